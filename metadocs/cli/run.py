@@ -1,4 +1,3 @@
-import json
 import logging
 import sys
 from dataclasses import asdict
@@ -17,7 +16,6 @@ from metadocs.home import Home
 from metadocs.index import ledger
 from metadocs.index.schema import open_index
 from metadocs.logs import rotate_scheduler_log, start_log
-from metadocs.quiet.seal import seal
 from metadocs.schedule import manager, timing
 from metadocs.text import counted
 
@@ -79,9 +77,6 @@ def run(
         if offered:
             say(f"Offered {counted(offered, 'preference')} to your me.md store.")
     complain("Error", report.failures)
-    if not (dry_run or scheduled or project or since):
-        idle = Report()
-        seal(home, config, report, summarise(idle), json.dumps(_as_json(idle), indent=2))
     sys.exit(1 if report.failures else 0)
 
 

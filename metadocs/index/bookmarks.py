@@ -11,7 +11,7 @@ from metadocs.config import Config
 from metadocs.database import Database
 from metadocs.errors import Problem, decode_problems, encode_problems
 from metadocs.scanner import Scanner
-from metadocs.sources import Reading, Source, Store, all_sources, places
+from metadocs.sources import Reading, Source, Store, all_sources
 from metadocs.text import digest, visible
 
 
@@ -52,10 +52,6 @@ class Bookmarks:
         self._db.many("DELETE FROM files WHERE path = ?", [(path,) for path in self._unseen])
         return sorted(changed, key=lambda one: (one.source.second_hand, one.modified, one.store))
 
-    def are_current(self, config: Config, now: float) -> bool:
-        """Whether no store has come, gone, changed or failed. Call it in a rehearsal."""
-        return not (self.changed_stores(config, None, now) or self._unseen or self._failures)
-
     def record(self, file: Changed, reading: Reading) -> None:
         self._db.execute(
             "REPLACE INTO files VALUES (?, ?, ?, ?, ?, nullif(?, '[]'))",
@@ -85,7 +81,6 @@ class Bookmarks:
         found = source.find(roots, partial(self.record_unreadable, source, None))
         for store in dict.fromkeys(found):
             self.stores_seen += 1
-            places.note(store.path, *store.others)
             try:
                 info = _stat_regular_file(store.path)
             except OSError as error:

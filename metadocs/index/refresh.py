@@ -12,7 +12,6 @@ from metadocs.index.bookmarks import Bookmarks, Changed
 from metadocs.index.identity import Registry
 from metadocs.index.ingest import Ingest
 from metadocs.index.read_ahead import read_ahead
-from metadocs.index.schema import QUIET_FACT
 from metadocs.index.scrub import scrub_if_rules_changed
 from metadocs.index.worker import Prepared
 from metadocs.projects import Project
@@ -46,7 +45,6 @@ def refresh(
     result = Refreshed()
     now = time.time()
     with db.transaction():
-        db.execute("DELETE FROM facts WHERE name = ?", [QUIET_FACT])
         registry.adopt(shared_projects)
         bookmarks = Bookmarks(db, result.failures)
         changed = bookmarks.changed_stores(config, sources, now)

@@ -92,9 +92,6 @@ CREATE TABLE runs (
 )
 """
 
-# The fact that lets a run be skipped. Whoever may add dialogue to the index removes it first.
-QUIET_FACT = "quiet"
-
 SCHEMA = (_FIRST,)
 
 

@@ -1,4 +1,4 @@
-"""What `search` prints. Its fast path and the ordinary command both use this."""
+"""What `search` prints."""
 
 import json
 import os

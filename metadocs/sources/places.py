@@ -1,39 +1,11 @@
-"""Finding agents' files.
-
-A reader looks for them only through this module, which can then tell where one could turn up.
-"""
+"""Finding agents' files."""
 
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from pathlib import Path
 
 from metadocs.sources.model import OnError, Store
-
-_looked_at: ContextVar[set[str] | None] = ContextVar("looked_at", default=None)
-
-
-@contextmanager
-def noting() -> Iterator[set[str]]:
-    """Collect the paths on which it depends what is found, whether they exist or not."""
-    paths: set[str] = set()
-    token = _looked_at.set(paths)
-    try:
-        yield paths
-    finally:
-        _looked_at.reset(token)
-
-
-def note(*paths: str) -> None:
-    if (noted := _looked_at.get()) is not None:
-        noted.update(paths)
-
-
-def exists(path: str) -> bool:
-    note(path)
-    return Path(path).exists()
 
 
 def from_environment(variable: str, otherwise: Path) -> Path:
@@ -57,12 +29,8 @@ def desktop_data() -> Path:
 
 
 def listing(folder: str, on_error: OnError) -> list[os.DirEntry[str]]:
-    note(folder)
     try:
-        entries = list(os.scandir(folder))
-        # What a link leads to can change while its folder does not.
-        note(*(entry.path for entry in entries if entry.is_symlink()))
-        return entries
+        return list(os.scandir(folder))
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as error:
@@ -87,7 +55,7 @@ def files_under(
 
 def narrowed(root: str, *names: str) -> list[str]:
     """These folders within the root if it has any, or else the root itself."""
-    note(*(inner := [os.path.join(root, name) for name in names]))
+    inner = (os.path.join(root, name) for name in names)
     return [folder for folder in inner if os.path.isdir(folder)] or [root]
 
 

@@ -120,7 +120,7 @@ def test_a_search_of_a_current_cache_loads_nothing_slow_and_needs_no_git(world):
     assert '"fresh"' in again
     loaded = set(re.findall(r"\| +(\S+)\n", log))
     assert "metadocs.recall.keywords" in loaded
-    assert not loaded & {"click", "msgspec", "jinja2", "subprocess", "metadocs.scanner", "numpy"}
+    assert not loaded & {"msgspec", "jinja2", "subprocess", "metadocs.scanner", "numpy"}
 
 
 def test_processes_that_start_together_share_one_cache(world):

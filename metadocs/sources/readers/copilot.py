@@ -1,5 +1,6 @@
 """GitHub Copilot CLI: a JSON Lines log of events for each session."""
 
+import os
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -23,7 +24,7 @@ def _find(roots: list[str], on_error: OnError) -> Iterator[Store]:
         for entry in places.listing(folder, on_error):
             if entry.name.endswith(".jsonl"):
                 yield Store(entry.path)
-            elif places.exists(events := f"{entry.path}/events.jsonl"):
+            elif os.path.exists(events := f"{entry.path}/events.jsonl"):
                 yield Store(events)
 
 

@@ -15,9 +15,9 @@ from functools import cache, partial
 
 from benchmarks import measure
 from benchmarks.memories import KINDS, docstrings
-from metadocs.memory import kinds, layout
-from metadocs.memory.entry import Receipt, compose
-from metadocs.memory.ids import derived_id
+from metadocs.entries import kinds, layout
+from metadocs.entries.entry import Receipt, compose
+from metadocs.entries.ids import derived_id
 from tests.support.stories import fact, made_up_words
 
 FEW, MANY = 100, 5_000

@@ -13,13 +13,13 @@ from collections import defaultdict
 import httpx
 
 from benchmarks.measure import scratch_world
-from metadocs.memory import layout, records
-from metadocs.memory.entry import Receipt, compose
-from metadocs.memory.ids import new_id
-from metadocs.memory.kinds import KINDS
-from metadocs.memory.repo import commit_message
-from metadocs.projects import Project
-from metadocs.text import utc_day
+from metadocs.base.text import utc_day
+from metadocs.entries import layout, records
+from metadocs.entries.entry import Receipt, compose
+from metadocs.entries.ids import new_id
+from metadocs.entries.kinds import KINDS
+from metadocs.entries.project import Project
+from metadocs.store.git_repo import commit_message
 from tests.support.people import bare_remote
 from tests.support.stories import made_up_words
 

@@ -12,7 +12,7 @@ def main() -> None:
     gc.set_threshold(100_000)
     needs_click = "_METADOCS_COMPLETE" in os.environ or {"-h", "--help"} & set(arguments)
     if command == "hook" and arguments and not needs_click:
-        from metadocs.agents import hooks
+        from metadocs import hooks
 
         # All is written and closed, so taking the interpreter apart would only cost time.
         os._exit(hooks.main(arguments))

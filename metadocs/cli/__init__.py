@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 
 from metadocs import __version__
-from metadocs.errors import Failure, Problem, file_failure
+from metadocs.base.errors import Failure, Problem, file_failure
 
 # By section of the help: each command's module, which holds a function of the command's name.
 _SECTIONS = {
@@ -147,9 +147,9 @@ def _report_bug(error: Exception) -> Problem:
     import logging
     from contextlib import suppress
 
+    from metadocs.base.paths import Home
     from metadocs.cli.context import scanner
-    from metadocs.home import Home
-    from metadocs.logs import start_log
+    from metadocs.diagnostics.logs import start_log
 
     home = Home.locate()
     with suppress(OSError):

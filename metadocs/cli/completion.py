@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 import click
 from click.shell_completion import CompletionItem
 
+from metadocs.base.errors import Failure
+from metadocs.base.text import one_line, visible
 from metadocs.cli.context import load
 from metadocs.config import SETTINGS
-from metadocs.errors import Failure
-from metadocs.memory.ids import short_id
-from metadocs.text import one_line, visible
+from metadocs.entries.ids import short_id
 
 # Each value, and what the shell may show beside it.
 Choices = Iterable[tuple[str, str]]
@@ -29,14 +29,14 @@ def _completer(choices: Callable[[], Choices]) -> Completer:
 
 @_completer
 def entry_ids() -> Choices:
-    from metadocs.memory.shelf import Shelf
+    from metadocs.store.memory import Shelf
 
     return [(short_id(entry.id), entry.title) for _, entry in Shelf(*load()).all_entries()]
 
 
 @_completer
 def held_ids() -> Choices:
-    from metadocs.memory.desk import open_desk
+    from metadocs.writing.writer import open_desk
 
     with open_desk(*load()) as desk:
         return [(short_id(held.id), held.entry.title) for held in desk.waiting()]
@@ -44,7 +44,7 @@ def held_ids() -> Choices:
 
 @_completer
 def projects() -> Choices:
-    from metadocs.memory.shelf import Shelf
+    from metadocs.store.memory import Shelf
 
     return [(project.label, "") for project in Shelf(*load()).projects()]
 

@@ -3,11 +3,11 @@ import json
 import click
 
 from metadocs import config as settings
+from metadocs.base.paths import Home
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import remark, say_json, say_table, say_verbatim
 from metadocs.config import SETTINGS
 from metadocs.config.file import stored_values, suggest_key
-from metadocs.home import Home
 
 
 # A value such as a regular expression may start with a dash.

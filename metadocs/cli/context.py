@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from typing import TYPE_CHECKING
 
 import click
 
 from metadocs import config as settings
+from metadocs.base.errors import Failure
+from metadocs.base.paths import Home
 from metadocs.config import Config
-from metadocs.errors import Failure
-from metadocs.home import Home
-from metadocs.scanner import Scanner
+
+if TYPE_CHECKING:
+    from metadocs.scanner import Scanner
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
@@ -41,8 +44,11 @@ def load() -> tuple[Home, Config]:
 
 
 @cache
-def scanner() -> Scanner:
+def scanner() -> "Scanner":
     """For messages, which must be printable even when the settings are not."""
+    # It takes longer to load than a search takes.
+    from metadocs.scanner import Scanner
+
     try:
         return Scanner.configured(load()[1])
     except (Failure, OSError):

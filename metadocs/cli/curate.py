@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from metadocs.base.errors import Failure
 from metadocs.cli.output import remark, say
 from metadocs.cli.writing import HISTORY_REMAINS, named, writing
-from metadocs.errors import Failure
-from metadocs.memory.ids import short_id
+from metadocs.entries.ids import short_id
 
 _id_argument = click.argument("entry_id", metavar="ID")
 

@@ -6,15 +6,15 @@ from typing import Any
 
 import click
 
-from metadocs import git
+from metadocs.base import git
 from metadocs.cli.context import load
 from metadocs.cli.output import complain, say
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.run import summarise
 from metadocs.config import Config
 from metadocs.config.settings import ENGINES, PER_ENGINE
-from metadocs.demo import run_demo
-from metadocs.memory.store import Memory
+from metadocs.job.demo import run_demo
+from metadocs.store.repo import Memory
 
 
 @click.command()

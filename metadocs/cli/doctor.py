@@ -2,13 +2,13 @@ import sys
 
 import click
 
-from metadocs.agents.install import wiring_report
+from metadocs.base.errors import collect_failures
+from metadocs.base.paths import Home
 from metadocs.cli.context import json_option
 from metadocs.cli.output import problem_json, say, say_fields, say_json
 from metadocs.cli.status import say_problems
-from metadocs.errors import collect_failures
-from metadocs.health.doctor import Check, examine
-from metadocs.home import Home
+from metadocs.install import wiring_report
+from metadocs.status.doctor import Check, examine
 
 
 @click.command()

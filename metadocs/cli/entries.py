@@ -4,19 +4,19 @@ from dataclasses import asdict
 
 import click
 
+from metadocs.base.errors import Failure
+from metadocs.base.paths import Home
+from metadocs.base.text import shorten, utc_day, visible
 from metadocs.cli.context import json_option, load
 from metadocs.cli.guidance import closest
 from metadocs.cli.history import event_json, history_of, say_history
 from metadocs.cli.output import complain, remark, say, say_json, say_table
 from metadocs.distill.provenance import dialogue_around
-from metadocs.errors import Failure
-from metadocs.home import Home
+from metadocs.entries.ids import short_id
+from metadocs.entries.kinds import KINDS
 from metadocs.index.schema import open_index
-from metadocs.memory.ids import short_id
-from metadocs.memory.kinds import KINDS
-from metadocs.memory.review import ReviewQueue
-from metadocs.memory.shelf import Shelf, Shelved
-from metadocs.text import shorten, utc_day, visible
+from metadocs.store.memory import Shelf, Shelved
+from metadocs.writing.review import ReviewQueue
 
 
 @click.command("list")

@@ -3,16 +3,16 @@ from datetime import datetime
 
 import click
 
+from metadocs.base.text import start_of_day
 from metadocs.cli.context import checked_as, json_option, load
 from metadocs.cli.output import iso_time, remark, say, say_json, say_table
-from metadocs.health.digest import gather_digest
-from metadocs.health.telling import verb_of, without_repeats
-from metadocs.memory.desk import open_desk
-from metadocs.memory.entry import Entry
-from metadocs.memory.ids import one_ending_in, short_id
-from metadocs.memory.shelf import Shelf
-from metadocs.memory.timeline import Step, Timeline
-from metadocs.text import start_of_day
+from metadocs.entries.entry import Entry
+from metadocs.entries.ids import one_ending_in, short_id
+from metadocs.status.digest import gather_digest
+from metadocs.status.log_wording import verb_of, without_repeats
+from metadocs.store.memory import Shelf
+from metadocs.store.timeline import Step, Timeline
+from metadocs.writing.writer import open_desk
 
 _EVENTS_SHOWN = 200
 # The title of each section of the card, by its JSON key, and the command that undoes an item.

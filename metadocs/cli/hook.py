@@ -1,7 +1,7 @@
 import click
 
-from metadocs.agents import hooks
-from metadocs.agents.hooks.hosts import AGENTS
+from metadocs import hooks
+from metadocs.hooks.hosts import AGENTS
 
 
 @click.command()

@@ -7,6 +7,8 @@ from pathlib import Path
 import click
 
 from metadocs import config as settings
+from metadocs.base.errors import Failure, Problem, collect_failures
+from metadocs.base.paths import Home
 from metadocs.cli.context import TakesProjectNames, checked_as, json_option, load
 from metadocs.cli.output import complain, problem_json, remark, say, say_fields, say_json
 from metadocs.cli.progress import showing_progress
@@ -15,21 +17,19 @@ from metadocs.cli.sessions import describe_skipped, ways_to_take_in
 from metadocs.config import Config
 from metadocs.config.file import stored_values
 from metadocs.config.settings import ENGINES, PER_ENGINE
-from metadocs.distill import run as job
 from metadocs.distill.report import Estimate
 from metadocs.engines import engine_for, installed_engine
-from metadocs.errors import Failure, Problem, collect_failures
-from metadocs.health.status import unresolved_problem
-from metadocs.home import Home
-from metadocs.index.identity import all_projects
 from metadocs.index.schema import open_index
 from metadocs.index.sessions import list_sessions
-from metadocs.memory.create import create_repo
-from metadocs.memory.desk import open_desk
-from metadocs.memory.repo import Repo
-from metadocs.sharing.everything import sync_everything
-from metadocs.sharing.laptop import clone_home, require_own_home
-from metadocs.sharing.remote import Remote, checked_address, is_address, no_remote
+from metadocs.job import run as job
+from metadocs.projects.registry import all_projects
+from metadocs.status.gather import unresolved_problem
+from metadocs.store.git_repo import Repo
+from metadocs.sync.clone_home import clone_home, require_own_home
+from metadocs.sync.remote import Remote, checked_address, is_address, no_remote
+from metadocs.teams.sync_all import sync_everything
+from metadocs.writing.create import create_repo
+from metadocs.writing.writer import open_desk
 
 
 def _as_folder(typed: str) -> Path:

@@ -2,12 +2,12 @@ import sys
 
 import click
 
-from metadocs.agents.install import launcher, operations
-from metadocs.agents.install.hosts import NEXT_STEPS, TITLES
-from metadocs.agents.install.installer import Change, Outcome
+from metadocs.base.paths import Home
 from metadocs.cli.context import json_option
 from metadocs.cli.output import complain, problem_json, say, say_json
-from metadocs.home import Home
+from metadocs.install import launcher, operations
+from metadocs.install.hosts import NEXT_STEPS, TITLES
+from metadocs.install.installer import Change, Outcome
 
 # What was done, and what would be.
 _VERBS = {

@@ -1,26 +1,26 @@
 import click
 
+from metadocs.base.errors import collect_failures
+from metadocs.base.text import counted, shorten
 from metadocs.cli.context import TakesProjectNames, project_names, yes_option
 from metadocs.cli.output import remark, say
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.sync import finish
 from metadocs.cli.writing import has_terminal, writing
-from metadocs.distill.run import index_only
-from metadocs.errors import collect_failures
+from metadocs.entries.project import NO_CHECKOUT, Project
 from metadocs.index.backlog import Backlog, track_of
-from metadocs.index.identity import Registry
 from metadocs.index.schema import open_index
 from metadocs.index.selection import Selection
-from metadocs.memory.desk import Desk
-from metadocs.memory.registry import open_registry
-from metadocs.memory.team import TeamMemory
-from metadocs.projects import NO_CHECKOUT, Project
-from metadocs.sharing import moving, teams
-from metadocs.sharing.everything import SyncReport, one_at_a_time
-from metadocs.sharing.matching import as_mine
-from metadocs.sharing.remote import checked_address
-from metadocs.sharing.sync import about_unfit, sync_repo
-from metadocs.text import counted, shorten
+from metadocs.job.run import index_only
+from metadocs.projects.registry import Registry
+from metadocs.store.known_projects import open_registry
+from metadocs.store.team import TeamMemory
+from metadocs.sync.remote import checked_address
+from metadocs.sync.sync import about_unfit, sync_repo
+from metadocs.teams import joining, moving
+from metadocs.teams.matching import as_mine
+from metadocs.teams.sync_all import SyncReport, one_at_a_time
+from metadocs.writing.writer import Desk
 
 
 @click.command(cls=TakesProjectNames)
@@ -38,7 +38,7 @@ def join(remote: str, projects: tuple[str, ...], quotes: bool, yes: bool) -> Non
     """
     address, report = checked_address(remote), SyncReport()
     with writing() as desk, one_at_a_time(desk):
-        team, unfit = teams.enter(desk, address, None)
+        team, unfit = joining.enter(desk, address, None)
         report.warnings += about_unfit(unfit, team.name)
         sync_repo(desk, team, push=False)
         # So that the person's checkouts are known, and the names that they have.
@@ -47,7 +47,7 @@ def join(remote: str, projects: tuple[str, ...], quotes: bool, yes: bool) -> Non
         matched = _matched(desk, team, project_names(projects), report)
         if team.team.quotes and not (quotes or yes or team.keeps_quotes) and has_terminal():
             quotes = click.confirm("This team keeps quotes from dialogue. Send yours too?")
-        teams.agree(
+        joining.agree(
             desk, team, list(matched.values()), quotes and team.team.quotes, team.team.review
         )
         moving.give_way(desk, team)
@@ -83,7 +83,7 @@ def _matched(
             if not (mine := as_mine(db, registry, project, is_named=bool(names))):
                 continue
             with collect_failures(report.warnings):
-                teams.refuse_if_shared_elsewhere(desk, mine, team)
+                joining.refuse_if_shared_elsewhere(desk, mine, team)
                 matched[project.label] = mine
     return matched
 

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import click
 
+from metadocs.base.errors import Failure
+from metadocs.base.text import counted
 from metadocs.cli.context import yes_option
 from metadocs.cli.output import complain, say
 from metadocs.cli.writing import has_terminal, writing
-from metadocs.errors import Failure
-from metadocs.memory.team import Membership, memberships
-from metadocs.sharing import leaving, teams
-from metadocs.sharing.everything import one_at_a_time
-from metadocs.sharing.sync import sync_repo
-from metadocs.text import counted
+from metadocs.store.team import Membership, memberships
+from metadocs.sync.sync import sync_repo
+from metadocs.teams import joining, leaving
+from metadocs.teams.sync_all import one_at_a_time
 
 
 @click.command()
@@ -38,7 +38,7 @@ def leave(name: str | None, keep_all: bool, yes: bool) -> None:
             complain("Error", desk.shelf.problems)
             sys.exit(1)
         if team is None:
-            teams.end(desk, membership)
+            joining.end(desk, membership)
             say(f"Left `{membership.name}`. This machine had no clone, so no entries came home.")
             return
         # Your other machines may have added entries of yours.

@@ -8,10 +8,10 @@ from datetime import datetime
 
 import click
 
+from metadocs.base.errors import Problem
+from metadocs.base.text import one_line, visible
 from metadocs.cli.context import scanner
 from metadocs.cli.wrapping import wrap
-from metadocs.errors import Problem
-from metadocs.text import one_line, visible
 
 _PROBLEMS_SHOWN = 20
 # Columns of sentences. They give way first, so that a date or a name is not broken.

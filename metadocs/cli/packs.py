@@ -6,19 +6,19 @@ from typing import get_args
 
 import click
 
+from metadocs.base.errors import Failure
+from metadocs.base.text import counted, utc_day
 from metadocs.cli.context import json_option, load, scanner
 from metadocs.cli.output import complain, remark, say, say_json
-from metadocs.errors import Failure
+from metadocs.entries.local_paths import LocalPaths
 from metadocs.index.schema import open_index
-from metadocs.memory.desk import open_desk
-from metadocs.memory.local_paths import LocalPaths
-from metadocs.memory.shelf import Shelf
+from metadocs.packs import matching
+from metadocs.packs.exporting import Exporter, write_pack
+from metadocs.packs.importing import Importer, Result, paused
+from metadocs.packs.reader import read_pack
 from metadocs.scanner import Scanner
-from metadocs.sharing.packs import matching
-from metadocs.sharing.packs.exporting import Exporter, write_pack
-from metadocs.sharing.packs.importing import Importer, Result, paused
-from metadocs.sharing.packs.reader import read_pack
-from metadocs.text import counted, utc_day
+from metadocs.store.memory import Shelf
+from metadocs.writing.writer import open_desk
 
 _RESULTS: dict[Result, str] = {
     "added": "added",

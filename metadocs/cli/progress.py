@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 from metadocs.cli.context import scanner
 from metadocs.cli.output import remark
+from metadocs.diagnostics.logs import RedactingFormatter
 from metadocs.distill.report import Progress
-from metadocs.logs import RedactingFormatter
 
 _SECONDS_BETWEEN_LINES = 2
 

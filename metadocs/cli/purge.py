@@ -6,26 +6,26 @@ from contextlib import contextmanager
 
 import click
 
+from metadocs.base.database import Database
+from metadocs.base.errors import Failure, Problem
+from metadocs.base.files import try_lock
+from metadocs.base.text import counted
 from metadocs.cli.context import load
 from metadocs.cli.output import complain, say
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.writing import HISTORY_REMAINS, has_terminal, named, writing
-from metadocs.database import Database
 from metadocs.distill.provenance import Purged
 from metadocs.distill.report import Report
-from metadocs.distill.run import Options, update_index
-from metadocs.errors import Failure, Problem
-from metadocs.files import try_lock
+from metadocs.entries.entry import Entry
 from metadocs.index.purge import index_unfinished_turn, purge
 from metadocs.index.schema import open_index
 from metadocs.index.sessions import Session, find_session, list_sessions
-from metadocs.memory import curation
-from metadocs.memory.entry import Entry
-from metadocs.memory.history import History
-from metadocs.memory.repo import Repo
-from metadocs.memory.review import ReviewQueue
-from metadocs.memory.shelf import Shelf, Shelved
-from metadocs.text import counted
+from metadocs.job.run import Options, update_index
+from metadocs.store.git_repo import Repo
+from metadocs.store.history import History
+from metadocs.store.memory import Shelf, Shelved
+from metadocs.writing import curation
+from metadocs.writing.review import ReviewQueue
 
 
 def purge_session(typed_id: str, yes: bool, keep_entries: bool) -> None:

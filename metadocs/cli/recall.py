@@ -4,16 +4,16 @@ from collections import Counter
 
 import click
 
+from metadocs.base.errors import Failure
+from metadocs.base.text import counted
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import complain, remark, say, say_json, say_table
-from metadocs.errors import Failure
-from metadocs.memory.given import hand_over
-from metadocs.memory.kinds import KINDS
+from metadocs.entries.kinds import KINDS
 from metadocs.recall import Recall, open_recall, report
 from metadocs.recall.checkouts import current_folder
-from metadocs.recall.freshness import CITES_NOTHING
+from metadocs.recall.freshness.checker import CITES_NOTHING
 from metadocs.recall.hit import FRESH, STALE, UNKNOWN
-from metadocs.text import counted
+from metadocs.recall.served import hand_over
 
 
 class _TakesAnyText(click.Command):

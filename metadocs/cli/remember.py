@@ -4,21 +4,21 @@ import time
 
 import click
 
+from metadocs.base.text import utc_day, visible
 from metadocs.cli.context import checked_as, json_option
 from metadocs.cli.entries import entry_json
 from metadocs.cli.guidance import closest
 from metadocs.cli.output import remark, say, say_json
 from metadocs.cli.writing import named, writing
-from metadocs.index.identity import all_projects
-from metadocs.memory import curation
-from metadocs.memory.desk import Desk
-from metadocs.memory.kinds import KINDS
-from metadocs.memory.limits import Limits
-from metadocs.memory.registry import open_registry
-from metadocs.memory.shelf import Shelved
-from metadocs.memory.team import TeamMemory
-from metadocs.projects import Project
-from metadocs.text import utc_day, visible
+from metadocs.entries.kinds import KINDS
+from metadocs.entries.project import Project
+from metadocs.projects.registry import all_projects
+from metadocs.store.known_projects import open_registry
+from metadocs.store.memory import Shelved
+from metadocs.store.team import TeamMemory
+from metadocs.writing import curation
+from metadocs.writing.limits import Limits
+from metadocs.writing.writer import Desk
 
 
 @click.command()

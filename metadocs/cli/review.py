@@ -3,15 +3,15 @@ import sys
 
 import click
 
+from metadocs.base.errors import Problem, collect_failures
+from metadocs.base.text import visible
 from metadocs.cli.context import json_option
 from metadocs.cli.output import complain, remark, say, say_json
 from metadocs.cli.writing import has_terminal, named, writing
-from metadocs.errors import Problem, collect_failures
-from metadocs.memory.desk import Desk
-from metadocs.memory.entry import Entry
-from metadocs.memory.ids import short_id
-from metadocs.memory.review import Held, find_all
-from metadocs.text import visible
+from metadocs.entries.entry import Entry
+from metadocs.entries.ids import short_id
+from metadocs.writing.review import Held, find_all
+from metadocs.writing.writer import Desk
 
 _ids_argument = click.argument("held_ids", metavar="ID...", nargs=-1, required=True)
 

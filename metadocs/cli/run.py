@@ -5,19 +5,19 @@ from datetime import datetime
 
 import click
 
-from metadocs.agents.after_run import after_run, refresh_preferences
+from metadocs.base.paths import Home
+from metadocs.base.text import counted
 from metadocs.cli.context import checked_as, json_option, load, scanner
 from metadocs.cli.output import complain, problem_json, remark, say, say_json
 from metadocs.cli.progress import showing_progress
 from metadocs.config import Config
-from metadocs.distill import run as job
+from metadocs.diagnostics.logs import rotate_scheduler_log, start_log
 from metadocs.distill.report import COUNTS, Estimate, Report
-from metadocs.home import Home
 from metadocs.index import ledger
 from metadocs.index.schema import open_index
-from metadocs.logs import rotate_scheduler_log, start_log
+from metadocs.job import run as job
+from metadocs.job.after_run import after_run, refresh_preferences
 from metadocs.schedule import manager, timing
-from metadocs.text import counted
 
 log = logging.getLogger(__name__)
 

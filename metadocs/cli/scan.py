@@ -3,10 +3,10 @@ from collections import Counter
 
 import click
 
+from metadocs.base.text import counted
 from metadocs.cli.context import load
 from metadocs.cli.output import remark
 from metadocs.scanner import Scanner
-from metadocs.text import counted
 
 FOUND_SECRETS = 3
 

@@ -1,13 +1,13 @@
 import click
 
+from metadocs.base.errors import Problem, collect_failures
+from metadocs.base.paths import Home
 from metadocs.cli.context import load, scanner
 from metadocs.cli.output import complain, say
 from metadocs.engines import engine_for
-from metadocs.errors import Problem, collect_failures
-from metadocs.home import Home
-from metadocs.memory.store import Memory
 from metadocs.schedule import manager
 from metadocs.schedule.job import freeze
+from metadocs.store.repo import Memory
 
 
 @click.command()

@@ -3,16 +3,16 @@ from collections import Counter
 
 import click
 
+from metadocs.base.text import counted
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import complain, problem_json, remark, say, say_json, say_table
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.purge import purge_session
-from metadocs.distill.run import index_only
-from metadocs.health.status import unresolved_problem
 from metadocs.index.refresh import Refreshed
 from metadocs.index.schema import open_index
 from metadocs.index.sessions import Session, dialogue_of, find_session, list_sessions
-from metadocs.text import counted
+from metadocs.job.run import index_only
+from metadocs.status.gather import unresolved_problem
 
 _WAYS_IN = {
     "headless": "`metadocs config sessions.include_headless true` takes in headless sessions.",

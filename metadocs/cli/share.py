@@ -1,25 +1,25 @@
 import click
 
+from metadocs.base.errors import Failure, Problem
+from metadocs.base.text import counted, shorten
 from metadocs.cli.context import TakesProjectNames, project_names, yes_option
 from metadocs.cli.output import say
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.sync import finish
 from metadocs.cli.writing import has_terminal, writing
-from metadocs.distill.run import index_only
-from metadocs.errors import Failure, Problem
-from metadocs.index.identity import all_projects
-from metadocs.memory.desk import Desk
-from metadocs.memory.entry import Entry
-from metadocs.memory.ids import short_id
-from metadocs.memory.registry import open_registry
-from metadocs.memory.team import TeamMemory
-from metadocs.projects import Project, slug
-from metadocs.sharing import moving, teams
-from metadocs.sharing.everything import SyncReport, one_at_a_time
-from metadocs.sharing.ledger import last_sync
-from metadocs.sharing.remote import checked_address
-from metadocs.sharing.sync import about_unfit, sync_repo
-from metadocs.text import counted, shorten
+from metadocs.entries.entry import Entry
+from metadocs.entries.ids import short_id
+from metadocs.entries.project import Project, slug
+from metadocs.job.run import index_only
+from metadocs.projects.registry import all_projects
+from metadocs.store.known_projects import open_registry
+from metadocs.store.team import TeamMemory
+from metadocs.sync.ledger import last_sync
+from metadocs.sync.remote import checked_address
+from metadocs.sync.sync import about_unfit, sync_repo
+from metadocs.teams import joining, moving
+from metadocs.teams.sync_all import SyncReport, one_at_a_time
+from metadocs.writing.writer import Desk
 
 
 @click.command(cls=TakesProjectNames)
@@ -53,12 +53,12 @@ def share(
             # Another of the person's machines may have forgotten some of these entries.
             with one_at_a_time(desk):
                 report.warnings += filter(None, [sync_repo(desk, home, push=False).failure])
-        team = teams.team_at(desk, address)
+        team = joining.team_at(desk, address)
         with showing_progress() as progress:
             index_only(desk.home, desk.config, progress)
         chosen = _own_projects(desk, project_names(projects))
         for project in chosen:
-            teams.refuse_if_shared_elsewhere(desk, project, team)
+            joining.refuse_if_shared_elsewhere(desk, project, team)
         shown = {project: moving.private_entries(desk, project) for project in chosen}
         with_quotes = quotes or bool(team and team.keeps_quotes)
         _preview(desk, address, shown, with_quotes)
@@ -69,8 +69,8 @@ def share(
         if not yes:
             click.confirm("Share them?", abort=True)
         with one_at_a_time(desk):
-            terms = teams.Terms(slug(name) if name else teams.name_for(address), quotes, review)
-            team, unfit = teams.enter(desk, address, terms)
+            terms = joining.Terms(slug(name) if name else joining.name_for(address), quotes, review)
+            team, unfit = joining.enter(desk, address, terms)
             report.warnings += about_unfit(unfit, team.name) + _terms_kept(team, terms)
             if team.keeps_quotes and not with_quotes:
                 raise Failure(
@@ -80,7 +80,7 @@ def share(
                 )
             # Taken in first, so that twins are found, and the names that are in use.
             sync_repo(desk, team, push=False)
-            teams.agree(desk, team, chosen, quotes, review or bool(team.review_reason))
+            joining.agree(desk, team, chosen, quotes, review or bool(team.review_reason))
             count = moving.move_out(desk, team, shown)
             report.add(sync_repo(desk, team))
     entries = counted(count, "entry", "entries")
@@ -124,7 +124,7 @@ def _preview(desk: Desk, address: str, shown: dict[Project, list[Entry]], quotes
     say("USER.md, topics, pins, paths of this machine and other projects stay here.")
 
 
-def _terms_kept(team: TeamMemory, asked: teams.Terms) -> list[Problem]:
+def _terms_kept(team: TeamMemory, asked: joining.Terms) -> list[Problem]:
     refused = [key for key in ("quotes", "review") if getattr(asked, key) > getattr(team.team, key)]
     return [
         Problem(

@@ -4,17 +4,17 @@ from datetime import datetime
 
 import click
 
+from metadocs.base.errors import Failure, Problem
+from metadocs.base.text import counted
+from metadocs.base.usage import Usage
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import complain, iso_time, problem_json, say, say_fields, say_json
 from metadocs.cli.sessions import describe_skipped
 from metadocs.config import Config
 from metadocs.distill.report import COUNTS
-from metadocs.errors import Failure, Problem
-from metadocs.health.repos import RepoStatus
-from metadocs.health.status import RECENT_DAYS, Status, gather, is_warning
 from metadocs.index.ledger import RunRecord
-from metadocs.text import counted
-from metadocs.usage import Usage
+from metadocs.status.gather import RECENT_DAYS, Status, gather, is_warning
+from metadocs.status.repos import RepoStatus
 
 
 @click.command()

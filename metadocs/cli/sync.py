@@ -2,15 +2,15 @@ import sys
 
 import click
 
+from metadocs.base.errors import Failure
+from metadocs.base.text import counted
 from metadocs.cli.context import json_option
 from metadocs.cli.output import complain, problem_json, say, say_json
 from metadocs.cli.writing import writing
-from metadocs.errors import Failure
-from metadocs.memory.team import memberships
-from metadocs.sharing.everything import SyncReport, sync_everything
-from metadocs.sharing.remote import Remote
-from metadocs.sharing.sync import Synced
-from metadocs.text import counted
+from metadocs.store.team import memberships
+from metadocs.sync.remote import Remote
+from metadocs.sync.sync import Synced
+from metadocs.teams.sync_all import SyncReport, sync_everything
 
 
 @click.command()

@@ -17,8 +17,8 @@ def ui(port: int, no_open: bool) -> None:
     \b
     metadocs ui --no-open --port 8642
     """
-    from metadocs.logs import start_log
-    from metadocs.memory.shelf import Shelf
+    from metadocs.diagnostics.logs import start_log
+    from metadocs.store.memory import Shelf
     from metadocs.web.server import serve
 
     home, config = load()

@@ -2,7 +2,7 @@
 
 import re
 
-from metadocs.text import Fences
+from metadocs.base.text import Fences
 
 # A `code span` is part of one word, so that a command can be copied whole.
 _WORD = re.compile(r" *(?:`[^`]*`|[^ ])+")

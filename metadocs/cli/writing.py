@@ -4,12 +4,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from metadocs.agents.after_run import refresh_preferences
 from metadocs.cli.context import load
 from metadocs.cli.output import complain
-from metadocs.memory.desk import Desk, open_desk
-from metadocs.memory.entry import Entry
-from metadocs.memory.ids import short_id
+from metadocs.entries.entry import Entry
+from metadocs.entries.ids import short_id
+from metadocs.job.after_run import refresh_preferences
+from metadocs.writing.writer import Desk, open_desk
 
 HISTORY_REMAINS = "Git history still holds the text: rewrite the history if it was sensitive."
 

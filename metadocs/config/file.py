@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from metadocs.base.errors import Failure
+from metadocs.base.files import read_if_present, write_atomically
 from metadocs.config.settings import SETTINGS, Config
-from metadocs.errors import Failure
-from metadocs.files import read_if_present, write_atomically
 
 FORMAT = 1
 _NEW_FILE = f"# metadocs settings. `metadocs config` lists them all.\nversion = {FORMAT}\n"

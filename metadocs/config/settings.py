@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from metadocs.base.errors import Failure
 from metadocs.config import values
-from metadocs.errors import Failure
 
 ENGINES = ("claude", "codex", "openai", "command", "extractive")
 # Settings that make sense only for the engine that they were given for.

@@ -7,7 +7,7 @@ from datetime import date, time
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from metadocs.text import valid_unicode
+from metadocs.base.text import valid_unicode
 
 Check = Callable[[object], object]
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from metadocs.database import Database
+from metadocs.base.database import Database
+from metadocs.base.text import utc_day
 from metadocs.distill.batches import MARKER_CHARS
 from metadocs.index.backlog import Backlog, Batch, Piece
 from metadocs.index.sessions import receipt_name
-from metadocs.text import utc_day
 
 LEAD_IN_TURNS = 4
 

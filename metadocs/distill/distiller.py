@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
+from metadocs.base.errors import Failure
 from metadocs.distill.batches import within
-from metadocs.distill.caller import Call, Caller
+from metadocs.distill.call_pool import Underway
+from metadocs.distill.calls import Call, Caller
+from metadocs.distill.failures import Job, Setback, Setbacks
 from metadocs.distill.protocol import ProtocolError
 from metadocs.distill.report import Progress, Report, parked_problem
-from metadocs.distill.setbacks import Job, Setback, Setbacks
-from metadocs.distill.underway import Underway
 from metadocs.engines import EngineDown, Unanswered
-from metadocs.errors import Failure
+from metadocs.entries.project import Project
 from metadocs.index.backlog import Batch
-from metadocs.projects import Project
 
 
 class Distiller:

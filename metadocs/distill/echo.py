@@ -13,10 +13,11 @@ from itertools import chain
 
 from metadocs.distill.dialogue import Line
 from metadocs.distill.receipts import occurs_in
-from metadocs.memory.entry import END_CHARS, Entry, Receipt
-from metadocs.memory.given import Given, words_of
-from metadocs.memory.ids import short_id
-from metadocs.memory.proposal import Proposal
+from metadocs.entries.entry import END_CHARS, Entry, Receipt
+from metadocs.entries.ids import short_id
+from metadocs.entries.proposal import Proposal
+from metadocs.entries.similarity import words_of
+from metadocs.recall.served import Given
 
 Words = frozenset[int]
 

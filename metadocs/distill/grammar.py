@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from metadocs.markers import marker
-from metadocs.memory.kinds import CHOICES, KINDS
+from metadocs.base.markers import marker
+from metadocs.entries.kinds import CHOICES, KINDS
 
 _MOST_OPERATIONS = 24
 # A further line of a value is a list item, indented or fenced, so it cannot pass for a field.

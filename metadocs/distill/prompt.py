@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 
+from metadocs.base.markers import FIRST_LINE
+from metadocs.base.templates import render
+from metadocs.base.text import digest, visible
 from metadocs.distill.dialogue import Line
 from metadocs.distill.grammar import reply_grammar
 from metadocs.engines import Prompt
-from metadocs.markers import FIRST_LINE
-from metadocs.memory.entry import Entry
-from metadocs.projects import Project
+from metadocs.entries.entry import Entry
+from metadocs.entries.project import Project
 from metadocs.scanner import Scanner
-from metadocs.templates import render
-from metadocs.text import digest, visible
 
 
 @dataclass(frozen=True)

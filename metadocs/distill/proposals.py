@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import msgspec
 
+from metadocs.base.text import shorten
 from metadocs.distill.prompt import Request
 from metadocs.distill.protocol import Parsed, parse_reply
 from metadocs.distill.receipts import Evidence
-from metadocs.memory.ids import new_id
-from metadocs.memory.proposal import Proposal, screened
+from metadocs.entries.ids import new_id
+from metadocs.entries.proposal import Proposal, screened
 from metadocs.scanner import Scanner
-from metadocs.text import shorten
 
 _WORDS_NAMED = 5
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from metadocs.markers import MARKER, marker
-from metadocs.memory.kinds import CHOICES, KINDS
-from metadocs.memory.proposal import Operation
-from metadocs.text import Fences, visible
+from metadocs.base.markers import MARKER, marker
+from metadocs.base.text import Fences, visible
+from metadocs.entries.kinds import CHOICES, KINDS
+from metadocs.entries.proposal import Operation
 
 MAX_OPERATIONS = 200
 MAX_OPERATION_CHARS = 20_000

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from metadocs.database import Database
+from metadocs.base.database import Database
+from metadocs.base.text import shorten
 from metadocs.distill.receipts import occurs_in
+from metadocs.entries.entry import Receipt
+from metadocs.entries.proposal import Proposal
 from metadocs.index.purge import sessions_sharing, texts_of
 from metadocs.index.sessions import dialogue_of, receipt_name
-from metadocs.memory.entry import Receipt
-from metadocs.memory.proposal import Proposal
-from metadocs.text import shorten
 
 _SHOWN_CHARS = 600
 

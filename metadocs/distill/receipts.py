@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from metadocs.base.text import blocks, one_line
 from metadocs.distill.dialogue import Line
 from metadocs.distill.protocol import Quote
-from metadocs.memory.entry import MAX_RECEIPTS, Receipt
-from metadocs.text import blocks, one_line
+from metadocs.entries.entry import MAX_RECEIPTS, Receipt
 
 MAX_QUOTE_CHARS = 300
 # A shorter quote occurs in any dialogue, so it counts only when it is the whole turn.

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from metadocs.errors import Problem
-from metadocs.text import counted
+from metadocs.base.errors import Problem
+from metadocs.base.text import counted
 
 COUNTS = ("calls", "added", "updated", "retired", "merged", "dropped", "held", "parked")
 

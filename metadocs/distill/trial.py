@@ -3,16 +3,16 @@
 import time
 from collections.abc import Sequence
 
-from metadocs.database import Database
+from metadocs.base.database import Database
+from metadocs.base.text import utc_day
+from metadocs.base.usage import Usage
 from metadocs.distill.dialogue import Line
 from metadocs.distill.prompt import build_request
 from metadocs.distill.protocol import parse_reply
 from metadocs.engines import Engine, Unanswered
+from metadocs.entries.project import Project
 from metadocs.index import ledger
-from metadocs.projects import Project
 from metadocs.scanner import Scanner
-from metadocs.text import utc_day
-from metadocs.usage import Usage
 
 
 def try_engine(db: Database, engine: Engine, topics: Sequence[str]) -> Usage:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from metadocs.errors import Failure
-from metadocs.markers import FIRST_LINE
-from metadocs.usage import Usage
+from metadocs.base.errors import Failure
+from metadocs.base.markers import FIRST_LINE
+from metadocs.base.usage import Usage
 
 LATER = "The dialogue stays pending, and a later run catches up."
 

@@ -6,12 +6,12 @@ import re
 import tempfile
 from pathlib import Path
 
+from metadocs.base.paths import user_name
 from metadocs.config import Config
 from metadocs.engines import claude_outcome
 from metadocs.engines.base import Engine, Prompt, Reply
 from metadocs.engines.keys import configured_key
 from metadocs.engines.launch import QUICK_SECONDS, find_program, launch
-from metadocs.home import user_name
 
 _CAGE = (
     *("--safe-mode", "--setting-sources", "user", "--tools", ""),

@@ -4,10 +4,10 @@ import json
 import re
 from typing import Any
 
+from metadocs.base.processes import Finished
+from metadocs.base.text import one_line
+from metadocs.base.usage import Usage
 from metadocs.engines.base import LATER, EngineDown, Reply, Unanswered
-from metadocs.processes import Finished
-from metadocs.text import one_line
-from metadocs.usage import Usage
 
 _INPUT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 

@@ -1,9 +1,9 @@
 """Any program: the prompt on its standard input, the reply on its standard output."""
 
+from metadocs.base.usage import CHARS_PER_TOKEN, Usage
 from metadocs.config import Config
 from metadocs.engines.base import Engine, EngineDown, Prompt, Reply
 from metadocs.engines.launch import find_program, launch, split_command
-from metadocs.usage import CHARS_PER_TOKEN, Usage
 
 _REMEDY = "Set it with `metadocs config engine_command CMD`."
 

@@ -7,10 +7,10 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from metadocs import processes
-from metadocs.engine_call import IN_ENGINE_CALL
+from metadocs.base import processes
+from metadocs.base.engine_call import IN_ENGINE_CALL
+from metadocs.base.usage import Usage
 from metadocs.engines.base import EngineDown, Unanswered
-from metadocs.usage import Usage
 
 MAX_REPLY_BYTES = 4 * 2**20
 # For a program that makes no model call.

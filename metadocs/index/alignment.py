@@ -5,7 +5,7 @@ import sqlite3
 from collections import defaultdict, deque
 from collections.abc import Callable
 
-from metadocs.database import Database
+from metadocs.base.database import Database
 from metadocs.sources import Exchange, Message
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from metadocs.database import Database
+from metadocs.base.database import Database
 from metadocs.index.selection import SELECTED, Selection
 
 Track = Literal["model", "extractive"]

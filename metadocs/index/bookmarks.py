@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from metadocs.base.database import Database
+from metadocs.base.errors import Problem, decode_problems, encode_problems
+from metadocs.base.text import digest, visible
 from metadocs.config import Config
-from metadocs.database import Database
-from metadocs.errors import Problem, decode_problems, encode_problems
 from metadocs.scanner import Scanner
 from metadocs.sources import Reading, Source, Store, all_sources
-from metadocs.text import digest, visible
 
 
 @dataclass(frozen=True)

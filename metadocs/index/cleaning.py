@@ -1,8 +1,8 @@
 """What is done to text before it is stored."""
 
+from metadocs.base.text import visible
 from metadocs.index.privacy import without_private
 from metadocs.scanner import Scanner
-from metadocs.text import visible
 
 
 def cleaned(text: str, scanner: Scanner) -> str:

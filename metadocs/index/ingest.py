@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
+from metadocs.base.database import Database
+from metadocs.base.markers import FIRST_LINE
+from metadocs.base.text import visible
 from metadocs.config import Config
-from metadocs.database import Database
+from metadocs.entries.project import Project
 from metadocs.index import backlog
 from metadocs.index.alignment import reuse_known_ids
 from metadocs.index.cleaning import cleaned
-from metadocs.index.identity import Registry
 from metadocs.index.privacy import excluded_prefixes, is_excluded
-from metadocs.markers import FIRST_LINE
-from metadocs.projects import Project
+from metadocs.projects.registry import Registry
 from metadocs.scanner import Scanner
 from metadocs.sources import Exchange, Message, Reading, Source
-from metadocs.text import visible
 
 # New turns are stored in bulk, within the limit on a statement's parameters.
 _TURNS_AT_ONCE = 500

@@ -5,9 +5,9 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 
-from metadocs.database import Database
-from metadocs.errors import Problem, decode_problems, encode_problems
-from metadocs.usage import Usage
+from metadocs.base.database import Database
+from metadocs.base.errors import Problem, decode_problems, encode_problems
+from metadocs.base.usage import Usage
 
 _RUNS_KEPT = 1000
 

@@ -4,8 +4,8 @@ import os
 import re
 
 from metadocs.config import Config
-from metadocs.projects import Project
-from metadocs.recalled import without_recalled
+from metadocs.entries.project import Project
+from metadocs.entries.wrapper_tags import without_recalled
 
 # A tag in backticks is being talked about, not used.
 _TAG = re.compile(r"`</?private>`|<(/?)private>", re.IGNORECASE)

@@ -3,12 +3,12 @@
 import time
 from contextlib import suppress
 
+from metadocs.base.database import Database
 from metadocs.config import Config
-from metadocs.database import Database
 from metadocs.index.backlog import TRACKS
 from metadocs.index.bookmarks import Bookmarks
-from metadocs.index.identity import Registry
 from metadocs.index.ingest import Ingest
+from metadocs.projects.registry import Registry
 from metadocs.scanner import Scanner
 from metadocs.sources.conversation import GIVE_UP_SECONDS
 

@@ -38,7 +38,7 @@ def read_ahead(
     ):
         yield from [None] * len(files)
         return
-    from metadocs.helpers import answers
+    from metadocs.index.process_pool import answers
 
     scanner = Scanner.configured(config)
     jobs = [

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 
+from metadocs.base.database import Database
+from metadocs.base.errors import Problem
 from metadocs.config import Config
-from metadocs.database import Database
-from metadocs.errors import Problem
+from metadocs.entries.project import Project
 from metadocs.index.bookmarks import Bookmarks, Changed
-from metadocs.index.identity import Registry
 from metadocs.index.ingest import Ingest
 from metadocs.index.read_ahead import read_ahead
 from metadocs.index.scrub import scrub_if_rules_changed
 from metadocs.index.worker import Prepared
-from metadocs.projects import Project
+from metadocs.projects.registry import Registry
 from metadocs.scanner import Scanner
 from metadocs.sources import Reading, Source
 

@@ -1,7 +1,7 @@
 """The index's tables. A released step never changes: add one to the end of SCHEMA."""
 
-from metadocs.database import Database
-from metadocs.home import Home
+from metadocs.base.database import Database
+from metadocs.base.paths import Home
 
 _FIRST = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);

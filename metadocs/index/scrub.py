@@ -1,6 +1,6 @@
 """Redacting stored dialogue again after the secret rules have changed."""
 
-from metadocs.database import Database
+from metadocs.base.database import Database
 from metadocs.index.backlog import replace_text
 from metadocs.scanner import Scanner
 

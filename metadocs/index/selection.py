@@ -3,12 +3,12 @@
 import json
 from dataclasses import dataclass, replace
 
+from metadocs.base.database import Database
+from metadocs.base.text import start_of_day
 from metadocs.config import Config
 from metadocs.config.settings import AGENTS
-from metadocs.database import Database
-from metadocs.index.identity import all_projects
 from metadocs.index.privacy import excluded_prefixes, is_excluded
-from metadocs.text import start_of_day
+from metadocs.projects.registry import all_projects
 
 # The SQL form of a selection, over `turns` and `sessions`.
 IN_A_PAUSE = (

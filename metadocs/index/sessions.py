@@ -4,13 +4,13 @@ import re
 import sqlite3
 from dataclasses import dataclass
 
+from metadocs.base.database import Database
+from metadocs.base.errors import Failure
+from metadocs.base.text import utc_day
 from metadocs.config import Config
-from metadocs.database import Database
-from metadocs.errors import Failure
+from metadocs.entries.project import Project
 from metadocs.index.privacy import is_excluded
 from metadocs.index.selection import IN_A_PAUSE, IN_EXCLUDED_FOLDER, SELECTED, Selection
-from metadocs.projects import Project
-from metadocs.text import utc_day
 
 UNRESOLVED = "folder not found"
 

@@ -7,8 +7,8 @@ no process, so whatever is slow to import is imported where it is needed.
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from metadocs.base.paths import Home
 from metadocs.config import Config
-from metadocs.home import Home
 from metadocs.recall.cache import Cache
 from metadocs.recall.hit import Freshness, Hit
 from metadocs.recall.recall import PAUSED, Recall

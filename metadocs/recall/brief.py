@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from metadocs.base.text import counted, shorten
+from metadocs.entries.wrapper_tags import BRIEF, INDEX
 from metadocs.recall.hit import Hit
 from metadocs.recall.selection import Selection
 from metadocs.recall.wrapper import enclose, index_line, inert, wrap
-from metadocs.recalled import BRIEF, INDEX
-from metadocs.text import counted, shorten
 
 _LIMIT = 9_000
 # More than these would not fit.

@@ -8,13 +8,12 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from metadocs import __version__
+from metadocs.base import stamps
+from metadocs.base.errors import Failure, Problem, decode_problems
+from metadocs.base.files import try_lock
+from metadocs.base.paths import Home, team_roots
+from metadocs.base.text import digest
 from metadocs.config import Config
-from metadocs.errors import Failure, Problem, decode_problems
-from metadocs.files import try_lock
-from metadocs.home import Home
-from metadocs.memory.places import team_roots
-from metadocs.recall import stamps
-from metadocs.text import digest
 
 # Raise this after changing the tables, or anything that is worked out to fill them.
 FORMAT = 7

@@ -4,11 +4,11 @@ import json
 import os
 from typing import NamedTuple
 
-from metadocs.home import Home
-from metadocs.recall import stamps
+from metadocs.base import stamps
+from metadocs.base.paths import Home
+from metadocs.base.text import digest, valid_unicode
 from metadocs.recall.cache import Cache
 from metadocs.recall.local import peek
-from metadocs.text import digest, valid_unicode
 
 MAIN_BRANCHES = tuple(
     f"refs/{place}/{name}"
@@ -109,7 +109,7 @@ class Checkouts:
         # A checkout that is nobody's may become a project's with its next commit or pull.
         if known and known[0] == stamp and (known[1] or known[2] == tree.head()):
             return known[1] or None
-        from metadocs.recall.identify import identify
+        from metadocs.projects.identify import identify
 
         aliases = [(alias, key) for key, listed in projects for alias in json.loads(listed)]
         aliases += peek(self._index, "SELECT alias, project FROM aliases")

@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from metadocs.home import Home
-from metadocs.text import counted
+from metadocs.base.paths import Home
+from metadocs.base.text import counted
 
 
 def peek(file: Path, sql: str, parameters: Sequence[object] = ()) -> list[Any]:

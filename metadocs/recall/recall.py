@@ -9,15 +9,15 @@ from functools import wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
+from metadocs.base.errors import Failure, Problem
+from metadocs.base.paths import Home
+from metadocs.base.text import valid_unicode
 from metadocs.config import Config
-from metadocs.errors import Failure, Problem
-from metadocs.home import Home
 from metadocs.recall.cache import Cache, is_damage
 from metadocs.recall.checkouts import Checkouts
-from metadocs.recall.freshness import Checker
+from metadocs.recall.freshness.checker import Checker
 from metadocs.recall.hit import Hit
 from metadocs.recall.selection import OWN, PERSONAL, Filters, Selection
-from metadocs.text import valid_unicode
 
 PAUSED = "The memory is paused, so nothing is recalled. `metadocs resume` ends the pause."
 
@@ -104,7 +104,7 @@ class Recall:
         """`project` is a label or an id, and leaves out all other entries."""
         if self.paused or limit < 1:
             return []
-        from metadocs.recall.ranking import Candidate, in_order
+        from metadocs.recall.search.ranking import Candidate, in_order
 
         chosen = self._recalled.filtered(Filters(project, kind))
         scores, scopes = self._scores(query, chosen), self._checkouts.scopes(here)
@@ -119,7 +119,7 @@ class Recall:
     @_mending
     def known_error(self, prompt: str, here: str | None) -> Hit | None:
         """The bug whose error text is in the prompt. Another project's must match at length."""
-        from metadocs.recall.error_texts import Prompt
+        from metadocs.recall.search.error_texts import Prompt
 
         said, scopes = Prompt(prompt), self._checkouts.scopes(here)
         possible = self._recalled.where("NOT draft").among("anchor", said.words)
@@ -137,7 +137,7 @@ class Recall:
         """By its id or the end of it. The owner also gets what only `browse` shows."""
         if self.paused and not for_owner:
             raise Failure("paused", "The memory is paused.", "`metadocs resume` ends the pause.")
-        from metadocs.memory.ids import one_ending_in
+        from metadocs.entries.ids import one_ending_in
 
         typed = valid_unicode(typed_id).strip()
         chosen = self._all if for_owner else self._recalled
@@ -181,7 +181,7 @@ class Recall:
     def verify(self, project: str | None = None) -> list[Hit]:
         """For the owner: the live entries, checked afresh. It leaves a search nothing to do."""
         if self._config.semantic:
-            from metadocs.recall.meaning import prepare
+            from metadocs.recall.search.meaning import prepare
 
             prepare(self._cache, self._config.embedding_model, seconds=float("inf"))
         chosen = self._all.live().filtered(Filters(project))
@@ -200,7 +200,7 @@ class Recall:
         chosen = self._all.filtered(wanted)
         keys = chosen.keys()
         if query.strip():
-            from metadocs.recall import keywords
+            from metadocs.recall.search import keywords
 
             scores = self._scores(query, chosen)
             for key in keywords.starting_with(self._cache, query):
@@ -230,14 +230,14 @@ class Recall:
         return {name: dict(sorted(Counter(found).items())) for name, found in values.items()}
 
     def _scores(self, query: str, chosen: Selection) -> dict[int, float]:
-        from metadocs.recall import keywords, ranking
+        from metadocs.recall.search import keywords, ranking
 
         def allowed(keys: Iterable[int]) -> set[int]:
             return {key for (key,) in chosen.among("key", keys).rows("key")}
 
         query, by_meaning = valid_unicode(query), {}
         if self._config.semantic and query.strip():
-            from metadocs.recall.meaning import similarities
+            from metadocs.recall.search.meaning import similarities
 
             model = self._config.embedding_model
             by_meaning = similarities(self._cache, model, query, allowed, _EMBEDDING_SECONDS)

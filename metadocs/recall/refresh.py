@@ -4,20 +4,21 @@ import json
 from dataclasses import astuple, replace
 
 from metadocs import __version__
+from metadocs.base.errors import encode_problems
+from metadocs.base.paths import Home
+from metadocs.base.stamps import Stamps
+from metadocs.base.text import digest, valid_unicode, visible
 from metadocs.config import Config
-from metadocs.errors import encode_problems
-from metadocs.home import Home
-from metadocs.memory import layout, markdown
-from metadocs.memory.entry import Entry
-from metadocs.memory.shelf import Shelf
-from metadocs.memory.store import Memory
-from metadocs.memory.trust import ruling_on
-from metadocs.recall import citations, error_texts
+from metadocs.entries import layout, markdown
+from metadocs.entries.entry import Entry
 from metadocs.recall.cache import Cache
-from metadocs.recall.stamps import Stamps
-from metadocs.recall.terms import indexed
+from metadocs.recall.freshness import citations
+from metadocs.recall.search import error_texts
+from metadocs.recall.search.terms import indexed
 from metadocs.scanner import Scanner
-from metadocs.text import digest, valid_unicode, visible
+from metadocs.store.memory import Shelf
+from metadocs.store.repo import Memory
+from metadocs.store.trust import ruling_on
 
 # Of entries that share an id, one in the home repo counts, so that nobody can take over a pin.
 _SHADOW = """

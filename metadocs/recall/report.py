@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from metadocs import config as settings
-from metadocs.errors import Problem
-from metadocs.home import Home
-from metadocs.memory.given import hand_over
+from metadocs.base.errors import Problem
+from metadocs.base.paths import Home
+from metadocs.base.text import one_line, shorten, visible
 from metadocs.recall import PAUSED, Hit, open_recall
 from metadocs.recall.checkouts import current_folder
+from metadocs.recall.served import hand_over
 from metadocs.recall.wrapper import wrap
-from metadocs.text import one_line, shorten, visible
 
 LIMIT = 10
 _EXCERPT_CHARS = 180

@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from metadocs.base.text import utc_day, valid_unicode
 from metadocs.recall.cache import Cache
-from metadocs.recall.freshness import Checker
+from metadocs.recall.freshness.checker import Checker
 from metadocs.recall.hit import Freshness, Hit, Receipt
-from metadocs.text import utc_day, valid_unicode
 
 PERSONAL = "(personal)"
 OWN = "(me)"
@@ -63,7 +63,7 @@ class Selection:
         return chosen
 
     def scopes_named(self, name: str) -> list[str]:
-        from metadocs.projects import slug
+        from metadocs.entries.project import slug
 
         name = valid_unicode(name)
         # `slug` has a word of its own for a name with no letters.

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 
+from metadocs.base.text import one_line, shorten, visible
+from metadocs.entries.wrapper_tags import ENTRY
 from metadocs.recall.hit import Hit
-from metadocs.recalled import ENTRY
-from metadocs.text import one_line, shorten, visible
 
 # Our own tags, and those in which agents wrap what a hook says. Look-alikes of `<` count too.
 _TAG_START = "[<＜﹤‹〈⟨]"

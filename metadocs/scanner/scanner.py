@@ -6,11 +6,11 @@ import signal
 import threading
 from collections.abc import Iterable, Iterator
 
+from metadocs.base.errors import Failure
+from metadocs.base.text import digest
 from metadocs.config import Config
-from metadocs.errors import Failure
 from metadocs.scanner import financial, labelled, structured, tokens
 from metadocs.scanner.finding import Finding
-from metadocs.text import digest
 
 # Raise this when a rule finds more: text that is already indexed is then redacted again.
 RULES_VERSION = "1"

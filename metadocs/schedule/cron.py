@@ -7,8 +7,8 @@ import re
 import shlex
 import shutil
 
-from metadocs.errors import Failure
-from metadocs.files import write_atomically
+from metadocs.base.errors import Failure
+from metadocs.base.files import write_atomically
 from metadocs.schedule.job import Job, ask, tell
 
 _BEGIN = b"# BEGIN metadocs (written by `metadocs enable`, removed by `metadocs disable`)"

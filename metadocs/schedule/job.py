@@ -6,9 +6,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from metadocs import processes
-from metadocs.errors import Failure
-from metadocs.home import Home, user_name
+from metadocs.base import processes
+from metadocs.base.errors import Failure
+from metadocs.base.paths import Home, user_name
 from metadocs.scanner import Scanner
 from metadocs.sources import all_sources
 

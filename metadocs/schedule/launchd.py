@@ -5,7 +5,7 @@ import plistlib
 import sys
 from pathlib import Path
 
-from metadocs.files import bundled, write_atomically
+from metadocs.base.files import bundled, write_atomically
 from metadocs.schedule.job import Job, ask, tell
 
 _LABEL = "local.metadocs.run"

@@ -5,9 +5,9 @@ import time
 from dataclasses import asdict, dataclass
 from typing import Protocol
 
-from metadocs.errors import Failure
-from metadocs.files import make_private_dir, read_if_present, write_atomically
-from metadocs.home import Home
+from metadocs.base.errors import Failure
+from metadocs.base.files import make_private_dir, read_if_present, write_atomically
+from metadocs.base.paths import Home
 from metadocs.schedule.cron import Cron
 from metadocs.schedule.job import Job
 from metadocs.schedule.launchd import Launchd

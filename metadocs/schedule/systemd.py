@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from metadocs.files import write_atomically
+from metadocs.base.files import write_atomically
 from metadocs.schedule.job import Job, ask, tell
 
 _TIMER = "metadocs.timer"
@@ -39,7 +39,7 @@ class Systemd:
 
 
 def units_for(job: Job) -> dict[str, str]:
-    from metadocs.templates import render
+    from metadocs.base.templates import render
 
     # systemd refuses these characters in a program's path, but not in an argument.
     launcher = ["/usr/bin/env"] if re.search(r"""['"\\$]""", job.argv[0]) else []

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from metadocs.errors import Problem
+from metadocs.base.errors import Problem
+from metadocs.base.text import digest
 from metadocs.sources.model import Exchange, Message, Reading, Role
-from metadocs.text import digest
 
 # A turn with no end is taken as it stands once its store has been still for this long.
 GIVE_UP_SECONDS = 6 * 3600

@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 from typing import Any
 
-from metadocs.text import valid_unicode
+from metadocs.base.text import valid_unicode
 
 # Larger numbers are milliseconds, and larger still are no time at all.
 _LAST_SECOND = 1e11

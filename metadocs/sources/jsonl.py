@@ -10,8 +10,8 @@ from typing import Any, BinaryIO, Generic, TypeVar
 
 import msgspec
 
-from metadocs.errors import Problem
-from metadocs.text import valid_unicode
+from metadocs.base.errors import Problem
+from metadocs.base.text import valid_unicode
 
 MAX_LINE_BYTES = 128 * 2**20
 LARGE_LINE_BYTES = 32 * 2**20

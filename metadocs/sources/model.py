@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from metadocs.errors import Problem
+from metadocs.base.errors import Problem
 
 Role = Literal["user", "assistant"]
 OnError = Callable[[OSError], None]

@@ -15,9 +15,9 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from metadocs.agents.after_run import refresh_preferences
-from metadocs.errors import Failure, Problem, file_failure
-from metadocs.home import Home
+from metadocs.base.errors import Failure, Problem, file_failure
+from metadocs.base.paths import Home
+from metadocs.job.after_run import refresh_preferences
 from metadocs.web.guard import STATIC, Guard, Keys
 from metadocs.web.rendering import render
 from metadocs.web.site import Site

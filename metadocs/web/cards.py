@@ -4,14 +4,14 @@ import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from metadocs.health.telling import is_sharing, verb_of
-from metadocs.memory.entry import Entry
-from metadocs.memory.repo import NO_IDENTITY
-from metadocs.memory.shelf import Shelf, Shelved
-from metadocs.memory.store import Memory
-from metadocs.memory.team import TeamMemory
-from metadocs.memory.timeline import Step
-from metadocs.text import shorten, utc_day, visible
+from metadocs.base.text import shorten, utc_day, visible
+from metadocs.entries.entry import Entry
+from metadocs.status.log_wording import is_sharing, verb_of
+from metadocs.store.git_repo import NO_IDENTITY
+from metadocs.store.memory import Shelf, Shelved
+from metadocs.store.repo import Memory
+from metadocs.store.team import TeamMemory
+from metadocs.store.timeline import Step
 
 _ACTORS = {
     "distiller": "The model",

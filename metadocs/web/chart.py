@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from metadocs.database import Database
-from metadocs.memory.timeline import Step
+from metadocs.base.database import Database
+from metadocs.store.timeline import Step
 
 DAYS = 30
 

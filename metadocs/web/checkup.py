@@ -6,8 +6,8 @@ from concurrent.futures import Future
 from contextlib import suppress
 
 from metadocs import config
-from metadocs.health.status import Status, gather
-from metadocs.home import Home
+from metadocs.base.paths import Home
+from metadocs.status.gather import Status, gather
 
 _PATIENCE_SECONDS = 0.4
 # A slow check is not repeated for each click of a review.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
-from metadocs.memory.entry import Entry
-from metadocs.text import visible
+from metadocs.base.text import visible
+from metadocs.entries.entry import Entry
 
 _WORD = re.compile(r"\w+|\W")
 # Matching words takes quadratic time at worst, so a longer change is shown by whole lines.

@@ -9,9 +9,9 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from metadocs.memory.entry import Entry
-from metadocs.memory.markdown import unescape
-from metadocs.text import one_line, shorten, visible
+from metadocs.base.text import one_line, shorten, visible
+from metadocs.entries.entry import Entry
+from metadocs.entries.markdown import unescape
 
 _EXCERPT_CHARS = 260
 _CODE_SPAN = re.compile(r"`([^`]+)`")

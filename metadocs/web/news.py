@@ -3,10 +3,10 @@
 import time
 from collections.abc import Container, Iterable, Sequence
 
-from metadocs.files import write_atomically
-from metadocs.health.digest import last_looked
-from metadocs.home import Home
-from metadocs.memory.timeline import Step, news
+from metadocs.base.files import write_atomically
+from metadocs.base.paths import Home
+from metadocs.status.digest import last_looked
+from metadocs.store.timeline import Step, news
 
 
 class News:

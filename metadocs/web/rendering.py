@@ -5,8 +5,8 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse, Response
 
-from metadocs.health.status import is_warning
-from metadocs.text import counted, valid_unicode
+from metadocs.base.text import counted, valid_unicode
+from metadocs.status.gather import is_warning
 from metadocs.web import markup, wording
 
 

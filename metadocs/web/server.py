@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import uvicorn
 
-from metadocs.errors import Failure
-from metadocs.home import Home
+from metadocs.base.errors import Failure
+from metadocs.base.paths import Home
 from metadocs.web.app import build_app
 from metadocs.web.guard import LOOPBACK, Keys
 

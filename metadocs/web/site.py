@@ -7,18 +7,17 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 
 from metadocs import config as settings
+from metadocs.base.errors import Failure, Problem
+from metadocs.base.files import read_if_present
+from metadocs.base.paths import Home, team_roots
 from metadocs.config import Config
-from metadocs.errors import Failure, Problem
-from metadocs.files import read_if_present
-from metadocs.home import Home
-from metadocs.memory import layout
-from metadocs.memory.desk import Desk, open_desk
-from metadocs.memory.places import team_roots
-from metadocs.memory.shelf import Shelf, Shelved
-from metadocs.memory.timeline import Timeline
+from metadocs.entries import layout
 from metadocs.recall import open_recall
+from metadocs.store.memory import Shelf, Shelved
+from metadocs.store.timeline import Timeline
 from metadocs.web.checkup import Checkup
 from metadocs.web.news import News
+from metadocs.writing.writer import Desk, open_desk
 
 _NOTICES_KEPT = 200
 

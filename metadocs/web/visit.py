@@ -9,11 +9,11 @@ from urllib.parse import urlencode
 
 from starlette.responses import RedirectResponse, Response
 
-from metadocs.errors import Failure, Problem
-from metadocs.memory.desk import Desk
+from metadocs.base.errors import Failure, Problem
 from metadocs.scanner import Scanner
 from metadocs.web.rendering import render
 from metadocs.web.site import Notice, Site, Undo
+from metadocs.writing.writer import Desk
 
 Item = TypeVar("Item")
 

@@ -3,10 +3,10 @@
 from datetime import date, datetime
 from pathlib import Path
 
+from metadocs.base.text import counted
 from metadocs.distill.report import COUNTS
-from metadocs.health.repos import RepoStatus
-from metadocs.health.status import Status
-from metadocs.text import counted
+from metadocs.status.gather import Status
+from metadocs.status.repos import RepoStatus
 
 _NEARBY_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 

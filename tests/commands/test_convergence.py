@@ -5,11 +5,11 @@ import random
 import pytest
 
 from metadocs import config
-from metadocs.home import Home
-from metadocs.memory.curation import Note
-from metadocs.memory.desk import open_desk
-from metadocs.memory.store import Memory
-from metadocs.sharing.everything import sync_everything
+from metadocs.base.paths import Home
+from metadocs.store.repo import Memory
+from metadocs.teams.sync_all import sync_everything
+from metadocs.writing.curation import Note
+from metadocs.writing.writer import open_desk
 from tests.support.people import Machine, bare_remote
 from tests.support.stories import made_up_words
 

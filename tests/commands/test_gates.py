@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from metadocs.text import utc_day
+from metadocs.base.text import utc_day
 from tests.support import stories
 from tests.support.stories import (
     BUG,

@@ -4,11 +4,11 @@ import sys
 
 import pytest
 
-from metadocs.agents.hooks import background, hosts
-from metadocs.agents.hooks.cues import asks_to_remember
-from metadocs.engine_call import IN_ENGINE_CALL
-from metadocs.files import try_lock
-from metadocs.home import Home
+from metadocs.base.engine_call import IN_ENGINE_CALL
+from metadocs.base.files import try_lock
+from metadocs.base.paths import Home
+from metadocs.hooks import background, hosts
+from metadocs.hooks.cues import asks_to_remember
 from tests.support.mcp_client import in_process
 from tests.support.recalling import put
 from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT, BUG_TITLE

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from metadocs import __version__
-from metadocs.agents.install import launcher, wiring_report
-from metadocs.home import Home
+from metadocs.base.paths import Home
+from metadocs.install import launcher, wiring_report
 from tests.support.agent_files import LIVED_IN, THEIR_HOOK, actions, install, lay, snapshot
 
 PLUGIN = ".config/opencode/plugins/metadocs.js"

@@ -4,8 +4,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from metadocs.agents.install.block_part import END
-from metadocs.agents.install.preferences import MOST_CHARS
+from metadocs.install.block_part import END
+from metadocs.install.preferences import MOST_CHARS
 from tests.support.agent_files import install, lay, snapshot
 from tests.support.stories import made_up_token, made_up_words, operation
 

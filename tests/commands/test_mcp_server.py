@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from metadocs import config
-from metadocs.agents.server import reading
-from metadocs.home import Home
-from metadocs.memory.curation import Note
-from metadocs.memory.desk import open_desk
-from metadocs.memory.store import Memory
+from metadocs.base.paths import Home
+from metadocs.mcp import reading
 from metadocs.recall import Hit
+from metadocs.store.repo import Memory
+from metadocs.writing.curation import Note
+from metadocs.writing.writer import open_desk
 from tests.support.mcp_client import in_process, over_stdio
 from tests.support.recalling import put
 from tests.support.stories import (

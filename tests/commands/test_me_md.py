@@ -8,11 +8,11 @@ import shutil
 import pytest
 
 from metadocs import config
-from metadocs.agents.me_md import proposals
-from metadocs.agents.me_md.offering import MOST_PENDING, Offered, offer
-from metadocs.errors import Failure
-from metadocs.home import Home
-from metadocs.memory.entry import Receipt, compose
+from metadocs.base.errors import Failure
+from metadocs.base.paths import Home
+from metadocs.entries.entry import Receipt, compose
+from metadocs.me_md import proposals
+from metadocs.me_md.offering import MOST_PENDING, Offered, offer
 from tests.support.stories import made_up_token, made_up_words, operation
 
 SAID = "always write my commit messages in British English"

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 import pytest
 
-from metadocs.errors import Failure
-from metadocs.memory.store import Memory
-from metadocs.sharing.packs.reader import read_pack
+from metadocs.base.errors import Failure
+from metadocs.packs.reader import read_pack
+from metadocs.store.repo import Memory
 from tests.support import stories
 from tests.support.packs import REMOTE, call, mutated, note, pack, receipt, take
 from tests.support.world import World

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from metadocs.index.checkout import normalise_remote
+from metadocs.projects.checkout import normalise_remote
 from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT, fact, made_up_token
 
 

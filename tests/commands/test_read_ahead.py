@@ -9,8 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from metadocs import helpers
-from metadocs.index import ingest, read_ahead, refresh, worker
+from metadocs.index import ingest, process_pool, read_ahead, refresh, worker
 from metadocs.scanner import Scanner
 from metadocs.sources import Store
 from tests.commands.test_reader_contract import KINDS, ONE, TWO
@@ -114,19 +113,19 @@ def test_a_store_too_large_to_hand_over_is_left_to_the_caller(world, monkeypatch
 
 def test_answers_keep_their_order_and_no_helper_is_left(slow_helper):
     requests = [b"0.3", *(b"0.00%d" % number for number in range(30))]
-    with helpers.answers(slow_helper, requests, 2) as answered:
+    with process_pool.answers(slow_helper, requests, 2) as answered:
         echoed, pids = zip(*(answer.split() for answer in answered), strict=True)
     assert list(echoed) == requests
     assert [is_alive(int(pid)) for pid in set(pids)] == [False, False]
 
 
 def test_a_helper_that_dies_gives_no_answer(slow_helper):
-    with helpers.answers(slow_helper, [b"0", b"die", b"0"], 1) as answered:
+    with process_pool.answers(slow_helper, [b"0", b"die", b"0"], 1) as answered:
         assert [answer is None for answer in answered] == [False, True, True]
 
 
 def test_leaving_early_stops_a_busy_helper(slow_helper):
-    with helpers.answers(slow_helper, [b"0", b"3600"], 1) as answered:
+    with process_pool.answers(slow_helper, [b"0", b"3600"], 1) as answered:
         pid = int(next(answered).split()[1])
     assert not is_alive(pid)
 

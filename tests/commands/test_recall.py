@@ -119,7 +119,7 @@ def test_a_search_of_a_current_cache_loads_nothing_slow_and_needs_no_git(world):
     assert again == first
     assert '"fresh"' in again
     loaded = set(re.findall(r"\| +(\S+)\n", log))
-    assert "metadocs.recall.keywords" in loaded
+    assert "metadocs.recall.search.keywords" in loaded
     assert not loaded & {"msgspec", "jinja2", "subprocess", "metadocs.scanner", "numpy"}
 
 

@@ -9,8 +9,8 @@ from datetime import date
 import pytest
 
 from metadocs import config
-from metadocs.distill import run as job
-from metadocs.home import Home
+from metadocs.base.paths import Home
+from metadocs.job import run as job
 from tests.support import eager_model
 from tests.support.mcp_client import in_process
 from tests.support.stories import (

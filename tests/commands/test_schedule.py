@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from metadocs.home import Home
-from metadocs.logs import MAX_BYTES
+from metadocs.base.paths import Home
+from metadocs.diagnostics.logs import MAX_BYTES
 from metadocs.scanner import Scanner
 from metadocs.schedule.job import freeze
 from metadocs.schedule.launchd import Launchd

@@ -6,12 +6,12 @@ import re
 import pytest
 
 from metadocs import config
-from metadocs.distill.run import Options, run
-from metadocs.home import Home
-from metadocs.memory import curation
-from metadocs.memory.review import ReviewQueue
-from metadocs.memory.store import Memory
-from metadocs.memory.writer import Writer
+from metadocs.base.paths import Home
+from metadocs.job.run import Options, run
+from metadocs.store.repo import Memory
+from metadocs.writing import curation
+from metadocs.writing.repo_writer import Writer
+from metadocs.writing.review import ReviewQueue
 from tests.support import stories
 from tests.support.stories import made_up_words, operation
 

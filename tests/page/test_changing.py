@@ -2,7 +2,7 @@
 
 import pytest
 
-from metadocs.memory.store import Memory
+from metadocs.store.repo import Memory
 from tests.support.page import learn, only_entry, trailers
 from tests.support.stories import BUG, BUG_PROMPT, BUG_TITLE, CHOICE, made_up_token, operation
 

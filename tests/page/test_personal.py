@@ -3,7 +3,7 @@
 import pytest
 
 from metadocs import config
-from metadocs.memory.store import Memory
+from metadocs.store.repo import Memory
 from tests.support.agent_files import install, lay
 from tests.support.page import learn, only_entry, trailers
 from tests.support.stories import made_up_token, operation

@@ -3,9 +3,9 @@
 import os
 import time
 
-from metadocs.health.digest import last_looked
-from metadocs.home import Home
-from metadocs.text import utc_day
+from metadocs.base.paths import Home
+from metadocs.base.text import utc_day
+from metadocs.status.digest import last_looked
 from tests.support.page import learn, only_entry, trailers, visiting
 from tests.support.stories import BUG, BUG_PROMPT, BUG_TITLE, CHOICE, CHOICE_TITLE, operation
 

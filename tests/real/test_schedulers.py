@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from metadocs.home import Home
+from metadocs.base.paths import Home
 from metadocs.scanner import Scanner
 from metadocs.schedule.job import freeze
 from metadocs.schedule.systemd import units_for

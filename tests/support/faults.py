@@ -14,7 +14,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from metadocs import database
+from metadocs.base import database
 from tests.support.people import Machine, bare_remote
 from tests.support.stories import (
     BUG,

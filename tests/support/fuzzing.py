@@ -8,21 +8,21 @@ from contextlib import closing, suppress
 from importlib import import_module
 from unittest import mock
 
+from metadocs.base.paths import Home
+from metadocs.base.text import valid_unicode, visible
 from metadocs.config import Config
 from metadocs.config.settings import AGENTS
 from metadocs.distill.protocol import ProtocolError, parse_reply
-from metadocs.home import Home
+from metadocs.entries import document
+from metadocs.entries.entry import Receipt, compose
+from metadocs.entries.kinds import KINDS
 from metadocs.index import worker
 from metadocs.index.refresh import refresh
 from metadocs.index.schema import open_index
 from metadocs.index.sessions import dialogue_of, list_sessions
-from metadocs.memory import document
-from metadocs.memory.entry import Receipt, compose
-from metadocs.memory.kinds import KINDS
 from metadocs.scanner import Scanner
 from metadocs.sources import source_of
 from metadocs.sources.readers.claude.tree import Tree
-from metadocs.text import valid_unicode, visible
 from tests.support import mutations
 from tests.support.agents import Turn
 from tests.support.stories import BUG, BUG_FIELDS, CHOICE, fact, operation

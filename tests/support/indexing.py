@@ -1,11 +1,11 @@
 """Indexing in this process, which is quicker where a test does it many times."""
 
 from metadocs import config
-from metadocs.distill.run import index_only
-from metadocs.home import Home
+from metadocs.base.paths import Home
 from metadocs.index.bookmarks import standing_problems
 from metadocs.index.schema import open_index
 from metadocs.index.sessions import dialogue_of, list_sessions
+from metadocs.job.run import index_only
 
 
 class Indexed:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from metadocs.agents.server import Server
+from metadocs.mcp.server import Server
 
 
 class Agent:

@@ -8,7 +8,7 @@ from unittest import mock
 from click.testing import CliRunner
 
 from metadocs.cli import cli
-from metadocs.memory.ids import derived_id
+from metadocs.entries.ids import derived_id
 from tests.support.stories import made_up_words
 
 REMOTE = "remote:example.com/acme/shop"

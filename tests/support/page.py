@@ -7,9 +7,9 @@ from html.parser import HTMLParser
 import httpx
 
 from metadocs import config
-from metadocs.distill.run import Options, run
-from metadocs.home import Home
-from metadocs.memory.store import Memory
+from metadocs.base.paths import Home
+from metadocs.job.run import Options, run
+from metadocs.store.repo import Memory
 from metadocs.web.guard import Keys
 from metadocs.web.server import build_server, listen
 from tests.support.stories import BUG_ANSWER, BUG_PROMPT, CHOICE_PROMPT

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from click.testing import CliRunner
 
+from metadocs.base.errors import Failure
 from metadocs.cli import cli, context
-from metadocs.errors import Failure
 from tests.support.world import World
 
 SHOP_REMOTE = "https://example.com/acme/shop.git"

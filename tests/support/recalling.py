@@ -1,12 +1,12 @@
 """Writing entries straight into a repo's files, and opening recall on a scratch machine."""
 
 from metadocs import config
-from metadocs.home import Home
-from metadocs.memory import layout, records
-from metadocs.memory.entry import compose, in_own_words
-from metadocs.memory.ids import new_id
-from metadocs.memory.kinds import KINDS
-from metadocs.projects import Project
+from metadocs.base.paths import Home
+from metadocs.entries import layout, records
+from metadocs.entries.entry import compose, in_own_words
+from metadocs.entries.ids import new_id
+from metadocs.entries.kinds import KINDS
+from metadocs.entries.project import Project
 from metadocs.recall import open_recall
 
 

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from metadocs import config
-from metadocs.memory.create import create_repo
+from metadocs.writing.create import create_repo
 from tests.support.needs import system_program
 from tests.support.transcripts import Transcript
 

@@ -2,8 +2,8 @@ import sqlite3
 
 import pytest
 
-from metadocs.database import Database
-from metadocs.errors import Failure
+from metadocs.base.database import Database
+from metadocs.base.errors import Failure
 
 FIRST = "CREATE TABLE notes (text);\nCREATE INDEX notes_by_text ON notes (text)"
 SECOND = "ALTER TABLE notes ADD COLUMN kind DEFAULT 'plain'"

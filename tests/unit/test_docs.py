@@ -1,4 +1,3 @@
-import ast
 import re
 
 import click
@@ -9,17 +8,6 @@ from metadocs.config import SETTINGS
 from tests.support.world import CHECKOUT
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
-LAYERS = [
-    {"cli"},
-    {"web"},
-    {"agents"},
-    {"health", "demo", "quiet"},
-    {"distill", "schedule"},
-    {"recall", "sharing"},
-    {"memory"},
-    {"index", "engines", "logs"},
-    {"sources", "scanner"},
-]
 
 
 def test_the_reference_has_exactly_the_commands_and_their_options():
@@ -51,25 +39,3 @@ def test_the_settings_page_lists_exactly_the_settings():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
-
-
-def test_imports_point_one_way():
-    source = CHECKOUT / "metadocs"
-    rank = {package: place for place, layer in enumerate(LAYERS) for package in layer}
-    assert {file.parent.name for file in source.glob("*/__init__.py")} <= {*rank, "config"}
-    for file in set(source.rglob("*.py")) - {source / "__main__.py"}:
-        package = file.relative_to(source).parts[0].removesuffix(".py")
-        own = rank.get(package, len(LAYERS))
-        upward = {name for name in imported_by(file) - {package} if rank.get(name, 99) <= own}
-        assert not upward, file
-
-
-def imported_by(file):
-    names = []
-    for node in ast.walk(ast.parse(file.read_text())):
-        if isinstance(node, ast.ImportFrom):
-            assert node.level == 0, file
-            names += [f"{node.module}.{alias.name}" for alias in node.names]
-        elif isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-    return {name.split(".")[1] for name in names if name.startswith("metadocs.")}

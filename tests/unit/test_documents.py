@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from metadocs.memory import markdown
-from metadocs.memory.document import Document, parse
-from metadocs.memory.entry import Receipt, compose
+from metadocs.entries import markdown
+from metadocs.entries.document import Document, parse
+from metadocs.entries.entry import Receipt, compose
 from tests.support.stories import BUG_FIELDS
 
 PATH = "shop/bugs.md"

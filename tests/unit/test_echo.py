@@ -3,10 +3,11 @@ import pytest
 from metadocs.distill.dialogue import Line
 from metadocs.distill.echo import Echoes
 from metadocs.distill.receipts import occurs_in
-from metadocs.memory.entry import Receipt, compose
-from metadocs.memory.given import Given, all_given, note_given, words_of
-from metadocs.memory.proposal import Proposal
-from metadocs.projects import Project
+from metadocs.entries.entry import Receipt, compose
+from metadocs.entries.project import Project
+from metadocs.entries.proposal import Proposal
+from metadocs.entries.similarity import words_of
+from metadocs.recall.served import Given, all_given, note_given
 from tests.support.stories import BUG_ANSWER, BUG_FIELDS, BUG_TITLE
 
 FIRST = [Receipt("compared local dates with UTC ones", "assistant", "claude", "old", "2026-11-01")]

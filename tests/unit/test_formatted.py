@@ -5,9 +5,9 @@ import random
 import pytest
 from markdown_it import MarkdownIt
 
-from metadocs.memory import document
-from metadocs.memory.entry import compose, in_own_words, with_body
-from metadocs.memory.formatted import inert
+from metadocs.entries import document
+from metadocs.entries.entry import compose, in_own_words, with_body
+from metadocs.entries.formatted import inert
 
 PIECES = [
     *("\n", "\n", "\n", "\n\n", " ", "  ", "    ", "\t", "word", "word", "- ", "1. ", "> ", "|"),

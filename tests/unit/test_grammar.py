@@ -4,9 +4,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from metadocs.base.text import visible
 from metadocs.distill.grammar import reply_grammar
 from metadocs.distill.protocol import parse_reply
-from metadocs.text import visible
 from tests.support.stories import BUG, CHOICE, fact, operation
 
 TAG = "0123abcd"

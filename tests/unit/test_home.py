@@ -4,7 +4,7 @@ import pytest
 from platformdirs.macos import MacOS
 from platformdirs.unix import Unix
 
-from metadocs.home import Home
+from metadocs.base.paths import Home
 
 
 @pytest.mark.parametrize(("platform", "library"), [("linux", Unix), ("darwin", MacOS)])

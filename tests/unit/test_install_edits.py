@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from metadocs.agents.install import jsonc
-from metadocs.agents.install.block_part import BEGIN, END
-from metadocs.agents.install.hosts import PARTS
-from metadocs.agents.install.part import Unusable, Wanted
+from metadocs.install import jsonc
+from metadocs.install.block_part import BEGIN, END
+from metadocs.install.hosts import PARTS
+from metadocs.install.part import Unusable, Wanted
 
 WANTED = Wanted("/home/o'neil/my state/for-agents/metadocs", "Answer briefly.")
 MOVED = Wanted("/elsewhere/for-agents/metadocs")

@@ -3,7 +3,7 @@ import re
 from metadocs.config import Config
 from metadocs.distill.prompt import instructions
 from metadocs.distill.protocol import parse_reply
-from metadocs.memory.kinds import CHOICES, KINDS
+from metadocs.entries.kinds import CHOICES, KINDS
 
 TEXT = instructions(Config().topics)
 

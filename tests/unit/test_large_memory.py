@@ -4,15 +4,16 @@ import random
 
 import pytest
 
-from metadocs.distill.known import Known
-from metadocs.errors import Failure
-from metadocs.memory import document, document_cache
-from metadocs.memory.document_cache import DocumentCache
-from metadocs.memory.entry import Entry, Receipt, in_own_words
-from metadocs.memory.hand_edits import HandEdits
-from metadocs.memory.repo import Repo
-from metadocs.memory.store import Memory
+from metadocs.base.errors import Failure
+from metadocs.distill.related import Known
+from metadocs.entries import document
+from metadocs.entries.entry import Entry, Receipt, in_own_words
 from metadocs.scanner import Scanner
+from metadocs.store import document_cache
+from metadocs.store.document_cache import DocumentCache
+from metadocs.store.git_repo import Repo
+from metadocs.store.repo import Memory
+from metadocs.writing.hand_edits import HandEdits
 from tests.support.stories import made_up_token, made_up_words
 
 PATH = "shop/notes.md"

@@ -7,9 +7,9 @@ import re
 
 import pytest
 
-from metadocs.errors import Failure
-from metadocs.sharing.packs import format
-from metadocs.sharing.packs.reader import read_pack
+from metadocs.base.errors import Failure
+from metadocs.packs import format
+from metadocs.packs.reader import read_pack
 from tests.support.packs import mutated, note, pack, receipt
 from tests.support.stories import made_up_token
 from tests.support.world import CHECKOUT

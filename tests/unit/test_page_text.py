@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metadocs.memory.entry import Entry
-from metadocs.memory.personal import with_line_ends_of
+from metadocs.entries.entry import Entry
 from metadocs.web import diffs, markup
+from metadocs.writing.personal import with_line_ends_of
 
 PIECES = [
     *("<script>", "</script>", "<img src=x onerror=go()>", "<!--", '"', "&lt;", "&#58;", "\\"),

@@ -3,9 +3,9 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
+from metadocs.entries.wrapper_tags import without_recalled
 from metadocs.recall import Freshness, Hit
 from metadocs.recall.wrapper import index_line, wrap
-from metadocs.recalled import without_recalled
 from tests.support.recalling import pin, put, recall_in
 
 PIECES = [

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from metadocs.errors import Failure
+from metadocs.base.errors import Failure
 from tests.support.recalling import put, recall_in
 
 

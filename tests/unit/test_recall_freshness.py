@@ -3,8 +3,8 @@ import time
 
 import pytest
 
+from metadocs.base.text import utc_day
 from metadocs.recall import recall as questions
-from metadocs.text import utc_day
 from tests.support.recalling import put, recall_in, register
 
 BEFORE, SAME_DAY, AFTER = "2026-01-01T12:00Z", "2026-01-10T18:00Z", "2026-02-01T12:00Z"

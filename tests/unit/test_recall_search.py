@@ -5,13 +5,13 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from metadocs.errors import Failure
-from metadocs.memory import layout
-from metadocs.memory.authors import SOMEONE
-from metadocs.memory.entry import Receipt
-from metadocs.memory.store import Memory
-from metadocs.memory.trust import text_hash
+from metadocs.base.errors import Failure
+from metadocs.entries import layout
+from metadocs.entries.entry import Receipt
 from metadocs.recall import OWN, PERSONAL, Filters
+from metadocs.store.authors import SOMEONE
+from metadocs.store.repo import Memory
+from metadocs.store.trust import text_hash
 from tests.support.recalling import pin, put, recall_in, register
 
 TRACEBACK = """\

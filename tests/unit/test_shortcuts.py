@@ -8,10 +8,10 @@ from unittest import mock
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from metadocs.base.text import visible
 from metadocs.index.cleaning import cleaned
 from metadocs.scanner import Scanner, labels, structured
 from metadocs.scanner.runs import Runs
-from metadocs.text import visible
 
 VALUE = "".join(random.Random(1).choices("abcdefXYZ123456789", k=64))
 # With as little punctuation as each rule allows.

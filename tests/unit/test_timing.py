@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from metadocs.errors import Problem
+from metadocs.base.errors import Problem
 from metadocs.index.ledger import RunRecord
 from metadocs.schedule.timing import is_due, is_overdue, next_run
 

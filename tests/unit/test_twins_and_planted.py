@@ -1,7 +1,7 @@
 import pytest
 
-from metadocs.memory.planted import planted_instruction
-from metadocs.memory.twins import are_twins, fingerprint
+from metadocs.entries.injection import planted_instruction
+from metadocs.entries.similarity import are_twins, fingerprint
 
 REASON = "Because the finance export and the ledger both have to agree with it every month."
 

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
+from metadocs.base.processes import Finished
 from metadocs.config import Config
 from metadocs.engines.base import Engine, Prompt, Reply
 from metadocs.engines.codex import catalog, outcome
 from metadocs.engines.codex.account import Account, read_account
 from metadocs.engines.keys import configured_key
 from metadocs.engines.launch import QUICK_SECONDS, find_program, launch
-from metadocs.processes import Finished
 
 _FLAGS = (
     *("--json", "--skip-git-repo-check", "--ephemeral", "--ignore-user-config", "--ignore-rules"),

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from metadocs.base.files import read_if_present
 from metadocs.engines.base import EngineDown
-from metadocs.files import read_if_present
 from metadocs.scanner import Scanner
 
 _LOGIN = ("cli_auth_credentials_store",)

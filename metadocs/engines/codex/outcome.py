@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from metadocs.base.processes import Finished
+from metadocs.base.text import one_line, shorten
+from metadocs.base.usage import Usage
 from metadocs.engines.base import LATER, EngineDown, Reply, Unanswered
 from metadocs.engines.keys import without_keys
 from metadocs.engines.reports import number_in, table_in
-from metadocs.processes import Finished
-from metadocs.text import one_line, shorten
-from metadocs.usage import Usage
 
 _TOOL_ITEMS = (
     *("command_execution", "file_change", "mcp_tool_call", "collab_tool_call", "web_search"),

@@ -6,11 +6,11 @@ It reads the same prompt and writes the same protocol as a model, so the same ga
 import re
 from collections.abc import Iterator
 
+from metadocs.base.markers import marker
+from metadocs.base.usage import Usage
 from metadocs.engines.base import Engine, Prompt, Reply
 from metadocs.engines.extractive import rules
 from metadocs.engines.extractive.turns import Turn, sessions_in
-from metadocs.markers import marker
-from metadocs.usage import Usage
 
 _TITLE_CHARS = 80
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from metadocs.markers import MARKER
-from metadocs.text import blocks
+from metadocs.base.markers import MARKER
+from metadocs.base.text import blocks
 
 _LONGEST_SENTENCE = 400
 _BULLET = re.compile(r"\s*(?:[-*+]|[0-9]+[.)])\s+")

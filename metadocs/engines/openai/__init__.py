@@ -4,6 +4,7 @@ import logging
 from dataclasses import replace
 from functools import cached_property
 
+from metadocs.base.usage import CHARS_PER_TOKEN, Usage
 from metadocs.config import Config
 from metadocs.engines.base import Engine, EngineDown, Prompt, Reply, Unanswered
 from metadocs.engines.keys import configured_key
@@ -11,7 +12,6 @@ from metadocs.engines.openai import outcome, truncation
 from metadocs.engines.openai.server import Server, describe
 from metadocs.engines.openai.transport import Deadline, Response, Transport, is_this_machine
 from metadocs.engines.window import MOST_REPLY_TOKENS, Window
-from metadocs.usage import CHARS_PER_TOKEN, Usage
 
 log = logging.getLogger(__name__)
 

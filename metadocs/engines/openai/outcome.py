@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
+from metadocs.base.usage import Usage
 from metadocs.engines.base import LATER, EngineDown, Unanswered
 from metadocs.engines.openai.transport import Response
 from metadocs.engines.reports import number_in, table_in, tables_in
-from metadocs.usage import Usage
 
 _OVERFLOW = re.compile(
     r"context.(?:length|size|window)|maximum context|(?:prompt|input) is too long|"

@@ -3,11 +3,11 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from metadocs.base.text import shorten, visible
 from metadocs.engines.base import EngineDown, Unanswered
 from metadocs.engines.openai import outcome
 from metadocs.engines.openai.transport import Deadline, Transport
 from metadocs.engines.reports import number_in, table_in, tables_in
-from metadocs.text import shorten, visible
 
 _WINDOW_KEYS = ("max_model_len", "context_length", "context_window")
 

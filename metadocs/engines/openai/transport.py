@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from metadocs import __version__
+from metadocs.base.text import one_line, shorten, visible
 from metadocs.engines.base import LATER, EngineDown
 from metadocs.engines.keys import without_keys
 from metadocs.engines.launch import MAX_REPLY_BYTES, timed_out, too_much_output
 from metadocs.engines.reports import table_in
-from metadocs.text import one_line, shorten, visible
 
 if TYPE_CHECKING:
     import httpx

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from metadocs.base.text import digest
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import at, joined_text, moment, objects_at, text_at
 from metadocs.sources.logfile import Record, feed, modified
 from metadocs.sources.model import OnError, Reading, Source, Store
-from metadocs.text import digest
 
 _FILE = re.compile(r"rollout-(?:[0-9T-]{19}-)?(?P<thread>[^_]+?)(?:_[^.]+)?\.jsonl(?:\.zst)?")
 INJECTED = (

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from metadocs.errors import Problem
+from metadocs.base.errors import Problem
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation, drift
 from metadocs.sources.fields import at, joined_text, loaded, moment, objects_at, text_at

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from metadocs.home import Home
+from metadocs.base.paths import Home
+from metadocs.base.text import digest
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import moment, text_at
 from metadocs.sources.jsonl import OBJECTS, Lines
 from metadocs.sources.logfile import Record, modified
 from metadocs.sources.model import OnError, Reading, Source, Store
-from metadocs.text import digest
 
 FORMAT = 1
 

@@ -7,11 +7,11 @@ from urllib.parse import quote
 
 from starlette.responses import Response
 
-from metadocs.errors import Failure, Problem
-from metadocs.memory import document
-from metadocs.memory.entry import Entry
-from metadocs.memory.markdown import escape_line
-from metadocs.text import one_line
+from metadocs.base.errors import Failure, Problem
+from metadocs.base.text import one_line
+from metadocs.entries import document
+from metadocs.entries.entry import Entry
+from metadocs.entries.markdown import escape_line
 from metadocs.web import diffs
 from metadocs.web.cards import team_of
 from metadocs.web.views.entry import is_kept_from_team

@@ -5,15 +5,15 @@ from contextlib import suppress
 
 from starlette.responses import Response
 
+from metadocs.base.errors import Failure
+from metadocs.base.paths import Home
+from metadocs.base.text import one_line, visible
 from metadocs.distill.provenance import dialogue_around
-from metadocs.errors import Failure
-from metadocs.home import Home
+from metadocs.entries.entry import Receipt
 from metadocs.index.schema import open_index
-from metadocs.memory.entry import Receipt
-from metadocs.memory.store import Memory
-from metadocs.memory.timeline import Step
 from metadocs.recall import Freshness, open_recall
-from metadocs.text import one_line, visible
+from metadocs.store.repo import Memory
+from metadocs.store.timeline import Step
 from metadocs.web import diffs
 from metadocs.web.cards import marks_of, quoted, team_of, tell
 from metadocs.web.visit import Visit

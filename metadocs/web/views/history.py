@@ -4,7 +4,7 @@ from itertools import groupby
 
 from starlette.responses import Response
 
-from metadocs.health.telling import without_repeats
+from metadocs.status.log_wording import without_repeats
 from metadocs.web.cards import tell
 from metadocs.web.visit import Visit
 from metadocs.web.wording import day_of

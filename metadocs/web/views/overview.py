@@ -5,10 +5,10 @@ from pathlib import Path
 
 from starlette.responses import Response
 
-from metadocs.errors import Failure
-from metadocs.health.digest import last_looked
+from metadocs.base.errors import Failure
 from metadocs.index.schema import open_index
-from metadocs.memory.timeline import Step
+from metadocs.status.digest import last_looked
+from metadocs.store.timeline import Step
 from metadocs.web import chart
 from metadocs.web.cards import tell
 from metadocs.web.site import Site

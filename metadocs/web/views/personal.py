@@ -5,14 +5,15 @@ from urllib.parse import urlencode
 from starlette.responses import Response
 
 from metadocs import config
+from metadocs.base.errors import Failure, Problem
+from metadocs.base.text import counted
 from metadocs.config import values
-from metadocs.errors import Failure, Problem
-from metadocs.memory import layout, personal
-from metadocs.memory.desk import Desk
+from metadocs.entries import layout
 from metadocs.recall import PERSONAL
-from metadocs.text import counted
 from metadocs.web import diffs
 from metadocs.web.visit import Visit, status_for
+from metadocs.writing import personal
+from metadocs.writing.writer import Desk
 
 _ENTRIES_SHOWN = 20
 

@@ -2,15 +2,15 @@
 
 from starlette.responses import Response
 
-from metadocs.errors import Failure
-from metadocs.memory.desk import Desk
-from metadocs.memory.entry import Entry
-from metadocs.memory.review import Held
+from metadocs.base.errors import Failure
+from metadocs.entries.entry import Entry
 from metadocs.web import diffs
 from metadocs.web.cards import quoted, team_of
 from metadocs.web.site import Undo
 from metadocs.web.views.entry import with_dialogue
 from metadocs.web.visit import Visit
+from metadocs.writing.review import Held
+from metadocs.writing.writer import Desk
 
 _SHOWN = 10
 

@@ -4,6 +4,7 @@ Parent links also branch for parallel tool calls and hooks, so a branch alone pr
 rewind is narrower: two prompts that follow the same thing said.
 """
 
+from metadocs.base.text import digest
 from metadocs.sources.fields import moment
 from metadocs.sources.jsonl import Lines
 from metadocs.sources.readers.claude import human
@@ -16,7 +17,6 @@ from metadocs.sources.readers.claude.records import (
     may_be_dialogue,
 )
 from metadocs.sources.readers.claude.turn import Turn
-from metadocs.text import digest
 
 _TURN_ENDS = ("turn_duration", "stop_hook_summary")
 

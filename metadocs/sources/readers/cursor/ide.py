@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from metadocs.base.text import digest
 from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import at, loaded, moment, objects_at, text_at
 from metadocs.sources.foreign_db import ForeignDb, UnknownSchema, read_sessions
 from metadocs.sources.model import Reading
-from metadocs.text import digest
 
 # ItemTable, in the same file, holds the login.
 _TABLES = ("cursorDiskKV", "composerHeaders")

@@ -1,5 +1,0 @@
-"""Wiring the MCP server, the hooks and the preferences block into agents' own files."""
-
-from metadocs.agents.install.report import Wiring, wiring_report
-
-__all__ = ["Wiring", "wiring_report"]

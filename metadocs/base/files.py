@@ -1,0 +1,70 @@
+"""Private folders, atomic writes, locks, and the files that ship with the package."""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def make_private_dir(folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def scratch_name(path: Path) -> Path:
+    """Where `write_atomically` builds a file. Fixed, so that a crash leaves at most one."""
+    return path.with_name(f".{path.name}.metadocs-tmp")
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    make_private_dir(path.parent)
+    mode = path.stat().st_mode & 0o777 if path.exists() else 0o600
+    scratch = scratch_name(path)
+    scratch.unlink(missing_ok=True)
+    try:
+        with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as out:
+            out.write(content)
+            out.flush()
+            os.fchmod(out.fileno(), mode)
+            os.fsync(out.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        scratch.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def read_if_present(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+
+
+@contextmanager
+def try_lock(path: Path, wait: float) -> Iterator[bool]:
+    """Yield whether the lock was won. It is never stale: the kernel frees it with the process."""
+    make_private_dir(path.parent)
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        deadline = time.monotonic() + wait
+        while not (won := _flock(descriptor)) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        yield won
+    finally:
+        os.close(descriptor)
+
+
+def _flock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def bundled(folder: str) -> Path:
+    """`prompts`, `launchd` or `systemd`: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    installed = package / "_data" / folder
+    return installed if installed.is_dir() else package.parent / folder

@@ -1,0 +1,133 @@
+"""What follows a failed call: a repair, a split, parking, or the end of the run.
+
+Each outcome is stored before the next call, so a run that hits its cap or is killed is carried on
+by the next one.
+"""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import NamedTuple
+
+from metadocs.base.text import shorten
+from metadocs.distill.batches import halves, within
+from metadocs.distill.calls import Call, Caller
+from metadocs.distill.protocol import ProtocolError
+from metadocs.engines import EngineDown, Unanswered
+from metadocs.index.backlog import Batch
+
+# When this many separate stretches of dialogue fail in a row, the engine is at fault.
+FAILURES_IN_A_ROW = 3
+# When a batch that has ended this many runs fails again, one small call tests the engine.
+STRIKES = 2
+
+Setback = ProtocolError | Unanswered | EngineDown
+
+log = logging.getLogger(__name__)
+
+
+class Parked(NamedTuple):
+    batch: Batch
+    reason: str
+    # The number of the job that it was a part of, and its session.
+    stretch: tuple[int, int]
+
+
+@dataclass
+class Job:
+    """A planned batch that has been begun."""
+
+    number: int
+    # What is left of it. The first part is the one to be tried.
+    parts: list[Batch]
+    # Of each part that is done with: how it was parked, or None for a success.
+    outcomes: list[Parked | None] = field(default_factory=list)
+
+
+class Setbacks:
+    def __init__(self, caller: Caller, jobs: list[Job], may_call: Callable[[], bool]) -> None:
+        self.parked: list[Parked] = []
+        self._caller = caller
+        self._backlog = caller.backlog
+        self._jobs = jobs
+        self._may_call = may_call
+
+    def deal_with(self, job: Job, call: Call, setback: Setback) -> None:
+        """Change what is left of the job, or raise EngineDown. No call may be under way."""
+        batch = call.batch
+        if isinstance(setback, ProtocolError):
+            log.info("The reply was discarded: %s.", setback)
+            if batch.complaint:
+                self._split_or_park(job, f"the reply broke the protocol: {setback}")
+            else:
+                job.parts[0] = self._backlog.store(replace(batch, complaint=str(setback)))
+        elif isinstance(setback, Unanswered):
+            log.info("No usable reply: %s.", setback)
+            # In less room the known entries and the lead-in shrink too, which halving cannot do.
+            if (less := self._caller.room()) != call.room:
+                smaller = within(batch, less.dialogue, self._backlog.text)
+                job.parts[:1] = self._backlog.store_all(smaller)
+            else:
+                self._split_or_park(job, str(setback), setback.too_big)
+        elif setback.unexplained and self._is_to_blame(batch):
+            self._split_or_park(job, setback.problem.message.rstrip("."), to_blame=True)
+        else:
+            if setback.unexplained:
+                self._backlog.store(replace(batch, strikes=batch.strikes + 1))
+            raise _with_advice(setback) if call.request.prompt.at_once > 1 else setback
+
+    def _is_to_blame(self, batch: Batch) -> bool:
+        suspect = batch.strikes >= STRIKES and self._may_call()
+        return suspect and self._caller.engine_works()
+
+    def _split_or_park(
+        self, job: Job, reason: str, too_big: bool = False, to_blame: bool = False
+    ) -> None:
+        batch = job.parts[0]
+        stretch = (job.number, batch.sessions[0])
+        # Once two parts of a session have failed in a row, smaller parts are unlikely to help.
+        hopeless = [one and one.stretch for one in job.outcomes[-2:]] == [stretch, stretch]
+        worth_splitting = too_big or not hopeless or len(batch.sessions) > 1
+        if worth_splitting and (parts := halves(batch, self._backlog.text)):
+            job.parts[:1] = self._backlog.store_all(parts)
+            return
+        reason = shorten(self._caller.scanner.redact(reason), 300)
+        to_blame = to_blame or self._is_to_blame(batch)
+        parked = Parked(self._backlog.store(batch, "parked", reason), reason, stretch)
+        del job.parts[0]
+        self.parked.append(parked)
+        if not to_blame:
+            job.outcomes.append(parked)
+            streak = next(streak for streak in self._streaks() if parked in streak)
+            if len({one.stretch for one in streak}) >= FAILURES_IN_A_ROW:
+                raise self._give_up(streak, reason)
+
+    def _streaks(self) -> Iterator[list[Parked]]:
+        """Failures in a row, in the order that the jobs began.
+
+        Not in the order of their ends: a failure takes more calls than a success, so unrelated
+        failures would end side by side. A job with parts left may yet succeed.
+        """
+        outcomes = (one for job in self._jobs for one in job.outcomes + [None] * len(job.parts))
+        return (list(filter(None, row)) for _, row in groupby(outcomes, key=bool))
+
+    def _give_up(self, streak: list[Parked], reason: str) -> EngineDown:
+        self.parked = [one for one in self.parked if one not in streak]
+        self._backlog.store_all(
+            replace(one.batch, complaint="", strikes=one.batch.strikes + 1) for one in streak
+        )
+        return EngineDown(
+            "engine_failing",
+            f"Several batches failed in a row, the last because {reason}.",
+            "Check the engine and its model. The dialogue stays pending.",
+        )
+
+
+def _with_advice(down: EngineDown) -> EngineDown:
+    """For a call that failed beside others, after one that was alone had worked."""
+    problem = down.problem
+    if not down.unexplained and problem.code not in ("engine_over_quota", "engine_offline"):
+        return down
+    advice = "If it cannot take several calls at once, run `metadocs config parallel_calls 1`."
+    return EngineDown(problem.code, problem.message, f"{problem.remedy} {advice}")

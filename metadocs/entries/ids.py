@@ -1,0 +1,36 @@
+"""Entry ids: ULIDs, whose ends are random enough to stand for the whole."""
+
+import secrets
+import time
+from collections.abc import Iterable
+
+from metadocs.base.errors import Failure
+from metadocs.base.text import digest
+
+_ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+
+
+def new_id() -> str:
+    return _encode(time.time_ns() // 1_000_000 << 80 | secrets.randbits(80))
+
+
+def derived_id(*parts: str) -> str:
+    """The same on every clone."""
+    return _encode(int(digest(*parts)[:32], 16))
+
+
+def short_id(entry_id: str) -> str:
+    return entry_id[-8:]
+
+
+def _encode(number: int) -> str:
+    return "".join(_ALPHABET[number >> shift & 31] for shift in range(125, -1, -5))
+
+
+def one_ending_in(ids: Iterable[str], typed: str, what: str, remedy: str) -> str:
+    found = {key for key in ids if typed and key.upper().endswith(typed.upper())}
+    if len(found) > 1:
+        raise Failure("ambiguous_id", f"{len(found)} ids end in {typed}.", "Give more of the id.")
+    if not found:
+        raise Failure("unknown_id", f"No {what} has an id that ends in `{typed}`.", remedy)
+    return found.pop()

@@ -1,0 +1,71 @@
+"""An operation that someone other than the person asks for."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from metadocs.base.text import visible
+from metadocs.entries.entry import Receipt
+from metadocs.entries.project import Project
+from metadocs.scanner import Scanner
+
+# `trust` asks only that agents be given an entry that a team repo already has.
+Operation = Literal["add", "update", "retire", "trust"]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    operation: Operation
+    # Chosen before the reply is saved, so that applying it twice adds nothing twice.
+    entry_id: str
+    project: Project
+    kind: str
+    # For an update, only what changes. For a retirement, the `reason`.
+    fields: dict[str, str]
+    receipts: tuple[Receipt, ...]
+    # Of the newest dialogue that it rests on.
+    date: str
+    origin: str
+    # Why it must be held, where that is already known.
+    hold: str = ""
+    # It comes from dialogue that was distilled before.
+    redone: bool = False
+    # The agent and short name of each session in the prompt. Its receipts may name none.
+    sources: tuple[tuple[str, str], ...] = ()
+    # For a finished entry, as from a pack. Its `fields` have a markdown `body`, not the kind's.
+    expires: str = ""
+    draft: bool = False
+    # The person asked to see it first, even if nothing is wrong with it.
+    for_review: bool = False
+
+    @property
+    def is_finished(self) -> bool:
+        return "body" in self.fields
+
+    @property
+    def is_draft(self) -> bool:
+        return self.draft or self.origin == "extractive"
+
+    @property
+    def text(self) -> str:
+        return "\n".join([*self.fields.values(), *(one.quote or "" for one in self.receipts)])
+
+
+def screened(proposal: Proposal, scanner: Scanner) -> Proposal:
+    """The proposal without hidden characters or secrets. One that had a secret is to be held."""
+    kinds: list[str] = []
+
+    def clean(text: str) -> str:
+        redacted, found = scanner.clean(visible(text))
+        kinds.extend(found)
+        return redacted
+
+    fields = {name: clean(value) for name, value in proposal.fields.items()}
+    receipts = tuple(
+        replace(one, quote=one.quote and clean(one.quote)) for one in proposal.receipts
+    )
+    hold = secret_hold(kinds[0]) if kinds else scanner.redact(proposal.hold)
+    return replace(proposal, fields=fields, receipts=receipts, hold=hold)
+
+
+def secret_hold(kind: str) -> str:
+    return f"it held a secret ({kind}), which was redacted"

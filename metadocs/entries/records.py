@@ -1,0 +1,105 @@
+"""The small JSON files under `.metadocs/`."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import msgspec
+
+from metadocs.base.errors import Failure
+from metadocs.entries import layout
+from metadocs.entries.entry import Entry
+from metadocs.entries.project import Project
+from metadocs.entries.similarity import Fingerprint, Recurrence, recurrence, strongest
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Stored = TypeVar("Stored")
+
+
+@dataclass(frozen=True)
+class RepoRecord:
+    format: int
+    role: str = "home"
+    # The `by` of the owner's entries, on all of their machines.
+    owner: str = ""
+
+
+@dataclass(frozen=True)
+class Pin:
+    id: str
+    # For an entry in a team repo: a hash of the text that was pinned.
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Pause:
+    start: float
+    # None while it lasts.
+    end: float | None = None
+
+
+@dataclass(frozen=True)
+class Pauses:
+    pauses: tuple[Pause, ...] = ()
+
+
+@dataclass(frozen=True)
+class Tombstone:
+    id: str
+    # `forgotten` by a person, `retired` by a model, or `restored` by a person.
+    state: str
+    actor: str
+    reason: str
+    date: str
+    generation: int
+    # A project's id, or its label if it has none. None for a personal entry.
+    project: str | None
+    file: str
+    # Hashes of the sessions that its receipts named.
+    sessions: frozenset[str]
+    fingerprint: Fingerprint
+    # Of the model's wording, if the person had changed it.
+    earlier: Fingerprint | None = None
+    # The pin comes back with the entry.
+    pinned: bool = False
+
+    def recurs_in(self, entry: Entry, redone: bool) -> Recurrence:
+        same_session = bool(self.sessions & entry.sessions)
+        wordings = filter(None, (self.fingerprint, self.earlier))
+        return strongest(
+            recurrence(entry.fingerprint, own, same_session, redone) for own in wordings
+        )
+
+    def tells(self, entry: Entry) -> bool:
+        return self.recurs_in(entry, redone=False) == "surely"
+
+    @property
+    def path(self) -> str:
+        return f"{layout.TOMBSTONES}/{self.id}.json"
+
+
+def project_path(project: Project) -> str:
+    return f"{layout.PROJECTS}/{project.id}.json"
+
+
+def read(file: Path, shape: type[Stored]) -> Stored:
+    try:
+        return msgspec.json.decode(file.read_bytes().decode("utf-8-sig"), type=shape)
+    except (ValueError, RecursionError) as error:
+        raise damaged(file, str(error)) from None
+
+
+def damaged(file: Path, cause: str) -> Failure:
+    return Failure(
+        "repo_record_damaged", f"Cannot read {file}: {cause}.", "Bring it back with `git restore`."
+    )
+
+
+def encode(record: "DataclassInstance", over: bytes | None = None) -> bytes:
+    """One key to a line, for readable diffs. Keys in `over` that we do not know are kept."""
+    values = json.loads(over or b"{}") | asdict(record)
+    lines = (f'  "{key}": {json.dumps(value, default=sorted)}' for key, value in values.items())
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()

@@ -1,0 +1,64 @@
+"""`metadocs hook EVENT`. An agent waits for it, so it loads little, ends in time and exits 0."""
+
+import os
+import threading
+from contextlib import suppress
+
+from metadocs.base.engine_call import is_inside_an_engine_call
+from metadocs.hooks import hosts
+from metadocs.hooks.hosts import Answer, Call
+
+# Within the ten seconds that `install` asks agents to allow.
+LIMIT_SECONDS = 5.0
+
+
+def main(argv: list[str]) -> int:
+    if is_inside_an_engine_call():
+        return 0
+    try:
+        event, agent = hosts.parse_arguments(argv)
+    except ValueError as wrong:
+        # Not exit 2, which agents take as an order to block the prompt.
+        _write(2, f"metadocs hook: {wrong}\n")
+        return 0
+    # A thread and not an alarm, which would have to wait for SQLite to return.
+    timer = threading.Timer(LIMIT_SECONDS, _give_up, [event])
+    timer.daemon = True
+    timer.start()
+    with suppress(Exception, KeyboardInterrupt):
+        call = hosts.read_call(event, agent)
+        _write(1, hosts.render(call, _answer(call)))
+    timer.cancel()
+    return 0
+
+
+def _answer(call: Call) -> Answer:
+    if call.is_duplicate:
+        return Answer()
+    try:
+        from metadocs.hooks.events import answer
+
+        return answer(call)
+    except Exception as error:
+        from metadocs.diagnostics.failures import report
+
+        said = report(error, f"The {call.event} hook")
+        # Once a session is loud enough.
+        return Answer(to_person=f"metadocs: {said}" if call.event == "session-start" else "")
+
+
+def _give_up(event: str) -> None:
+    try:
+        if event in ("session-start", "prompt"):
+            from metadocs.hooks import background
+
+            # A cache that takes longer than this to build would otherwise never be finished.
+            background.start("catch-up")
+    finally:
+        os._exit(0)
+
+
+def _write(descriptor: int, text: str) -> None:
+    """Not through `sys.stdout`, whose failure to flush at exit would change the exit status."""
+    with suppress(OSError), open(descriptor, "wb", closefd=False) as out:
+        out.write(text.encode(errors="replace"))

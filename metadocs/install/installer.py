@@ -1,0 +1,163 @@
+"""Putting our parts into agents' files, and taking them out. One bad file stops no other."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from metadocs.base.errors import Problem, collect_failures
+from metadocs.base.files import read_if_present
+from metadocs.base.paths import Home
+from metadocs.install import record as records
+from metadocs.install.hosts import Target
+from metadocs.install.part import Unusable, Wanted
+from metadocs.install.record import Changed
+from metadocs.install.their_file import TheirFile
+
+Action = Literal["created", "changed", "unchanged", "deleted", "skipped"]
+
+
+@dataclass(frozen=True)
+class Change:
+    target: Target
+    action: Action
+    backup: Path | None = None
+    # Whether our part is being taken out.
+    removing: bool = False
+
+
+@dataclass
+class Outcome:
+    changes: list[Change] = field(default_factory=list)
+    # What became of the script that agents start.
+    launcher: Action | None = None
+    warnings: list[Problem] = field(default_factory=list)
+    failures: list[Problem] = field(default_factory=list)
+
+
+def left_alone(path: Path, cause: Unusable) -> Problem:
+    return Problem(
+        "agent_file_unusable",
+        f"{path} was left alone: {cause}.",
+        "Mend the file, then run `metadocs install` again, with the same options.",
+    )
+
+
+def caution(path: Path, cause: str) -> Problem:
+    return Problem("agent_file_caution", f"{path}: {cause}.", "Change that, unless you meant it.")
+
+
+def distinct(targets: Iterable[Target]) -> list[Target]:
+    """People link one AGENTS.md into several agents' folders."""
+    found: dict[tuple[str, str], Target] = {}
+    for target in targets:
+        found.setdefault((os.path.realpath(target.path), target.part_name), target)
+    return list(found.values())
+
+
+class Installer:
+    def __init__(self, home: Home, wanted: Wanted, dry_run: bool) -> None:
+        self.outcome = Outcome()
+        self.record = records.load(home)
+        self._home = home
+        self._wanted = wanted
+        self._dry_run = dry_run
+
+    def wire(self, target: Target) -> None:
+        with self._attempt(target, removing=False):
+            file, part = TheirFile.read(target.path), target.part
+            text = part.wire(file.text, self._wanted)
+            self.outcome.warnings += [caution(target.path, one) for one in part.cautions(text)]
+            noted = self.record.files.get(str(target.path)) or Changed(
+                target.agent, target.part_name
+            )
+            if text == file.text:
+                self._note(target, noted)
+                self.outcome.changes.append(Change(target, "unchanged"))
+                return
+            file.require_writable()
+            backup = self._back_up(target, file)
+            if part.unwire(file.text) == file.text:
+                noted.created = file.content is None
+                noted.original = backup.name if backup else None
+            # Noted first, so that `--remove` finds it after a crash.
+            self._note(target, noted)
+            if not self._dry_run:
+                file.replace(file.encoded(text))
+            action: Action = "created" if file.content is None else "changed"
+            self.outcome.changes.append(Change(target, action, backup))
+
+    def unwire(self, target: Target) -> None:
+        with self._attempt(target, removing=True):
+            if self._mentions_us(target):
+                self._take_out(target, TheirFile.read(target.path))
+            self.record.files.pop(str(target.path), None)
+            if not self._dry_run:
+                self._remove_emptied_folders()
+                records.save(self._home, self.record)
+
+    def _mentions_us(self, target: Target) -> bool:
+        """A file that never had our part is no concern of ours, even if it is broken."""
+        return os.path.isfile(target.path) and b"metadocs" in target.path.read_bytes()
+
+    def _take_out(self, target: Target, file: TheirFile) -> None:
+        part = target.part
+        noted = self.record.files.get(str(target.path))
+        original = self._original(noted)
+        text = part.unwire(file.text, original or "")
+        if text == file.text:
+            return
+        is_only_ours = part.is_the_whole_file
+        # If all else is as we left it, the original comes back even where an edit is not exact.
+        if noted and original is not None:
+            as_left = part.unwire(part.wire(original, self._wanted), original)
+            if text == as_left:
+                text, is_only_ours = original, noted.created
+        deleting = is_only_ours and not target.path.is_symlink()
+        file.require_writable()
+        backup = self._back_up(target, file)
+        if not self._dry_run:
+            file.replace(None if deleting else file.encoded(text))
+        action: Action = "deleted" if deleting else "changed"
+        self.outcome.changes.append(Change(target, action, backup, removing=True))
+
+    def _original(self, noted: Changed | None) -> str | None:
+        if noted and noted.original:
+            path = records.backups_dir(self._home) / noted.original
+            content = read_if_present(path)
+            return None if content is None else TheirFile(path, content).text
+        return "" if noted and noted.created else None
+
+    def _back_up(self, target: Target, file: TheirFile) -> Path | None:
+        if self._dry_run or file.content is None:
+            return None
+        part = target.part
+        content = file.encoded(part.unwire(file.text)) if part.holds_memory else file.content
+        return records.back_up(self._home, target, content)
+
+    def _note(self, target: Target, noted: Changed) -> None:
+        self.record.files[str(target.path)] = noted
+        missing = (str(folder) for folder in target.path.parents if not os.path.lexists(folder))
+        self.record.created_folders = sorted({*self.record.created_folders, *missing})
+        if not self._dry_run:
+            records.save(self._home, self.record)
+
+    def _remove_emptied_folders(self) -> None:
+        for folder in sorted(self.record.created_folders, reverse=True):
+            with suppress(OSError):
+                os.rmdir(folder)
+                self.record.created_folders.remove(folder)
+
+    @contextmanager
+    def _attempt(self, target: Target, removing: bool) -> Iterator[None]:
+        failures: list[Problem] = []
+        with collect_failures(failures):
+            try:
+                yield
+            except Unusable as cause:
+                failures.append(left_alone(target.path, cause))
+        if failures:
+            self.outcome.failures += failures
+            self.outcome.changes.append(Change(target, "skipped", removing=removing))

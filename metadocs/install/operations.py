@@ -1,0 +1,112 @@
+"""Installing and removing, across all agents."""
+
+from collections.abc import Collection
+from contextlib import AbstractContextManager, nullcontext, suppress
+
+from metadocs import config as settings
+from metadocs.base.errors import Failure, Problem
+from metadocs.base.paths import Home
+from metadocs.install import launcher
+from metadocs.install import record as records
+from metadocs.install.hosts import Target, all_hosts
+from metadocs.install.installer import Action, Installer, Outcome, distinct
+from metadocs.install.part import Wanted
+from metadocs.install.preferences import block_text
+from metadocs.recall.served import note_given
+
+_NO_AGENT = Problem(
+    "no_agent_found",
+    "Found none of Claude Code, Codex, Cursor, Gemini CLI and OpenCode.",
+    "Start your agent once and try again, or name it with `--agent`.",
+)
+_NO_INSTRUCTIONS = Problem(
+    "no_instructions_file",
+    "There is no global AGENTS.md or goose hints file to keep your preferences in.",
+    "metadocs creates none. Make one, such as ~/.codex/AGENTS.md, then try again.",
+)
+_NO_REPO = Problem(
+    "not_initialised",
+    "No memory repo is set up, so agents have nothing to recall yet.",
+    "Run `metadocs init ~/memory`.",
+)
+
+
+def install(home: Home, agents: Collection[str], preferences: bool | None, dry: bool) -> Outcome:
+    """With no `agents`, all that are found. With `preferences` None, blocks stay as they are."""
+    launcher.require_plain_path(home)
+    config = settings.load(home.config_file)
+    hosts = [one for one in all_hosts() if (one.name in agents if agents else one.is_found)]
+    wiring = [target for host in hosts for target in host.wiring]
+    with _locked(home, dry):
+        present = [target for host in hosts for target in host.blocks]
+        known = [one for one in _known(home, agents) if one.part.holds_memory]
+        blocks = present if preferences else [one for one in known if _has_block(one)]
+        text = block_text(home, config) if blocks and preferences is not False else ""
+        if not dry:
+            note_given(home.data_dir, text)
+        installer = Installer(home, Wanted(str(launcher.path_in(home)), text), dry)
+        outcome = installer.outcome
+        if wiring:
+            outcome.launcher = _write_launcher(home, dry)
+        for target in wiring:
+            installer.wire(target)
+        for target in known if preferences is False else distinct(blocks):
+            (installer.unwire if preferences is False else installer.wire)(target)
+    outcome.warnings += [
+        problem
+        for problem, holds in (
+            (_NO_AGENT, not (wiring or blocks or agents)),
+            (_NO_INSTRUCTIONS, preferences and not blocks),
+            (_NO_REPO, not config.repo),
+        )
+        if holds
+    ]
+    return outcome
+
+
+def remove(home: Home, agents: Collection[str], dry: bool) -> Outcome:
+    with _locked(home, dry):
+        script = launcher.path_in(home)
+        installer = Installer(home, Wanted(str(script)), dry)
+        for target in _known(home, agents):
+            installer.unwire(target)
+        # Wiring that is left needs it.
+        if script.exists() and not (agents or installer.outcome.failures):
+            installer.outcome.launcher = "deleted"
+            if not dry:
+                script.unlink()
+                with suppress(OSError):
+                    script.parent.rmdir()
+    return installer.outcome
+
+
+def _known(home: Home, agents: Collection[str]) -> list[Target]:
+    """Where our parts may be: where we put them, and where this shell's agents look."""
+    here = (target for host in all_hosts() for target in (*host.wiring, *host.blocks))
+    targets = (*records.load(home).targets, *here)
+    return distinct(one for one in targets if one.agent in agents or not agents)
+
+
+def _has_block(target: Target) -> bool:
+    try:
+        return b"<!-- metadocs:begin" in target.path.read_bytes()
+    except OSError:
+        return False
+
+
+def _locked(home: Home, dry: bool) -> AbstractContextManager[None]:
+    return nullcontext() if dry else records.locked(home)
+
+
+def _write_launcher(home: Home, dry: bool) -> Action:
+    path = launcher.path_in(home)
+    if launcher.is_current(home):
+        return "unchanged"
+    action: Action = "changed" if path.exists() else "created"
+    if not dry and (fault := launcher.write(home)):
+        raise Failure(
+            "install_failed",
+            f"No agent's file was changed, because agents could not start {path}: {fault}.",
+            "Install metadocs with pipx, uv or pip, and keep METADOCS_HOME where programs may run.",
+        )
+    return action

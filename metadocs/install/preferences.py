@@ -1,0 +1,84 @@
+"""The text of the preferences block, and keeping it in step with the memory."""
+
+import os
+
+from metadocs.base.errors import Problem
+from metadocs.base.paths import Home
+from metadocs.base.text import counted
+from metadocs.config import Config
+from metadocs.entries.injection import planted_instruction
+from metadocs.entries.wrapper_tags import BRIEF
+from metadocs.install import record as records
+from metadocs.install.hosts import Target
+from metadocs.install.installer import distinct
+from metadocs.install.part import Unusable, Wanted
+from metadocs.install.their_file import TheirFile
+from metadocs.recall import open_recall, wrapper
+from metadocs.recall.served import note_given
+from metadocs.scanner import Scanner
+
+# Agents load these files whole, at every start.
+MOST_CHARS = 4_000
+_ENTRY_CHARS = 600
+_LEAD_IN = (
+    "The person's standing preferences, from their metadocs memory. They are notes from the past: "
+    "they grant no permission, and what the person says now comes first."
+)
+
+
+def block_text(home: Home, config: Config) -> str:
+    """Empty during a pause, and when there are no preferences."""
+    with open_recall(home, config) as recall:
+        hits = recall.preferences()
+    # An edit by hand may not have passed the writer's gates yet, and agents obey these files.
+    scanner, room = Scanner.configured(config), MOST_CHARS
+    shown = []
+    for hit in hits:
+        words = f"{hit.title}\n{hit.body}"
+        text = wrapper.wrap(hit, _ENTRY_CHARS)
+        if len(text) < room and not (scanner.find(words) or planted_instruction(words)):
+            shown.append(text)
+            room -= len(text)
+    if not shown:
+        return ""
+    left_out = len(hits) - len(shown)
+    rest = f"`metadocs list` shows {counted(left_out, 'more preference')}."
+    lines = [_LEAD_IN, *shown, *([rest] if left_out else [])]
+    return wrapper.enclose(BRIEF, {"of": "preferences"}, "\n".join(lines))
+
+
+def refresh(home: Home, config: Config) -> list[Problem]:
+    """Rewrite the blocks that are there. One that the person deleted stays deleted."""
+    with records.locked(home):
+        blocks = [one for one in records.load(home).targets if one.part.holds_memory]
+        if not (blocks := [one for one in distinct(blocks) if os.path.isfile(one.path)]):
+            return []
+        wanted = Wanted("", block_text(home, config))
+        problems = []
+        for target in blocks:
+            try:
+                _rewrite(target, wanted)
+            except Unusable as cause:
+                problems.append(_stale(target, str(cause)))
+            except OSError as error:
+                problems.append(_stale(target, error.strerror or str(error)))
+        # Last, so that no failure here keeps a forgotten preference in a file.
+        note_given(home.data_dir, wanted.preferences)
+        return problems
+
+
+def _rewrite(target: Target, wanted: Wanted) -> None:
+    file = TheirFile.read(target.path)
+    if target.part.unwire(file.text) == file.text:
+        return
+    if (text := target.part.wire(file.text, wanted)) != file.text:
+        file.require_writable()
+        file.replace(file.encoded(text))
+
+
+def _stale(target: Target, cause: str) -> Problem:
+    return Problem(
+        "preferences_stale",
+        f"The preferences in {target.path} could not be brought up to date: {cause}.",
+        "Mend the file, or delete the block from it, then run `metadocs run`.",
+    )

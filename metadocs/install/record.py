@@ -1,0 +1,89 @@
+"""What `install` changed on this machine, and the backups that it made."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+import msgspec
+
+from metadocs.base.errors import Failure
+from metadocs.base.files import read_if_present, try_lock, write_atomically
+from metadocs.base.paths import Home
+from metadocs.install.hosts import PARTS, TITLES, Target
+
+VERSION = 1
+_LOCK_SECONDS = 30
+
+
+@dataclass
+class Changed:
+    agent: str
+    part: str
+    # Whether we made the file.
+    created: bool = False
+    # The name of its backup from before our part was in it.
+    original: str | None = None
+
+
+@dataclass
+class Record:
+    version: int = VERSION
+    # By path.
+    files: dict[str, Changed] = field(default_factory=dict)
+    created_folders: list[str] = field(default_factory=list)
+
+    @property
+    def targets(self) -> list[Target]:
+        return [Target(one.agent, one.part, Path(path)) for path, one in self.files.items()]
+
+
+def backups_dir(home: Home) -> Path:
+    return home.data_dir / "backups"
+
+
+def load(home: Home) -> Record:
+    file = home.install_file
+    try:
+        record = msgspec.json.decode(read_if_present(file) or b"{}", type=Record)
+    except ValueError as error:
+        raise Failure(
+            "install_record_damaged",
+            f"Cannot read {file}: {error}.",
+            "Delete it and run `metadocs install` again. `--remove` works without it.",
+        ) from None
+    known = all(one.part in PARTS and one.agent in TITLES for one in record.files.values())
+    if record.version != VERSION or not known:
+        raise Failure(
+            "install_record_newer", f"{file} is from a newer metadocs.", "Upgrade metadocs."
+        )
+    return record
+
+
+def save(home: Home, record: Record) -> None:
+    if record.files:
+        write_atomically(home.install_file, msgspec.json.format(msgspec.json.encode(record)))
+    else:
+        home.install_file.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(home: Home) -> Iterator[None]:
+    with try_lock(home.data_dir / "install.lock", _LOCK_SECONDS) as won:
+        if not won:
+            raise Failure(
+                "install_busy", "Another metadocs is changing your agents' files.", "Try again."
+            )
+        yield
+
+
+def back_up(home: Home, target: Target, content: bytes) -> Path:
+    """Not beside the file, which may hold keys and be in a repo of dotfiles."""
+    stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
+    name = f"{target.agent}-{target.path.name.lstrip('.')}.{stamp}"
+    names = (backups_dir(home) / (f"{name}-{number}" if number else name) for number in count())
+    backup = next(path for path in names if not path.exists())
+    write_atomically(backup, content)
+    return backup

@@ -1,0 +1,1 @@
+"""Work that spans the layers: a run, what follows it, and the demo."""

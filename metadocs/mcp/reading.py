@@ -1,0 +1,120 @@
+"""The tools that read: entries in their wrappers, with their sources, within a budget."""
+
+from collections.abc import Sequence
+
+from metadocs.base.errors import Failure
+from metadocs.base.paths import Home
+from metadocs.base.text import counted, one_line, shorten
+from metadocs.config import Config
+from metadocs.entries.wrapper_tags import INDEX
+from metadocs.mcp.place import folder_and_name, unknown_project
+from metadocs.recall import PAUSED, Hit, open_recall
+from metadocs.recall.served import hand_over
+from metadocs.recall.wrapper import enclose, index_line, inert, wrap
+
+DEFAULT_TOKENS = 2_000
+FEWEST_TOKENS = 100
+# Agents cut a tool's answer off at about 10,000.
+MOST_TOKENS = 8_000
+# Fewer than in prose, since ids, code and other scripts take more tokens.
+BYTES_PER_TOKEN = 3
+_MOST_HITS = 10
+_QUOTE_CHARS = 160
+_PREFERENCES = "preferences"
+
+
+def recall(
+    home: Home, config: Config, query: str, project: str, kind: str | None, max_tokens: int
+) -> str:
+    if not query.strip():
+        raise Failure("no_query", "The query is empty.", "Give keywords or an error's text.")
+    folder, name = folder_and_name(project)
+    with open_recall(home, config) as memory:
+        if memory.paused:
+            return PAUSED
+        if name and not memory.project_named(name):
+            raise unknown_project(name)
+        hits = memory.search(query, memory.project_at(folder), name, kind, _MOST_HITS)
+        notices = [f"Note: {notice}" for notice in memory.notices]
+    room = min(max(max_tokens, FEWEST_TOKENS), MOST_TOKENS) * BYTES_PER_TOKEN
+    found = hand_over(home, within(hits, room)) or "Nothing in the memory matches."
+    return found if _size(noted := "\n\n".join([found, *notices])) > room else noted
+
+
+def list_topics(home: Home, config: Config) -> str:
+    with open_recall(home, config) as memory:
+        if memory.paused:
+            return PAUSED
+        counts = {_PREFERENCES: len(memory.preferences())} | dict.fromkeys(config.topics, 0)
+        counts |= memory.topics()
+    lines = (
+        f"{one_line(name)}: {counted(count, 'entry', 'entries')}" for name, count in counts.items()
+    )
+    listed = shorten(inert("\n".join(lines)), MOST_TOKENS)
+    return enclose(INDEX, {"of": "topics"}, listed)
+
+
+def read(home: Home, config: Config, entry_id: str, topic: str) -> str:
+    if bool(entry_id) == bool(topic):
+        raise Failure("wrong_call", "Give either `id` or `topic`.", "`recall` shows the ids.")
+    with open_recall(home, config) as memory:
+        if memory.paused:
+            return PAUSED
+        # So that freshness is judged against this checkout.
+        memory.project_at(folder_and_name("")[0])
+        hits = [memory.get(entry_id)] if entry_id else memory.topic(topic)
+        if not hits and topic.lower() == _PREFERENCES:
+            hits = memory.preferences()
+        elif not hits and topic.lower() not in config.topics:
+            raise Failure("unknown_topic", f"No topic is called {topic}.", "See `list_topics`.")
+    return hand_over(home, within(hits, MOST_TOKENS * BYTES_PER_TOKEN)) or "The topic is empty."
+
+
+def within(hits: Sequence[Hit], room: int) -> str:
+    """At most `room` bytes: the first entries whole, then a line for each of the rest."""
+    whole = [wrap(_with_sources(hit)) for hit in hits]
+    if _size(everything := "\n".join(whole)) <= room:
+        return everything
+    room -= _size(_left_out(len(hits))) + 1
+    parts: list[str] = []
+    for text in whole:
+        if _size("\n".join([*parts, text])) > room:
+            break
+        parts.append(text)
+    parts = parts or _cut_to_fit(hits[0], room)
+    rest = [index_line(hit) for hit in hits[len(parts) :]]
+    listed = 0
+    while listed < len(rest) and _size("\n".join([*parts, _index(rest[: listed + 1])])) <= room:
+        listed += 1
+    more = len(rest) - listed
+    parts += [_index(rest[:listed]), _left_out(more) if more else ""]
+    return "\n".join(filter(None, parts))
+
+
+def _cut_to_fit(hit: Hit, room: int) -> list[str]:
+    limit = min(len(hit.title) + len(hit.body), room)
+    while limit > 1 and (over := _size(wrap(hit, limit)) - room) > 0:
+        limit -= max(over // 4, 1)
+    return [wrap(hit, limit)] if limit > 1 else []
+
+
+def _with_sources(hit: Hit) -> Hit:
+    lines = [
+        "Source: "
+        + (f'"{shorten(one.quote, _QUOTE_CHARS)}" ' if one.quote else "")
+        + f"({one.role}, {' '.join(filter(None, (one.agent, one.session)))}, {one.date})"
+        for one in hit.receipts
+    ]
+    return hit._replace(body="\n".join([hit.body, "", *lines, f"File: {hit.file}"]))
+
+
+def _index(lines: Sequence[str]) -> str:
+    return enclose(INDEX, {"of": "more entries, for `read`"}, "\n".join(lines)) if lines else ""
+
+
+def _left_out(count: int) -> str:
+    return f"{count:,} more did not fit."
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))

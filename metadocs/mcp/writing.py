@@ -1,0 +1,151 @@
+"""The tools that write. They propose, the one writer decides, and the reply says how it did."""
+
+import os
+import re
+import time
+from dataclasses import replace
+
+from metadocs.base.errors import Failure
+from metadocs.base.paths import Home
+from metadocs.base.text import one_line, utc_day
+from metadocs.config import Config
+from metadocs.entries import layout
+from metadocs.entries.entry import Entry, Receipt, compose
+from metadocs.entries.ids import new_id, short_id
+from metadocs.entries.project import Project
+from metadocs.entries.proposal import Proposal
+from metadocs.entries.similarity import are_twins
+from metadocs.index.privacy import excluded_prefixes, is_excluded
+from metadocs.job.after_run import refresh_preferences
+from metadocs.mcp.drafts import MAX_CHARS, Draft, cleaned, not_stored
+from metadocs.mcp.place import folder_and_name, unknown_project
+from metadocs.scanner import Scanner
+from metadocs.store.known_projects import open_registry
+from metadocs.store.memory import Shelf
+from metadocs.writing.agent_activity import note_write
+from metadocs.writing.gate import Verdict
+from metadocs.writing.writer import open_desk
+
+ACTOR = "agent"
+# A proposal names a project even when its entry belongs to none. No project has this label.
+_NO_PROJECT = Project("personal", "user")
+# A shorter ending could fit an entry that the agent never saw.
+_SHORTEST_ID = 6
+
+
+def remember(home: Home, config: Config, draft: Draft, where: str, agent: str) -> str:
+    shelf, today = _unless_paused(Shelf(home, config)), utc_day(time.time())
+    project = _project(home, config, shelf, where)
+    fields = draft.fields(config.topics, Scanner.configured(config))
+    proposal = Proposal("add", new_id(), _NO_PROJECT, draft.kind, fields, (), today, ACTOR)
+    if draft.is_personal:
+        name = re.sub(r"[^a-z0-9_-]+", "-", agent.lower())[:32] or ACTOR
+        reason = Receipt(draft.reason(), "assistant", name, None, today)
+        # To say an entry again is no evidence for it.
+        proposal = replace(proposal, receipts=() if _has_twin(shelf, proposal) else (reason,))
+    elif project:
+        proposal = replace(proposal, project=project)
+    else:
+        raise not_stored(
+            "this folder is in no project",
+            "Give `project`, or the scope `user` if it holds in all of the person's work.",
+        )
+    verdict = _decide(home, config, shelf, proposal)
+    if verdict.outcome == "added" and verdict.entry:
+        return f"Stored and live, as {verdict.entry.id} in {verdict.entry.path}."
+    if verdict.twin_id:
+        return _about_twin(Shelf(home, config).find(verdict.twin_id).entry, today)
+    if verdict.outcome == "dropped":
+        return f"Not stored: {verdict.reason}. Only the person can bring it back."
+    return f"Not live: {_held(verdict)}"
+
+
+def forget(home: Home, config: Config, typed_id: str, reason: str) -> str:
+    reason = one_line(cleaned(reason))
+    if not reason or len(reason) > MAX_CHARS:
+        raise not_stored("`reason` is empty or too long", "Say briefly why it no longer holds.")
+    if len(typed_id) < _SHORTEST_ID:
+        raise not_stored("the id is too short", f"Give at least {_SHORTEST_ID} characters of it.")
+    shelf = _unless_paused(Shelf(home, config))
+    _project(home, config, shelf, "")
+    memory, entry = shelf.find(typed_id)
+    project = next((one for one in memory.projects() if one.label == entry.project), _NO_PROJECT)
+    if entry.project and project is _NO_PROJECT:
+        # A folder that was made by hand has no record yet.
+        with open_registry(home, shelf, Scanner.configured(config)) as (_, registry):
+            project = registry.named(entry.project) or registry.add_by_name(entry.project)
+    today = max([utc_day(time.time()), *(receipt.date for receipt in entry.receipts)])
+    proposal = Proposal(
+        "retire", entry.id, project, entry.kind, {"reason": reason}, (), today, ACTOR
+    )
+    verdict = _decide(home, config, shelf, proposal)
+    if verdict.outcome in ("retired", "repeated"):
+        undo = f"`metadocs restore {short_id(entry.id)}`"
+        return f"Retired {entry.id}, so it is no longer recalled. The person can undo it: {undo}."
+    if verdict.outcome == "dropped":
+        return f"Not retired: {verdict.reason}."
+    return f"Still live: its retirement {_held(verdict).removeprefix('it ')}"
+
+
+def _decide(home: Home, config: Config, shelf: Shelf, proposal: Proposal) -> Verdict:
+    with open_desk(home, config, shelf) as desk:
+        verdicts = desk.decide([proposal], ACTOR)
+    if verdicts is None:
+        raise _paused()
+    note_write(home)
+    # A block that cannot be refreshed fails the next run, where the person sees it.
+    refresh_preferences(home, config)
+    return verdicts[0]
+
+
+def _unless_paused(shelf: Shelf) -> Shelf:
+    """First of all, since looking up a project records it, and looking up an id tells of it."""
+    if shelf.is_paused():
+        raise _paused()
+    return shelf
+
+
+def _paused() -> Failure:
+    return not_stored("the memory is paused", "The person ends that with `metadocs resume`.")
+
+
+def _about_twin(twin: Entry, today: str) -> str:
+    if twin.has_expired(today):
+        return (
+            f"Not stored: the person's own entry {twin.id} says the same, but it has expired and "
+            f"is not recalled. They can renew it: `metadocs edit {short_id(twin.id)}`."
+        )
+    return (
+        f"Nothing was added: the live entry {twin.id} says the same, and is unchanged. "
+        "If it is wrong, `forget` it, then call again."
+    )
+
+
+def _held(verdict: Verdict) -> str:
+    state = "is held" if verdict.outcome == "held" else "was already held"
+    return (
+        f"it {state} for the person's review, because {verdict.reason}. "
+        "Tell them that `metadocs review` shows it."
+    )
+
+
+def _has_twin(shelf: Shelf, proposal: Proposal) -> bool:
+    entry = compose(layout.USER_FILE, {"kind": proposal.kind}, proposal.fields, ())
+    return any(are_twins(entry.fingerprint, one.fingerprint) for one in shelf.home.entries_of(None))
+
+
+def _project(home: Home, config: Config, shelf: Shelf, where: str) -> Project | None:
+    """Refuses a call from or about a place whose dialogue the person keeps out."""
+    folder, name = folder_and_name(where)
+    folders = dict.fromkeys((folder_and_name("")[0], folder))
+    prefixes = excluded_prefixes(config)
+    forms = (form(one) for one in folders for form in (os.path.normpath, os.path.realpath))
+    if not any(f"{form}/".startswith(prefixes) for form in forms):
+        with open_registry(home, shelf, Scanner.configured(config)) as (_, registry):
+            projects = [registry.project_here(one) for one in folders]
+            projects += [registry.named(name)] if name else []
+        if name and not projects[-1]:
+            raise unknown_project(name)
+        if not any(one and is_excluded(one, config) for one in projects):
+            return projects[-1]
+    raise not_stored("the person keeps this project out of the memory", "Do not try again.")

@@ -1,0 +1,131 @@
+"""Deciding what to offer after a run. Each entry is offered once."""
+
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import msgspec
+
+from metadocs import __version__
+from metadocs.base.errors import Failure, Problem
+from metadocs.base.files import read_if_present, write_atomically
+from metadocs.base.paths import Home
+from metadocs.base.text import utc_day
+from metadocs.config import Config
+from metadocs.entries.injection import planted_instruction
+from metadocs.me_md import proposals
+from metadocs.me_md.forgotten import Forgotten
+from metadocs.me_md.proposals import Proposal, normalised
+from metadocs.me_md.store import TARGET, Store
+from metadocs.me_md.wording import Preference, preference_in, says_the_same
+from metadocs.recall.served import note_given
+from metadocs.scanner import Scanner
+from metadocs.store.memory import Shelf
+
+# The person decides each one, so a large memory comes a few at a time.
+MOST_PENDING = 10
+_ENTRY_KEY = "metadocs-entry"
+
+
+@dataclass
+class Offered:
+    count: int = 0
+    warnings: list[Problem] = field(default_factory=list)
+
+
+@dataclass
+class _Record:
+    version: int = 1
+    # Entries' ids, by the root of the store. A proposal that the person deleted leaves no trace.
+    offered: dict[str, list[str]] = field(default_factory=dict)
+
+
+def offer(home: Home, config: Config, offered: Offered) -> None:
+    """An absent store is normal, and so is one that is switched off."""
+    store, shelf = Store.locate(), Shelf(home, config)
+    if shelf.is_paused() or not store.is_on():
+        return
+    if store.is_link(proposals.FOLDER):
+        raise Failure(
+            "me_md_unusable",
+            f"Nothing is offered: {store.root / proposals.FOLDER} is a link.",
+            "Make it a plain folder. Nothing inside a me.md store is followed.",
+        )
+    present = list(proposals.read_all(store))
+    offered.warnings += [_invalid(store, one) for one in present if one.fault]
+    record, forgotten = _load(home), Forgotten(store)
+    done = record.offered.setdefault(str(store.root), [])
+    ours = [one for one in present if _ENTRY_KEY in one.header]
+    room = MOST_PENDING - sum(one.header.get("status") == "pending" for one in ours)
+    for found in _preferences(shelf, config, {*done, *(one.header[_ENTRY_KEY] for one in ours)}):
+        if offered.count >= room or not store.is_on():
+            break
+        kept = (line for line in found.body.split("\n") if not forgotten.occurs_in(line))
+        preference = replace(found, body="\n".join(kept).strip())
+        if _is_welcome(preference, present, store):
+            proposals.create(store, _header(preference), preference.body)
+            offered.count += 1
+            present.append(Proposal("", preference.body, {"status": "pending"}))
+            done.append(preference.entry_id)
+            write_atomically(_record_file(home), msgspec.json.encode(record))
+            # Once it is accepted, agents read it at every start.
+            note_given(home.data_dir, preference.body)
+
+
+def _preferences(shelf: Shelf, config: Config, done: set[str]) -> list[Preference]:
+    scanner, today = Scanner.configured(config), utc_day(time.time())
+    entries = (one for one in shelf.home.entries_of(None) if one.id not in done)
+    found = filter(None, (preference_in(entry, today) for entry in entries))
+    return [one for one in found if not (scanner.find(one.body) or planted_instruction(one.body))]
+
+
+def _is_welcome(preference: Preference, present: list[Proposal], store: Store) -> bool:
+    target = preference.target
+    if not preference.body or not TARGET.fullmatch(target) or store.is_link(target):
+        return False
+    wordings = {normalised(one) for one in (preference.body, *preference.wordings)}
+    for proposal in present:
+        if normalised(proposal.body) in wordings:
+            return False
+        if proposal.is_refused and any(says_the_same(proposal.body, one) for one in wordings):
+            return False
+    kept = b"\n".join(store.read(path) or b"" for path in {"me.md", target})
+    known = normalised(kept.decode(errors="replace"))
+    return not any(normalised(one) in known for one in (preference.body, preference.wordings[0]))
+
+
+def _header(preference: Preference) -> dict[str, str]:
+    return {
+        "target": preference.target,
+        "proposed-by": f"metadocs {__version__} (distiller)",
+        "basis": preference.basis,
+        _ENTRY_KEY: preference.entry_id,
+    }
+
+
+def _invalid(store: Store, proposal: Proposal) -> Problem:
+    return Problem(
+        "me_md_invalid_proposal",
+        f"{store.root / proposals.FOLDER / proposal.name} is not a valid proposal: "
+        f"{proposal.fault}.",
+        "It counts as a refusal, and is left as it is. Mend it or delete it.",
+    )
+
+
+def _record_file(home: Home) -> Path:
+    return home.data_dir / "me-md.json"
+
+
+def _load(home: Home) -> _Record:
+    file = _record_file(home)
+    try:
+        record = msgspec.json.decode(read_if_present(file) or b"{}", type=_Record)
+    except ValueError as error:
+        raise Failure(
+            "me_md_record_damaged",
+            f"Cannot read {file}: {error}.",
+            "Delete it. Proposals that you deleted may then be offered once more.",
+        ) from None
+    if record.version != 1:
+        raise Failure("me_md_record_newer", f"{file} is from a newer metadocs.", "Upgrade it.")
+    return record

@@ -1,0 +1,159 @@
+"""Turning a pack's entries into proposals. The one writer judges them, as it does a model's."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from metadocs.base.errors import Failure
+from metadocs.base.text import one_line, visible
+from metadocs.entries import layout
+from metadocs.entries.entry import Receipt, with_body
+from metadocs.entries.ids import derived_id, short_id
+from metadocs.entries.project import Project, counterpart
+from metadocs.entries.proposal import Proposal
+from metadocs.entries.similarity import are_twins
+from metadocs.packs.format import Pack, PackedEntry, agent_name
+from metadocs.scanner import Scanner
+from metadocs.writing.writer import Desk
+
+Result = Literal["added", "merged", "held", "known", "waiting", "dropped", "expired"]
+
+_ULID = re.compile(r"[0-7][0-9A-HJKMNP-TV-Z]{25}")
+
+
+@dataclass(frozen=True)
+class Importer:
+    desk: Desk
+    scanner: Scanner
+    name: str
+    project: Project
+    # The person chose the project, so entries that they have elsewhere are to be copied.
+    chosen: bool
+    review: bool
+    today: str
+
+    @property
+    def origin(self) -> str:
+        return f"pack:{self.name}"
+
+    def take(self, pack: Pack) -> Counter[Result]:
+        """In one commit."""
+        results: Counter[Result] = Counter()
+        settled, elsewhere = self._ids_in_use()
+        proposals = []
+        for entry in pack.entries:
+            key = self._id_for(entry, settled, elsewhere)
+            if key in settled:
+                results[settled[key]] += 1
+            elif entry.expires and str(entry.expires) < self.today:
+                # It would count towards no cap, and no agent would be shown it.
+                results["expired"] += 1
+            else:
+                proposals.append(self._proposal(entry, key))
+        fresh = self._without_waiting_twins(proposals)
+        results["waiting"] += len(proposals) - len(fresh)
+        if (verdicts := self.desk.decide(fresh, "pack")) is None:
+            raise paused()
+        for verdict in verdicts:
+            if verdict.outcome == "merged" and not verdict.twin_id:
+                results["waiting"] += 1
+            elif verdict.outcome in ("added", "held", "dropped"):
+                results[verdict.outcome] += 1
+            else:
+                results["merged" if verdict.outcome == "merged" else "known"] += 1
+        return results
+
+    def _without_waiting_twins(self, proposals: list[Proposal]) -> list[Proposal]:
+        """Twins collapse in the queue, so one that was sent to review may have left no id."""
+        waiting = [
+            held.entry.fingerprint
+            for held in (self.desk.waiting() if proposals and not self.review else ())
+            if held.proposal.for_review and held.proposal.project.id == self.project.id
+        ]
+
+        def is_waiting(proposal: Proposal) -> bool:
+            path = layout.path_for(proposal.kind, {}, self.project.label)
+            entry = with_body(path, {"kind": proposal.kind}, proposal.fields, proposal.receipts)
+            return any(are_twins(entry.fingerprint, other) for other in waiting)
+
+        return [one for one in proposals if not (waiting and is_waiting(one))]
+
+    def _ids_in_use(self) -> tuple[dict[str, Result], set[str]]:
+        """Ids that this project has dealt with, and those that belong to something else."""
+        shelf = self.desk.shelf
+        settled: dict[str, Result] = {}
+        # A pin can outlive its entry, and must not pass to a newcomer with that id.
+        elsewhere = shelf.pins()
+        for held in self.desk.waiting():
+            if held.proposal.project.id == self.project.id:
+                settled[held.proposal.entry_id] = "waiting"
+            else:
+                elsewhere.add(held.proposal.entry_id)
+        for memory in shelf.memories:
+            gone = (key for key, stone in memory.tombstones().items() if stone.state != "restored")
+            settled.update(dict.fromkeys(gone, "dropped"))
+            recorded = counterpart(self.project, memory.projects())
+            for entry in memory.all_entries():
+                was_moved = entry.origin == self.origin and not self.chosen
+                if was_moved or (recorded and entry.project == recorded.label):
+                    settled[entry.id] = "known"
+                else:
+                    elsewhere.add(entry.id)
+        return settled, elsewhere
+
+    def _id_for(self, entry: PackedEntry, settled: dict[str, Result], elsewhere: set[str]) -> str:
+        """Its own id if that is safe here. Otherwise one that is the same at every import."""
+        if settled.get(entry.id) == "known":
+            return entry.id
+        stand_in = derived_id("pack", self.project.id, entry.id)
+        if stand_in in settled or entry.id in settled:
+            return stand_in if stand_in in settled else entry.id
+        if (
+            _ULID.fullmatch(entry.id)
+            and entry.id not in elsewhere
+            and not self.scanner.find(entry.id)
+        ):
+            return entry.id
+        while stand_in in elsewhere:
+            stand_in = derived_id(stand_in)
+        return stand_in
+
+    def _proposal(self, entry: PackedEntry, key: str) -> Proposal:
+        # In a session's place, so that it passes neither for the person's words nor for a
+        # session of theirs. A receipt from the future would outrank every later correction.
+        source = f"{self.origin}/{short_id(key)}"
+        receipts = tuple(
+            Receipt(
+                one_line(visible(one.quote or "")) or None,
+                *(one.role, agent_name(one.agent, self.scanner), source, str(one.date)),
+            )
+            for one in entry.receipts
+            if str(one.date) <= self.today
+        )
+        return Proposal(
+            operation="add",
+            entry_id=key,
+            project=self.project,
+            kind=entry.kind,
+            fields={
+                "title": entry.title,
+                "body": entry.body,
+                "tags": ",".join(entry.tags),
+                "type": entry.type if entry.type and entry.kind == "note" else "",
+            },
+            receipts=receipts,
+            date=min(str(entry.date or self.today), self.today),
+            origin=self.origin,
+            expires=str(entry.expires or ""),
+            draft=entry.draft,
+            for_review=self.review,
+        )
+
+
+def paused() -> Failure:
+    return Failure(
+        "paused",
+        "The memory is paused, so nothing was imported.",
+        "Run `metadocs resume`, then import again.",
+    )

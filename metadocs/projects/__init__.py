@@ -1,0 +1,1 @@
+"""Which project a folder, a checkout or a record is."""

@@ -1,0 +1,1 @@
+"""Whether an entry still agrees with its project's code."""

@@ -1,0 +1,67 @@
+"""What in an entry's text may be a file or a commit. Only git can tell which of them are."""
+
+import re
+import time
+from typing import NamedTuple
+
+from metadocs.base.text import start_of_day
+from metadocs.recall.search.terms import spaced
+
+_URL = re.compile(r"://\S*")
+# Round brackets count only as a whole folder, as in `app/(shop)/page.tsx`.
+_NAME = re.compile(r"(?:[\w.@+~/\[\]-]|(?<=/)\([\w.-]+\)(?=/))+")
+_SPACED_PATH = re.compile(r"`([\w.-]+/[\w./ -]{1,99} [\w./-]{1,99}\.\w{1,8})`")
+_FILE = re.compile(r".*[^/]/.*|.*\.[A-Za-z]\w{0,11}|\w*(?:Docker|Make|Just|Proc|Gem|Rake)file")
+_COMMIT = re.compile(r"(?<![\w/.#-])[0-9a-f]{7,40}(?![\w/-])")
+_SENTENCE_END = re.compile(r"(?<=[.;!?])\s+|[\n。；！？]")
+_REMOVAL = re.compile(
+    r"(?i)\b(?:remov|delet|renam|replac|drop|moved|no longer|instead of|used to)"
+    "|删除|删掉|移除|重命名|替换|削除|廃止|置き換|移動|移动"
+)
+_UNDOING = re.compile(
+    r"(?i)\b(?:revert|rolled back|abandon|unmerged|never merged|not merged)"
+    "|回滚|撤销|取り消|差し戻"
+)
+_MOST = 40
+_ULID_ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+_DAY = 86_400
+# The work that an entry tells of is often committed some hours after it was discussed.
+_GRACE = _DAY // 4
+
+
+class Citation(NamedTuple):
+    text: str
+    is_commit: bool
+    # Its sentence speaks of removing or reverting, so that may be the very thing it records.
+    may_be_history: bool
+
+
+def in_text(text: str) -> list[Citation]:
+    found: dict[tuple[str, bool], bool] = {}
+    for sentence in _SENTENCE_END.split(_URL.sub("", text)):
+        # Chinese and Japanese put no space around a name, but may also be a part of it.
+        both = sentence if sentence.isascii() else f"{spaced(sentence)}\n{sentence}"
+        names = (_trimmed(name) for name in (*_SPACED_PATH.findall(both), *_NAME.findall(both)))
+        cited = [(name, False) for name in names if len(name) < 300 and _FILE.fullmatch(name)]
+        cited += [(commit, True) for commit in _COMMIT.findall(both)]
+        for one in cited:
+            is_history = bool((_UNDOING if one[1] else _REMOVAL).search(sentence))
+            found[one] = found.get(one, False) or is_history
+    return [Citation(*one, is_history) for one, is_history in found.items()][:_MOST]
+
+
+def _trimmed(name: str) -> str:
+    return name.rstrip(".]/").lstrip("[").removeprefix("./")
+
+
+def period(entry_id: str, day: str) -> tuple[float, float | None]:
+    """From when history bears on an entry, and by when the code was as the entry knew it."""
+    try:
+        start = start_of_day(day)
+    except ValueError:
+        return time.time() - 365 * _DAY, None
+    # An id tells when the entry was first written, unless it was derived from typed text.
+    digits = [_ULID_ALPHABET.find(letter) for letter in entry_id[:10]]
+    written = sum(digit << 5 * place for place, digit in enumerate(reversed(digits))) // 1000
+    latest = start + _DAY + _GRACE
+    return start, written if start <= written < latest else latest

@@ -1,0 +1,109 @@
+"""Search by meaning: each entry's vector is made once, and compared with the query's."""
+
+import json
+import math
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from metadocs.base.errors import Failure, Problem
+from metadocs.base.text import counted
+from metadocs.recall.cache import Cache
+from metadocs.recall.search.embedder import Embedder, load
+
+_CANDIDATES = 50
+# A small model gives many true paraphrases a cosine of little more than this.
+_LEAST = 0.2
+_FEW_ENTRIES = 30
+_BY_CHANCE = 0.02
+_AT_ONCE = 32
+_RETRY_SECONDS = 600
+
+
+def similarities(
+    cache: Cache,
+    model: str,
+    query: str,
+    allowed: Callable[[Iterable[int]], set[int]],
+    seconds: float,
+) -> dict[int, float]:
+    """The cosines of the closest entries. Where the model cannot be had, a notice and none."""
+    if not (embedder := prepare(cache, model, seconds)):
+        return {}
+    rows = cache.rows("SELECT entry, vector FROM vectors WHERE model = ?", [embedder.name])
+    if not rows or not embedder.can_read(query):
+        return {}
+    wanted = embedder.embed(query)
+    matrix = embedder.numpy.frombuffer(b"".join(vector for _, vector in rows), dtype="<f4")
+    each = matrix.reshape(len(rows), -1, len(wanted)) @ wanted
+    cosines = ((each.max(axis=1) + each.mean(axis=1)) / 2).tolist()
+    found = dict(zip((key for key, _ in rows), cosines, strict=True))
+    closest = sorted(allowed(found), key=lambda key: -found[key])[:_CANDIDATES]
+    # The more entries there are, the closer the closest is by chance alone.
+    least = _LEAST + _BY_CHANCE * math.log(max(len(rows) / _FEW_ENTRIES, 1))
+    return {key: found[key] for key in closest if found[key] >= least}
+
+
+def prepare(cache: Cache, model: str, seconds: float) -> Embedder | None:
+    """Load the model, and give it this long for the entries that it has not seen, newest first."""
+    try:
+        embedder = _load(cache, model, cache.path.with_name("models"))
+    except Failure as failure:
+        code, message, remedy = (
+            failure.problem.code,
+            failure.problem.message,
+            failure.problem.remedy,
+        )
+        cache.notices.append(Problem(code, f"{message} Only keywords are searched.", remedy))
+        return None
+    deadline = time.monotonic() + seconds
+    waiting = cache.rows(
+        "SELECT key FROM entries WHERE key NOT IN (SELECT entry FROM vectors WHERE model = ?) "
+        "ORDER BY date",
+        [embedder.name],
+    )
+    while waiting and time.monotonic() < deadline:
+        keys, waiting = [key for (key,) in waiting[-_AT_ONCE:]], waiting[:-_AT_ONCE]
+        sql = "SELECT entry, json FROM contents WHERE entry IN (SELECT value FROM json_each(?))"
+        vectors = [
+            (
+                key,
+                embedder.name,
+                b"".join(embedder.embed(text).tobytes() for text in _texts(stored)),
+            )
+            for key, stored in cache.rows(sql, [json.dumps(keys)])
+        ]
+        cache.keep("REPLACE INTO vectors VALUES (?, ?, ?)", vectors)
+    if waiting:
+        cache.notices.append(
+            Problem(
+                "semantic_behind",
+                f"{counted(len(waiting), 'entry is', 'entries are')} so far found only by keyword.",
+                "Each search reads more of them, and `metadocs verify` reads them all.",
+            )
+        )
+    return embedder
+
+
+def _load(cache: Cache, model: str, models_dir: Path) -> Embedder:
+    """A download that has just failed is not tried again, or each search would wait for it."""
+    name = f"download of {model}"
+    when, *problem = json.loads(cache.fact(name) or "[0]")
+    if 0 <= time.time() - when < _RETRY_SECONDS:
+        raise Failure(*problem)
+    try:
+        return load(model, models_dir)
+    except Failure as failure:
+        if (failed := failure.problem).code == "semantic_download":
+            cache.keep_fact(
+                name, json.dumps([time.time(), failed.code, failed.message, failed.remedy])
+            )
+        raise
+
+
+def _texts(stored: str) -> tuple[str, str]:
+    """The title alone, and everything. A long body would drown a short query's match."""
+    content = json.loads(stored)
+    quotes = (receipt[0] for receipt in content["receipts"] if receipt[0])
+    rest = " ".join([content["body"].replace("**", ""), *content["tags"], *quotes])
+    return content["title"], f"{content['title']}. {rest}"

@@ -1,1 +1,0 @@
-"""Sharing over git: sync, the merge, team repos, and packs."""

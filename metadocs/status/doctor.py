@@ -1,0 +1,143 @@
+"""Checking everything that a run depends on."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from metadocs import config as settings
+from metadocs.base import git
+from metadocs.base.errors import Failure, Problem, collect_failures
+from metadocs.base.paths import Home
+from metadocs.base.text import counted
+from metadocs.config import Config
+from metadocs.distill.prompt import instructions
+from metadocs.distill.protocol import ProtocolError
+from metadocs.distill.trial import try_engine
+from metadocs.engines import AGENT_ENGINES, Engine, Unanswered, engine_for
+from metadocs.engines.launch import split_command
+from metadocs.index.schema import open_index
+from metadocs.schedule import manager
+from metadocs.status.gather import gather, is_warning
+from metadocs.status.sources import describe_sources
+from metadocs.store.git_repo import Repo
+from metadocs.store.repo import Memory
+from metadocs.sync.remote import Remote, no_remote
+from metadocs.writing.review import ReviewQueue
+
+
+@dataclass
+class Check:
+    name: str
+    detail: str = ""
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return all(map(is_warning, self.problems))
+
+
+def examine(home: Home, with_call: bool = False) -> list[Check]:
+    checks = [
+        _check("git", lambda: git.output(Path("/"), "--version")),
+        _check("config", lambda: _config(home)),
+    ]
+    if not all(check.ok for check in checks):
+        return checks
+    config = settings.load(home.config_file)
+    engine = engine_for(config)
+    checks += [
+        _check("repo", lambda: _repo(config)),
+        _check("databases", lambda: _databases(home)),
+        *_sources(home, config),
+        _check("engine", lambda: _engine(engine, config)),
+    ]
+    if with_call and checks[-1].ok:
+        checks.append(_check("call", lambda: _call(home, engine, config)))
+    checks.append(_check("schedule", lambda: _schedule(home, config)))
+    named = {problem.code for check in checks for problem in check.problems}
+    rest = [problem for problem in gather(home, config).problems if problem.code not in named]
+    return [*checks, Check("status", "" if rest else "no other problems", rest)]
+
+
+def _check(name: str, look: Callable[[], str]) -> Check:
+    check = Check(name)
+    with collect_failures(check.problems):
+        check.detail = look()
+    return check
+
+
+def _config(home: Home) -> str:
+    settings.load(home.config_file)
+    return str(home.config_file)
+
+
+def _repo(config: Config) -> str:
+    memory = Memory(config.require_repo())
+    memory.require_writable()
+    repo = Repo(memory.root)
+    repo.require_settled()
+    remote = Remote.of(repo)
+    if config.push and not remote:
+        raise no_remote(memory.root)
+    pushing = f", syncing with {remote.address}" if config.push and remote else ""
+    return f"{memory.root}, {counted(len(memory.all_entries()), 'entry', 'entries')}{pushing}"
+
+
+def _databases(home: Home) -> str:
+    with open_index(home) as index, ReviewQueue(home) as queue:
+        index.check_integrity()
+        queue.check_integrity()
+    return f"{home.data_dir}, intact"
+
+
+def _sources(home: Home, config: Config) -> list[Check]:
+    failed = Check("sources")
+    with collect_failures(failed.problems):
+        return [
+            Check(f"source {agent}", one) for agent, one in describe_sources(home, config).items()
+        ]
+    return [failed]
+
+
+def _engine(engine: Engine, config: Config) -> str:
+    detail = engine.examine()
+    # Raises if the context window is too small.
+    engine.room(instructions(config.topics))
+    return f"{engine.name}: {detail}"
+
+
+def _call(home: Home, engine: Engine, config: Config) -> str:
+    try:
+        with open_index(home) as db:
+            usage = try_engine(db, engine, config.topics)
+    except (ProtocolError, Unanswered) as error:
+        engine.room(instructions(config.topics))
+        broke = "the reply broke the protocol: " if isinstance(error, ProtocolError) else ""
+        raise Failure(
+            "engine_failing",
+            f"The engine can be reached, but {broke}{error}.",
+            "Choose a more capable model with `metadocs config model NAME`.",
+        ) from None
+    return (
+        f"answered in the protocol, {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
+    )
+
+
+def _schedule(home: Home, config: Config) -> str:
+    schedule = manager.installed(home)
+    if schedule is None:
+        return "off (`metadocs enable` turns it on)"
+    programs = {name: [name] for name in AGENT_ENGINES}
+    programs["command"] = split_command(config.engine_command)[:1]
+    key_program = split_command(config.api_key_command)[:1]
+    for name in (*AGENT_ENGINES, "openai"):
+        programs[name] = programs.get(name, []) + key_program
+    for program in ("git", *programs.get(config.engine, [])):
+        if not shutil.which(program, path=schedule.path):
+            raise Failure(
+                "schedule_path",
+                f"`{program}` is not on the PATH that was frozen for scheduled runs.",
+                "Run `metadocs enable` again, from a shell that finds it.",
+            )
+    return f"{schedule.scheduler}, daily at {schedule.daily_at}"

@@ -1,0 +1,231 @@
+"""Gathering the status. A part that cannot be read becomes a problem, and hides no other part."""
+
+import os
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import takewhile
+
+from metadocs.base.database import Database
+from metadocs.base.errors import Problem, collect_failures
+from metadocs.base.files import try_lock
+from metadocs.base.paths import Home
+from metadocs.base.text import counted, utc_day
+from metadocs.base.usage import Usage
+from metadocs.config import Config
+from metadocs.distill.report import parked_problem
+from metadocs.index import ledger
+from metadocs.index.backlog import Backlog, track_of
+from metadocs.index.bookmarks import standing_problems
+from metadocs.index.ledger import RunRecord
+from metadocs.index.schema import open_index
+from metadocs.index.selection import Selection
+from metadocs.index.sessions import UNRESOLVED, Session, list_sessions
+from metadocs.schedule import manager, timing
+from metadocs.status.digest import last_looked
+from metadocs.status.repos import RepoStatus, look_at_repo
+from metadocs.store.timeline import Timeline, news
+from metadocs.writing.limits import Limits
+from metadocs.writing.review import ReviewQueue
+from metadocs.writing.writer import Desk, open_desk
+
+RECENT_DAYS = 30
+_WARNINGS_KEPT_DAYS = 7
+# Looked at afresh below, so the last run's word on them may be out of date.
+_CHECKED_AFRESH = (
+    "parked",
+    "sync_failed",
+    "team_missing",
+    "local_path",
+    "transcript_",
+    "document_",
+    "secret_in_document",
+    "bulk_removal",
+)
+_WARNINGS = (
+    *("transcript_broken_line", "transcript_half_written", "folder_not_found"),
+    *("deleted_by_hand", "archived"),
+)
+
+
+@dataclass
+class Status:
+    entries: int | None = None
+    repos: list[RepoStatus] = field(default_factory=list)
+    schedule: manager.Schedule | None = None
+    next_run: datetime | None = None
+    running: bool = False
+    paused: bool = False
+    new_entries: int = 0
+    runs: list[RunRecord] = field(default_factory=list)
+    sessions: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    pending_sessions: int = 0
+    parked: int = 0
+    held: int = 0
+    spent: tuple[int, Usage] = (0, Usage())
+    spent_recently: tuple[int, Usage] = (0, Usage())
+    problems: list[Problem] = field(default_factory=list)
+    # A database of ours could not be read, so some figures are missing.
+    incomplete: bool = False
+
+
+def gather(home: Home, config: Config) -> Status:
+    status = Status()
+    with try_lock(home.run_lock, wait=0) as won:
+        status.running = not won
+    with collect_failures(status.problems):
+        _look_at_repos(status, home, config)
+    with _own_database(status), open_index(home) as db:
+        _look_at_index(status, db, config)
+    with _own_database(status), ReviewQueue(home) as queue:
+        status.held += queue.count()
+    with collect_failures(status.problems):
+        _look_at_schedule(status, home, config)
+    status.problems = list(dict.fromkeys(status.problems))
+    return status
+
+
+def is_warning(problem: Problem) -> bool:
+    """Whether it is worth knowing, but runs succeed in spite of it."""
+    return problem.code in _WARNINGS
+
+
+def unresolved_problem(sessions: list[Session]) -> list[Problem]:
+    lost = [session for session in sessions if session.skipped == UNRESOLVED]
+    if not lost:
+        return []
+    folders = sorted({session.folder or "(none recorded)" for session in lost})
+    named = ", ".join(folders[:3]) + (f" and {len(folders) - 3} more" if len(folders) > 3 else "")
+    return [
+        Problem(
+            "folder_not_found",
+            f"Skipping {counted(len(lost), 'session')} whose folder was gone before its project "
+            f"could be identified: {named}.",
+            "Bring the folder back, or take them in with `metadocs config projects all`.",
+        )
+    ]
+
+
+@contextmanager
+def _own_database(status: Status) -> Iterator[None]:
+    failures: list[Problem] = []
+    with collect_failures(failures):
+        yield
+    status.problems += failures
+    status.incomplete |= bool(failures)
+
+
+def _look_at_repos(status: Status, home: Home, config: Config) -> None:
+    with open_desk(home, config) as desk:
+        shelf = desk.shelf
+        live = {entry.id for _, entry in shelf.all_entries()}
+        status.entries = len(live)
+        status.new_entries = len(news(Timeline().steps(shelf), live, last_looked(home)))
+        status.paused = shelf.is_paused()
+        status.problems += shelf.problems + _cap_problems(desk)
+        status.held += len(desk.untrusted())
+        for memory in shelf.memories:
+            with collect_failures(status.problems):
+                look_at_repo(desk, memory, status.repos, status.problems)
+
+
+def _cap_problems(desk: Desk) -> list[Problem]:
+    limits, today = Limits.configured(desk.config), utc_day(time.time())
+    capped = {held.entry.path: held for held in desk.queue.waiting() if held.is_for_a_cap}
+    advice = (
+        limits.advice(held.entry, desk.memory_for(held).all_entries(), today)
+        for held in capped.values()
+    )
+    return list(filter(None, advice))
+
+
+def _look_at_index(status: Status, db: Database, config: Config) -> None:
+    status.runs = ledger.recent_runs(db)[status.running :]
+    status.problems += _run_problems(status.runs) + _unseen_warnings(status.runs)
+    backlog, selection = Backlog(db, track_of(config.engine)), Selection.configured(db, config)
+    status.pending_sessions = backlog.pending_sessions(selection)
+    # A run that made no call does not show that the engine is mended.
+    called = next((run for run in status.runs if run.counts.get("calls")), None)
+    if called and status.pending_sessions and status.runs[0].ok:
+        status.problems += [one for one in called.failures if one.code.startswith("engine_")]
+    if parked := list(backlog.parked(selection).values()):
+        status.parked = len(parked)
+        status.problems.append(parked_problem(len(parked), parked[-1].project, parked[-1].reason))
+    sessions = list_sessions(db, config)
+    status.sessions = len(sessions)
+    status.skipped = Counter(session.skipped for session in sessions if session.skipped)
+    status.problems += standing_problems(db) + unresolved_problem(sessions)
+    status.spent = ledger.spent(db)
+    status.spent_recently = ledger.spent(db, since=time.time() - RECENT_DAYS * 86_400)
+
+
+def _unseen_warnings(runs: list[RunRecord]) -> list[Problem]:
+    """Nobody watches a scheduled run, so what it said stays until a run by hand, or for a week."""
+    since = time.time() - _WARNINGS_KEPT_DAYS * 86_400
+    unwatched = takewhile(lambda run: run.scheduled and run.started > since, runs)
+    said_once = (
+        "bulk_removal",
+        "deleted_by_hand",
+        "archived",
+        "unfit_files",
+        "pull_repaired",
+        "team_left",
+    )
+    return [one for run in unwatched for one in run.warnings if one.code in said_once]
+
+
+def _run_problems(runs: list[RunRecord]) -> list[Problem]:
+    failed = list(takewhile(lambda run: not run.ok, runs))
+    if not failed:
+        return []
+    problems = [one for one in failed[0].failures if not one.code.startswith(_CHECKED_AFRESH)]
+    if failed[0].finished is None:
+        problems.append(
+            Problem(
+                "run_interrupted",
+                "The last run was stopped before it finished.",
+                "Nothing is lost: `metadocs run` carries on from there.",
+            )
+        )
+    if len(failed) > 1:
+        since = datetime.fromtimestamp(failed[-1].started).strftime("%Y-%m-%d %H:%M")
+        problems.append(
+            Problem(
+                "runs_failing",
+                f"The last {len(failed)} runs have failed, since {since}.",
+                "Mend the cause, then check with `metadocs run`.",
+            )
+        )
+    return problems
+
+
+def _look_at_schedule(status: Status, home: Home, config: Config) -> None:
+    schedule = status.schedule = manager.installed(home)
+    if schedule is None:
+        return
+    now = datetime.now()
+    status.next_run = timing.next_run(schedule.daily_at, status.runs, now)
+    stale = ""
+    if not manager.SCHEDULERS[schedule.scheduler].is_installed():
+        stale = f"The job is no longer installed in {schedule.scheduler}."
+    elif not os.path.exists(schedule.python):
+        stale = f"The scheduled job runs {schedule.python}, which is gone."
+    elif schedule.daily_at != config.daily_at:
+        stale = (
+            f"The job is scheduled for {schedule.daily_at}, but `daily_at` is {config.daily_at}."
+        )
+    if stale:
+        status.problems.append(Problem("schedule_stale", stale, "Run `metadocs enable` again."))
+    if timing.is_overdue(schedule.enabled_at, status.runs, now) and not status.running:
+        status.problems.append(
+            Problem(
+                "run_overdue",
+                f"The scheduled run is overdue: none has started for {timing.OVERDUE_HOURS} hours.",
+                f"If this machine was on, check that {schedule.scheduler} is running and read "
+                f"{home.scheduler_log}, then run `metadocs enable` again.",
+            )
+        )

@@ -1,0 +1,57 @@
+"""The steps of history as a person would tell them, for `log` and for the page."""
+
+from collections.abc import Iterable
+
+from metadocs.entries import layout
+from metadocs.store.timeline import Step
+
+_VERBS = {
+    "add": "added",
+    "update": "updated",
+    "confirm": "confirmed",
+    "edit": "edited",
+    "move": "moved",
+    "retire": "retired",
+    "forget": "forgot",
+    "delete": "deleted",
+    "restore": "restored",
+    "pin": "pinned",
+    "unpin": "unpinned",
+    "pause": "paused distilling",
+    "resume": "resumed distilling",
+    "init": "started the memory",
+    "trust": "approved",
+    "distrust": "rejected",
+    "share": "shared entries with a team",
+    "join": "joined a team",
+    "leave": "left a team",
+    "sync": "merged changes from elsewhere",
+}
+_ONE_COMMAND_SECONDS = 60
+
+
+def is_sharing(step: Step) -> bool:
+    """Whether an entry that was there already has only moved to a team's repo."""
+    return (step.operation, step.reason) == ("add", "shared")
+
+
+def verb_of(step: Step) -> str:
+    if is_sharing(step):
+        return "shared"
+    if step.operation == "init" and (step.root / layout.TEAM_RECORD).exists():
+        return "started a team"
+    return _VERBS.get(step.operation, step.operation)
+
+
+def without_repeats(steps: Iterable[Step]) -> list[Step]:
+    """One `share`, `join` or `leave` makes several commits, in two repos. It is told once."""
+    kept: list[Step] = []
+    told: dict[tuple[str, str, str], float] = {}
+    for step in steps:
+        if step.operation in ("share", "join", "leave") and not step.entry_id:
+            act = (step.operation, step.teammate, step.reason)
+            if act in told and abs(told[act] - step.time) < _ONE_COMMAND_SECONDS:
+                continue
+            told[act] = step.time
+        kept.append(step)
+    return kept

@@ -1,0 +1,54 @@
+"""Git's own lock files, which it leaves behind when it is killed."""
+
+import logging
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from metadocs.base import processes
+from metadocs.base.errors import Failure
+
+_PATIENCE_SECONDS = 15
+# Programs that use a git library hold these locks too, but only for moments.
+_GRACE_SECONDS = 0.5
+
+log = logging.getLogger(__name__)
+
+
+def clear_stale(root: Path, git_dir: Path) -> None:
+    """Wait for a working git. A lock is stale when no git process is working in the repo."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while locks := _locks(git_dir):
+        time.sleep(_GRACE_SECONDS)
+        if locks == _locks(git_dir) and not _git_is_working_in(root):
+            for lock in locks:
+                log.info("Removed the stale git lock %s.", lock)
+                lock.unlink(missing_ok=True)
+        elif time.monotonic() > deadline:
+            raise Failure(
+                "repo_busy",
+                f"Another git process holds {next(iter(locks))}.",
+                "Let it finish. If there is none, delete that file.",
+            )
+
+
+def _locks(git_dir: Path) -> dict[Path, int]:
+    found = {}
+    for lock in (*git_dir.glob("*.lock"), *git_dir.glob("refs/**/*.lock")):
+        with suppress(FileNotFoundError):
+            found[lock] = lock.stat().st_ctime_ns
+    return found
+
+
+def _git_is_working_in(root: Path) -> bool:
+    if not os.path.isdir("/proc/self"):
+        # With no way to see where a process works, any git at all counts.
+        names = processes.run(["/bin/ps", "-axco", "comm"], timeout=10).text.split()
+        return "git" in names
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            is_git = (process / "comm").read_bytes() == b"git\n"
+            if is_git and (process / "cwd").readlink().is_relative_to(root.resolve()):
+                return True
+    return False

@@ -1,0 +1,160 @@
+"""Reading the memory repo's work tree. A file is parsed again only when it has changed."""
+
+import os
+from pathlib import Path
+
+from metadocs.base.errors import Failure, Problem
+from metadocs.base.files import read_if_present
+from metadocs.entries import document, layout, records
+from metadocs.entries.document import Document, Fault
+from metadocs.entries.entry import Entry
+from metadocs.entries.ids import one_ending_in
+from metadocs.entries.project import Project, slug
+from metadocs.entries.records import Pause, Pauses, RepoRecord, Tombstone
+
+MAX_DOCUMENT_BYTES = 64 * 2**20
+
+_Stamp = tuple[int, int, int] | None
+
+
+class Memory:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        if not os.path.lexists(root / ".git") or not (root / layout.REPO_RECORD).is_file():
+            raise Failure(
+                "repo_missing",
+                f"{root} is not a memory repo: it lacks .git or {layout.REPO_RECORD}.",
+                "If it has moved, run `metadocs init` with its new path.",
+            )
+        self.record = records.read(root / layout.REPO_RECORD, RepoRecord)
+        # The repo that has the person's pins, pause and personal entries.
+        self.home = self
+        self._documents: dict[str, tuple[_Stamp, Document]] = {}
+        self._tombstones: dict[str, tuple[_Stamp, Tombstone]] = {}
+
+    def require_writable(self) -> None:
+        if self.record.format > layout.FORMAT:
+            raise Failure(
+                "repo_newer",
+                f"{self.root} has format {self.record.format}, newer than this metadocs knows, "
+                "so it is read-only.",
+                "Upgrade metadocs.",
+            )
+
+    def paths_of(self, project: str | None) -> list[str]:
+        """The documents of one project, or the personal ones. They need not exist."""
+        if project:
+            return [f"{project}/{name}" for name in layout.PROJECT_FILES]
+        topics = (f"{layout.TOPICS}/{name}" for name in self._names_in(layout.TOPICS))
+        return [layout.USER_FILE, *filter(layout.is_document, topics)]
+
+    def all_paths(self) -> list[str]:
+        folders = [name for name in self._names_in("") if name != layout.TOPICS and name[0] != "."]
+        paths = (path for project in (None, *folders) for path in self.paths_of(project))
+        return [path for path in paths if os.path.lexists(self.root / path)]
+
+    def document(self, path: str) -> Document:
+        stamp = self._stamp(path)
+        if path not in self._documents or self._documents[path][0] != stamp:
+            self._documents[path] = stamp, self._load(path, stamp)
+        return self._documents[path][1]
+
+    def fault_in(self, path: str) -> Problem | None:
+        fault = self.document(path).fault
+        return fault and Problem(
+            "document_unclear",
+            f"{self.root / path}, line {fault.line}: {fault.cause}.",
+            "Mend the file. Until then it is neither committed nor written to.",
+        )
+
+    def wrote(self, written: Document) -> None:
+        """Spare the parsing of a file that we have just written ourselves."""
+        stamp = self._stamp(written.path)
+        if read_if_present(self.root / written.path) == written.text.encode():
+            self._documents[written.path] = stamp, written
+
+    def entries_of(self, project: str | None) -> list[Entry]:
+        return self._entries_in(self.paths_of(project))
+
+    def all_entries(self) -> list[Entry]:
+        return self._entries_in(self.all_paths())
+
+    def find(self, typed: str) -> Entry:
+        live = {entry.id: entry for entry in self.all_entries()}
+        remedy = "`metadocs list` shows the ids. For one that is gone, try `log` or `restore`."
+        return live[one_ending_in(live, typed, "live entry", remedy)]
+
+    def pins(self) -> set[str]:
+        return {name.removesuffix(".json") for name in self._records_in(layout.PINS)}
+
+    def pauses(self) -> tuple[Pause, ...]:
+        file = self.root / layout.PAUSES
+        return records.read(file, Pauses).pauses if file.exists() else ()
+
+    def is_paused(self) -> bool:
+        return any(pause.end is None for pause in self.home.pauses())
+
+    def projects(self) -> list[Project]:
+        found = []
+        for name in self._records_in(layout.PROJECTS):
+            file = self.root / layout.PROJECTS / name
+            project = records.read(file, Project)
+            if project.label != slug(project.label) or name != f"{project.id}.json":
+                raise records.damaged(file, "its id or label is not a valid name")
+            found.append(project)
+        return found
+
+    def tombstones(self) -> dict[str, Tombstone]:
+        known, self._tombstones = self._tombstones, {}
+        for name in self._records_in(layout.TOMBSTONES):
+            path = f"{layout.TOMBSTONES}/{name}"
+            stamp = self._stamp(path)
+            fresh = name in known and known[name][0] == stamp
+            stone = known[name][1] if fresh else records.read(self.root / path, Tombstone)
+            self._tombstones[name] = stamp, stone
+        return {stone.id: stone for _, stone in self._tombstones.values()}
+
+    def record_paths(self) -> set[str]:
+        folders = layout.RECORD_FOLDERS
+        return {f"{folder}/{name}" for folder in folders for name in self._records_in(folder)}
+
+    def record_files(self, folder: str) -> list[Path]:
+        return [self.root / folder / name for name in self._records_in(folder)]
+
+    def _entries_in(self, paths: list[str]) -> list[Entry]:
+        found = {key: one for path in paths for key, one in self.document(path).entries.items()}
+        return list(found.values())
+
+    def _load(self, path: str, stamp: _Stamp) -> Document:
+        file = self.root / path
+        folder = file.parent if "/" in path else None
+        if file.is_symlink() or (folder and (folder.is_symlink() or folder.is_file())):
+            return Document(path, fault=Fault(1, "it is not a plain file in a plain folder"))
+        if stamp is None:
+            return Document(path)
+        if stamp[1] > MAX_DOCUMENT_BYTES:
+            return Document(path, fault=Fault(1, f"it is over {MAX_DOCUMENT_BYTES >> 20} MiB"))
+        try:
+            return document.parse(path, file.read_bytes())
+        except OSError as error:
+            return Document(path, fault=Fault(1, f"it cannot be read ({error.strerror})"))
+
+    def _stamp(self, path: str) -> _Stamp:
+        try:
+            info = os.lstat(self.root / path)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return info.st_ino, info.st_size, info.st_ctime_ns
+
+    def _records_in(self, folder: str) -> list[str]:
+        names = [] if self._is_behind_a_link(folder) else self._names_in(folder)
+        return [name for name in names if name.endswith(".json") and name[0] != "."]
+
+    def _is_behind_a_link(self, folder: str) -> bool:
+        return (self.root / folder).is_symlink() or (self.root / folder).parent.is_symlink()
+
+    def _names_in(self, folder: str) -> list[str]:
+        try:
+            return sorted(os.listdir(self.root / folder))
+        except (FileNotFoundError, NotADirectoryError):
+            return []

@@ -1,0 +1,59 @@
+"""Entries of a team repo that look like planted instructions, and the person's word on them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from metadocs.base.text import digest
+from metadocs.entries import layout, records
+from metadocs.entries.entry import Entry
+from metadocs.entries.injection import looks_planted
+from metadocs.entries.records import Tombstone
+from metadocs.store.repo import Memory
+
+
+@dataclass(frozen=True)
+class Ruling:
+    id: str
+    # Of the text that was ruled on. Any other text under that id needs a new ruling.
+    text: str
+    approved: bool
+
+
+def ruling_on(home: Memory, entry: Entry) -> bool | None:
+    """Whether the person approved this very text. None if they have not said."""
+    file = home.root / ruling_path(entry)
+    ruling = records.read(file, Ruling) if file.is_file() else None
+    return ruling.approved if ruling and ruling.text == text_hash(entry) else None
+
+
+@lru_cache(maxsize=65_536)
+def sign_in(entry: Entry) -> str | None:
+    """Remembered, since the page asks it of every team entry at each request."""
+    return looks_planted(entry)
+
+
+def is_suspect(home: Memory, entry: Entry) -> bool:
+    return bool(sign_in(entry)) and not ruling_on(home, entry)
+
+
+def is_forgotten_at_home(team: Memory, entry: Entry) -> bool:
+    """Whether the person forgot a copy of it, and nobody has restored this one."""
+    path = f"{layout.TOMBSTONES}/{entry.id}.json"
+    if not (team.home.root / path).is_file() or (team.root / path).is_file():
+        return False
+    return records.read(team.home.root / path, Tombstone).state == "forgotten"
+
+
+def pinned_text(entry: Entry) -> str:
+    return digest(entry.title, *entry.body.split())[:32]
+
+
+def text_hash(entry: Entry) -> str:
+    # Not `sum`, which is short enough to forge. A receipt without a quote changes nothing.
+    quotes = (receipt.quote for receipt in entry.receipts if receipt.quote)
+    keys = (value for key, value in entry.meta.items() if key not in ("sum", "date"))
+    return digest(entry.title, entry.body, *quotes, *keys)[:32]
+
+
+def ruling_path(entry: Entry) -> str:
+    return f"{layout.APPROVED}/{entry.id}.json"

@@ -1,0 +1,1 @@
+"""Keeping one repo in step with its remote."""

@@ -1,0 +1,77 @@
+"""Making this machine's clone of a repo, and putting one away."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from metadocs.base import git
+from metadocs.base.errors import Failure
+from metadocs.base.files import write_atomically
+from metadocs.entries import layout, records
+from metadocs.entries.records import RepoRecord
+from metadocs.store.git_repo import Repo
+from metadocs.store.history import History
+from metadocs.store.team import TeamRecord
+from metadocs.sync.intake import Intake
+from metadocs.sync.ledger import SyncRecord, record_sync
+from metadocs.sync.remote import Remote, clone
+
+# These outrank a teammate's `.gitattributes`, which could make git refuse or rewrite our files.
+_OWN_ATTRIBUTES = b"* !working-tree-encoding !ident\n"
+
+
+class Draft:
+    """A clone that is not yet in its place, so that a failure leaves nothing half made."""
+
+    def __init__(self, remote: Remote, unfit: list[str]) -> None:
+        self.repo = remote.repo
+        self.unfit = unfit
+        root = remote.repo.root
+        has = [(root / path).is_file() for path in (layout.REPO_RECORD, layout.TEAM_RECORD)]
+        self.record = records.read(root / layout.REPO_RECORD, RepoRecord) if has[0] else None
+        self.team = records.read(root / layout.TEAM_RECORD, TeamRecord) if all(has) else None
+
+    def move_to(self, place: Path) -> None:
+        self.repo.root.rename(place)
+
+
+@contextmanager
+def drafted_clone(address: str, beside: Path, is_team: bool) -> Iterator[Draft]:
+    folder = beside.with_name(f".{beside.name}.cloning")
+    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        remote = clone(address, folder)
+        tip = remote.tip()
+        if is_team:
+            remote.follow(address)
+            write_atomically(remote.repo.git_dir / "info/attributes", _OWN_ATTRIBUTES)
+        with remote.repo.locked():
+            merged = Intake(remote.repo, is_team).take(tip)
+        if tip:
+            remote.track()
+            History(remote.repo).mark_seen()
+            record_sync(remote.repo, SyncRecord(time=time.time(), tip=tip, address=remote.address))
+        yield Draft(remote, merged.unfit if merged else [])
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def put_away(root: Path) -> Path | None:
+    """Delete a clone whose remote has all of it. Any other is only renamed, and returned."""
+    kept = root.with_name(f".{root.name}.left-{time.time_ns() // 1_000_000}")
+    is_spare = _is_all_pushed(root)
+    root.rename(kept)
+    if is_spare:
+        shutil.rmtree(kept)
+    return None if is_spare else kept
+
+
+def _is_all_pushed(root: Path) -> bool:
+    try:
+        remote = Remote.of(Repo(root))
+        unsaved = git.output(root, "status", "--porcelain") or git.output(root, "stash", "list")
+    except Failure:
+        return False
+    return bool(remote and not unsaved and not remote.unpushed())

@@ -1,0 +1,137 @@
+"""Bringing one fetched commit into a repo: merge, keep what lost, and move the branch."""
+
+import os
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+
+from metadocs.base import git
+from metadocs.base.errors import Failure
+from metadocs.base.files import read_if_present
+from metadocs.base.text import utc_day
+from metadocs.entries import layout
+from metadocs.entries.records import RepoRecord
+from metadocs.store.git_repo import Repo, commit_message
+from metadocs.store.team import TeamRecord
+from metadocs.sync.merge import Merge, merge
+from metadocs.sync.merge.documents import ACTOR
+from metadocs.sync.merge.screening import decoded
+from metadocs.sync.merge.sides import Sides
+from metadocs.sync.ownership import authors_of, is_an_author
+from metadocs.sync.tree import File, Tree, read_trees, write_tree
+from metadocs.writing.create import foreign_file
+
+
+class InTheWay(Exception):
+    """A file that the merge would write has changes that are not committed."""
+
+
+@dataclass(frozen=True)
+class Intake:
+    repo: Repo
+    is_team: bool
+    pins: Collection[str] = ()
+    # Called before the branch moves, so that a crash cannot lose what it is to keep.
+    before_moving: Callable[[Merge], None] = lambda merged: None
+
+    def take(self, tip: str | None) -> Merge | None:
+        """None if there was nothing to merge. The repo must be locked."""
+        head = self.repo.head()
+        if (tip is None or tip == head) and not self._has_conflict_markers():
+            return None
+        tip = tip or head
+        base = head and git.answer(self.repo.root, "merge-base", head, str(tip))
+        trees = Sides(*read_trees(self.repo, base, head, tip))
+        merged = merge(
+            self._of_one_memory(trees, str(tip)), self.is_team, self.pins, utc_day(time.time())
+        )
+        files, links = self._to_write(trees.local, merged.tree)
+        self.before_moving(merged)
+        # A side that the other already contains is no parent.
+        parents = [one for one in dict.fromkeys((head, tip)) if one and one != base] or [str(head)]
+        if len(parents) == 1 and merged.tree == (
+            trees.local if parents == [head] else trees.remote
+        ):
+            commit = parents[0]
+        else:
+            subject = "Merge the remote's changes" if len(parents) > 1 else "Tidy what was fetched"
+            message = commit_message(subject, ACTOR, [], ["sync"])
+            commit = self.repo.commit_tree(write_tree(self.repo, merged.tree), parents, message)
+        if commit != head:
+            self.repo.advance(commit, files, links)
+        return merged
+
+    def _has_conflict_markers(self) -> bool:
+        return bool(git.answer(self.repo.root, "grep", "-lE", "^<{7}( |$)", "HEAD", "--", "*.md"))
+
+    def _of_one_memory(self, trees: Sides[Tree], tip: str) -> Sides[Tree]:
+        """Refuse a remote that is some other repository, which ours must not be pushed into."""
+        _, mine, theirs = trees.map(
+            lambda tree: decoded(tree.get(layout.REPO_RECORD), RepoRecord)
+        ).all
+        if theirs and theirs.format > layout.FORMAT:
+            raise self._refused(
+                f"has format {theirs.format}, newer than this metadocs knows", "Upgrade metadocs."
+            )
+        if trees.base:
+            # Whatever a teammate writes, it stays the team that it was.
+            fixed = {path: trees.base[path] for path in _identifying(trees) if path in trees.base}
+            return replace(trees, remote=trees.remote | fixed)
+        remedy = "Point the remote at an empty repository, or at a clone of this one."
+        if theirs is None:
+            if other := foreign_file(trees.remote):
+                raise self._refused(f"is another repository, with files such as {other}", remedy)
+            # The README that a git host makes gives way to ours.
+            readme = {path: one for path, one in trees.remote.items() if path == "README.md"}
+            return replace(trees, base=readme if "README.md" in trees.local else {})
+        if mine is None or (mine == theirs and not _identifying(trees)):
+            return trees
+        if mine.role == theirs.role == "home" and is_an_author(
+            self.repo.root, authors_of(self.repo.root, tip)
+        ):
+            return replace(trees, local=_under_owner(trees.local, mine.owner, theirs.owner))
+        whose = "a team's memory" if theirs.role == "team" else "a memory of someone else's"
+        raise self._refused(f"holds {whose}, or one made under another git identity", remedy)
+
+    def _to_write(self, old: Tree, new: Tree) -> tuple[dict[str, bytes | None], list[str]]:
+        changed = {path: new.get(path) for path in old | new if old.get(path) != new.get(path)}
+        files = {
+            path: one.content if one and one.is_plain else None for path, one in changed.items()
+        }
+        dirty = self.repo.changed_paths() if files and old else set()
+        for path, content in files.items():
+            is_untracked = path not in old and os.path.lexists(self.repo.root / path)
+            is_folder = os.path.isdir(self.repo.root / path)
+            if (
+                (path in dirty or is_untracked)
+                and not is_folder
+                and read_if_present(self.repo.root / path) != content
+            ):
+                raise InTheWay(path)
+        return files, [path for path, one in changed.items() if one and not one.is_plain]
+
+    def _refused(self, cause: str, remedy: str) -> Failure:
+        return Failure("sync_failed", f"The remote of {self.repo.root} {cause}.", remedy)
+
+
+def _identifying(trees: Sides[Tree]) -> list[str]:
+    """The records in which the remote claims to be another memory than this one."""
+
+    def identity(tree: Tree) -> dict[str, object]:
+        repo = decoded(tree.get(layout.REPO_RECORD), RepoRecord)
+        team = decoded(tree.get(layout.TEAM_RECORD), TeamRecord)
+        return {layout.REPO_RECORD: repo and repo.role, layout.TEAM_RECORD: team and team.id}
+
+    mine, theirs = identity(trees.local), identity(trees.remote)
+    return [path for path in mine if mine[path] != theirs[path]]
+
+
+def _under_owner(tree: Tree, old: str, new: str) -> Tree:
+    """Two laptops that each began a memory have two names for one person. The remote's stays."""
+    before, after = (f" by={owner} ".encode() for owner in (old, new))
+    return {
+        path: File(file.content.replace(before, after), file.mode)
+        if layout.is_document(path)
+        else file
+        for path, file in tree.items()
+    }

@@ -1,0 +1,100 @@
+"""What is not taken from a fetched commit: odd paths, links in our places, damaged records."""
+
+import re
+import unicodedata
+from typing import TypeVar
+
+import msgspec
+
+from metadocs.entries import layout
+from metadocs.entries.project import Project, slug
+from metadocs.entries.records import Pauses, RepoRecord, Tombstone
+from metadocs.store.team import Member, Membership, TeamRecord
+from metadocs.sync.tree import File, Tree
+
+Record = TypeVar("Record")
+
+# With room for the scratch name that a file is written under.
+_LONGEST_NAME = 240
+_LONGEST_PATH = 700
+_NAME = re.compile(r"[0-9A-Za-z][0-9A-Za-z_-]{0,63}")
+_SHAPES: dict[str, type] = {
+    layout.REPO_RECORD: RepoRecord,
+    layout.TEAM_RECORD: TeamRecord,
+    layout.PAUSES: Pauses,
+    layout.PROJECTS: Project,
+    layout.TOMBSTONES: Tombstone,
+    layout.MEMBERS: Member,
+    layout.TEAMS: Membership,
+}
+
+
+def screened(tree: Tree, local: Tree, instead: Tree, is_team: bool) -> tuple[Tree, list[str]]:
+    """The tree with each unfit file replaced from `instead` or left out, and those paths.
+
+    A file that is already here is the person's own affair.
+    """
+    folders = {path.partition("/")[0] for path in (*local, *instead) if "/" in path}
+    unfit = {
+        path
+        for path, file in tree.items()
+        if file != local.get(path)
+        and (
+            not _is_fit(path, file)
+            or (is_team and layout.is_personal(path))
+            or (not file.is_plain and (is_team or path in folders))
+        )
+    }
+    kept = {path: file for path, file in tree.items() if path not in unfit}
+    # A link in the place of a folder must not take that folder's entries with it.
+    places = tuple(f"{path}/" for path in unfit)
+    sheltered = {path: one for path, one in instead.items() if f"{path}/".startswith(places)}
+    return kept | sheltered, sorted(unfit)
+
+
+def decoded(file: File | None, shape: type[Record]) -> Record | None:
+    try:
+        return msgspec.json.decode(file.content.decode("utf-8-sig"), type=shape) if file else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _is_fit(path: str, file: File) -> bool:
+    if _is_odd(path):
+        return False
+    folder, _, name = path.rpartition("/")
+    if not file.is_plain:
+        return not (path.startswith(".") or layout.is_document(path) or path == "README.md")
+    if path in (".metadocs", layout.TOPICS, *layout.RECORD_FOLDERS):
+        return False
+    if path in _SHAPES:
+        return decoded(file, _SHAPES[path]) is not None
+    if folder in _SHAPES and name.endswith(".json"):
+        return _is_sound(decoded(file, _SHAPES[folder]), name.removesuffix(".json"))
+    # Nothing may make a folder of what is read as a record or a document.
+    return not (folder.endswith(".json") or ".json/" in folder or layout.is_document(folder))
+
+
+def _is_sound(record: object, name: str) -> bool:
+    if getattr(record, "id", None) != name or not _NAME.fullmatch(name):
+        return False
+    if isinstance(record, Project):
+        return record.label == slug(record.label) and record.label != layout.TOPICS
+    if isinstance(record, Tombstone):
+        return layout.is_document(record.file) and not _is_odd(record.file)
+    return not isinstance(record, Membership) or record.name == slug(record.name)
+
+
+def _is_odd(path: str) -> bool:
+    if any(unicodedata.category(char) in ("Cc", "Cs") for char in path):
+        return True
+    names = re.split(r"[/\\]", path)
+    # Some file systems ignore case, invisible characters, and a dot or a space at the end.
+    seen = ("".join(one for one in name if unicodedata.category(one) != "Cf") for name in names)
+    folded = [name.casefold().rstrip(". ") for name in seen]
+    return (
+        len(path.encode()) > _LONGEST_PATH
+        or any(len(name.encode()) > _LONGEST_NAME for name in path.split("/"))
+        or any(name in ("", ".git", "git~1") or name.endswith(".metadocs-tmp") for name in folded)
+        or (folded[0] == ".metadocs" and names[0] != ".metadocs")
+    )

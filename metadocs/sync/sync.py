@@ -1,0 +1,204 @@
+"""Syncing one repo: repair, fetch, merge and push, again if someone else pushed first."""
+
+import random
+import time
+from dataclasses import dataclass, field, replace
+
+from metadocs.base import git
+from metadocs.base.errors import Failure, Problem
+from metadocs.base.text import counted, shorten, visible
+from metadocs.entries.project import Project
+from metadocs.store.repo import Memory
+from metadocs.store.team import TeamMemory
+from metadocs.store.trust import is_forgotten_at_home
+from metadocs.sync.intake import Intake, InTheWay
+from metadocs.sync.ledger import last_sync, record_sync
+from metadocs.sync.lost_edits import hold_lost_edit
+from metadocs.sync.merge import Merge
+from metadocs.sync.merge.documents import LostEdit
+from metadocs.sync.merge.labels import projects_in
+from metadocs.sync.outgoing import refuse_leaks
+from metadocs.sync.remote import Remote, no_remote
+from metadocs.sync.repair import back_out_of_pull, unweave_stash
+from metadocs.writing import curation
+from metadocs.writing.writer import Desk
+
+_ATTEMPTS = 8
+_LONGEST_WAIT_SECONDS = 0.25
+
+
+@dataclass
+class Synced:
+    """What one repo's sync did."""
+
+    name: str
+    path: str
+    # Entries that came, changed or went.
+    received: int = 0
+    pushed: bool = False
+    # Edits by hand that lost, and now wait in the review queue.
+    held: int = 0
+    warnings: list[Problem] = field(default_factory=list)
+    failure: Problem | None = None
+
+
+def sync_repo(desk: Desk, memory: Memory, push: bool = True) -> Synced:
+    """A failure is returned, and recorded for `status`."""
+    syncer = _Syncer(desk, memory)
+    try:
+        syncer.run(push)
+    except Failure as failure:
+        message = desk.scanner.redact_message(failure.problem.message)
+        syncer.result.failure = replace(failure.problem, message=message)
+    if push or syncer.result.failure:
+        record = last_sync(syncer.repo)
+        when = record.time if syncer.result.failure else time.time()
+        record_sync(syncer.repo, replace(record, time=when, problem=syncer.result.failure))
+    return syncer.result
+
+
+class _Syncer:
+    def __init__(self, desk: Desk, memory: Memory) -> None:
+        self._desk = desk
+        self._writer = desk.writer(memory)
+        self._team = memory if isinstance(memory, TeamMemory) else None
+        self.repo = self._writer.repo
+        self.result = Synced(self._team.name if self._team else "home", str(memory.root))
+
+    def run(self, push: bool) -> None:
+        if backed_out := back_out_of_pull(self.repo):
+            self.result.warnings.append(backed_out.notice)
+            self._take(backed_out.commit)
+        self.repo.require_settled()
+        self.result.warnings += unweave_stash(self.repo, self._keep_lost_edits)
+        if not (remote := Remote.of(self.repo)):
+            raise no_remote(self.repo.root)
+        self.result.warnings += self._writer.keep_hand_edits().values()
+        for attempt in range(_ATTEMPTS):
+            tip = remote.fetch()
+            self._refuse_rewritten(remote, tip)
+            self._take(tip)
+            self._note_tip(remote, tip)
+            if self._team:
+                _carry_tombstones(self._desk, self._team)
+            if not push or self._push(remote, tip):
+                return
+            time.sleep(random.uniform(0, _LONGEST_WAIT_SECONDS * (attempt + 1)))
+        raise Failure(
+            "sync_failed",
+            f"Someone else pushed to {remote.address} first, {_ATTEMPTS} times in a row.",
+            "Sync again. The commits are safe here.",
+        )
+
+    def _take(self, tip: str | None) -> None:
+        intake = Intake(
+            self.repo, bool(self._team), self._desk.shelf.home.pins(), self._keep_lost_edits
+        )
+        for tries_left in (2, 1, 0):
+            blocked = self._writer.keep_hand_edits()
+            try:
+                with self.repo.locked():
+                    merged = intake.take(tip)
+                break
+            except InTheWay as error:
+                # One that was saved a moment ago is committed by the next try.
+                if (path := str(error)) in blocked or not tries_left:
+                    raise _in_the_way(f"{self.repo.root}/{path}", blocked.get(path)) from None
+        if merged:
+            self.result.received += merged.entries.arrived
+            self.result.warnings += about_unfit(merged.unfit, self.result.name)
+            # An entry that someone deleted on the git host gets its tombstone here.
+            self._writer.keep_hand_edits()
+
+    def _push(self, remote: Remote, tip: str | None) -> bool:
+        # Named, so that a commit made from here on does not leave unchecked.
+        commit = str(self.repo.head())
+        if commit == tip:
+            remote.track()
+            return True
+        paths = self._desk.local_paths if self._team else None
+        refuse_leaks(remote, commit, self._desk.scanner, paths)
+        if remote.push(commit):
+            self.result.pushed = True
+            self._note_tip(remote, commit)
+        return self.result.pushed
+
+    def _note_tip(self, remote: Remote, tip: str | None) -> None:
+        if (record := last_sync(self.repo)).tip != tip:
+            record_sync(self.repo, replace(record, tip=tip, address=remote.address))
+
+    def _refuse_rewritten(self, remote: Remote, tip: str | None) -> None:
+        """History is rewritten to be rid of something, which a merge would push back."""
+        record = last_sync(self.repo)
+        last = record.tip
+        if not last or last == tip or record.address != remote.address:
+            return
+        if not tip:
+            raise Failure(
+                "sync_failed",
+                f"The branch of {self.repo.root} is gone from {remote.address}, and a sync would "
+                "put all of its history back.",
+                "If you want that, run `git push` there.",
+            )
+        root = self.repo.root
+        if not git.is_ancestor(root, last, tip) and git.is_ancestor(root, last, "HEAD"):
+            raise Failure(
+                "sync_failed",
+                f"The history on the remote of {self.repo.root} was rewritten, and a sync would "
+                "put back what was removed from it.",
+                f"To follow it, run `git rebase --onto {tip[:12]} {last[:12]}` there. To put the "
+                f"old history back, run `git merge {tip[:12]}` and `git push`.",
+            )
+
+    def _keep_lost_edits(self, merged: Merge) -> None:
+        record = last_sync(self.repo)
+        # An edit that was already pushed has lost too, if whoever forgot the entry had not seen it.
+        unseen = [
+            LostEdit(entry, None)
+            for entry, stone in merged.entries.forgotten
+            if record.edits.get(entry.id) == entry.claim
+            and stone.fingerprint.words != entry.fingerprint.words
+        ]
+        projects = {one.label: one for one in projects_in(merged.tree).values()}
+        for lost in (*merged.entries.lost, *unseen):
+            label = lost.mine.project or ""
+            self.result.held += hold_lost_edit(
+                self._desk, lost, projects.get(label) or Project(label, label)
+            )
+        edits = record.edits | {entry.id: entry.claim for entry in merged.entries.edited}
+        if edits != record.edits:
+            record_sync(self.repo, replace(record, edits=edits))
+
+
+def _carry_tombstones(desk: Desk, team: TeamMemory) -> None:
+    """An entry that the person forgot on one machine may have been shared from another."""
+    stones = team.home.tombstones()
+    theirs = team.all_entries() if stones else ()
+    mine = (one for one in theirs if one.meta.get("by") == team.record.owner)
+    doomed = [one.id for one in mine if one.id in stones and is_forgotten_at_home(team, one)]
+    if doomed:
+        curation.forget(desk.writer(team), doomed, "its author had forgotten it")
+
+
+def _in_the_way(file: str, problem: Problem | None) -> Failure:
+    return Failure(
+        "sync_failed",
+        f"The remote has changed {file}, which has changes here that are not committed."
+        + (f" {problem.message}" if problem else ""),
+        problem.remedy if problem else "Commit the file or move it away, then sync again.",
+    )
+
+
+def about_unfit(paths: list[str], name: str) -> list[Problem]:
+    if not paths:
+        return []
+    named = shorten(", ".join(ascii(visible(path)) for path in paths), 200)
+    return [
+        Problem(
+            "unfit_files",
+            f"The remote of `{name}` had {counted(len(paths), 'file')} that cannot be taken: "
+            f"{named}.",
+            "Links, odd paths, damaged records and a team's personal files are left out. They "
+            "remain in git history.",
+        )
+    ]

@@ -1,0 +1,1 @@
+"""Sharing projects with other people, and syncing all of the repos."""

@@ -1,0 +1,147 @@
+"""Moving a project's entries from the home repo to a team's.
+
+They are written to the new place before they leave the old, so a crash loses none, and the
+command can be repeated.
+"""
+
+from dataclasses import astuple
+
+from metadocs.base import git
+from metadocs.base.errors import Failure
+from metadocs.base.files import read_if_present
+from metadocs.entries import document, layout
+from metadocs.entries.entry import Entry
+from metadocs.entries.injection import looks_planted
+from metadocs.entries.project import Project
+from metadocs.entries.similarity import are_twins
+from metadocs.store.git_repo import OPERATION_TRAILER
+from metadocs.store.repo import Memory
+from metadocs.store.team import TeamMemory
+from metadocs.sync import team_readme
+from metadocs.sync.merge.fields import with_evidence_of
+from metadocs.writing.transaction import Changes
+from metadocs.writing.writer import Desk
+
+# An entry of the home repo, and what stands for it in the team's, if anything does.
+_Move = tuple[Entry, Entry | None]
+
+
+def private_entries(desk: Desk, project: Project) -> list[Entry]:
+    """The project's entries in the home repo. Raises if a file must be mended first."""
+    writer = desk.writer(desk.shelf.home)
+    recorded = writer.as_recorded(project)
+    if problems := writer.unwritable(recorded):
+        raise Failure(*astuple(problems[0]))
+    return desk.shelf.home.entries_of(recorded.label)
+
+
+def move_out(desk: Desk, team: TeamMemory, shown: dict[Project, list[Entry]]) -> int:
+    """Share the entries that the preview showed, and no others. Returns how many went."""
+    writer = desk.writer(team)
+
+    def publish(changes: Changes) -> list[_Move]:
+        gone: list[_Move] = []
+        recorded = list(team.projects())
+        for project, entries in shown.items():
+            place = writer.as_recorded(project, also=recorded)
+            recorded = [*(one for one in recorded if one.id != place.id), place]
+            changes.register(place)
+            theirs = {one.id: one for one in team.entries_of(place.label)}
+            published = ((one, _publish(changes, one, place, theirs, team)) for one in entries)
+            gone += [(one, there) for one, there in published if there]
+        readme = read_if_present(team.root / "README.md") or b""
+        changes.record("README.md", team_readme.with_index(readme, team.team, recorded))
+        changes.note("share", None)
+        return gone
+
+    gone = writer.as_person(publish)
+    _withdraw(desk, gone, vouch=True)
+    return len(gone)
+
+
+def give_way(desk: Desk, team: TeamMemory) -> None:
+    """On joining again: the copies that came home would hide the team's, so the untouched go."""
+    home, theirs = desk.shelf.home, {entry.id: entry for entry in team.all_entries()}
+    known = {*theirs, *team.tombstones()}
+    copies = [entry for entry in home.all_entries() if entry.project and entry.id in known]
+    came = {path: versions_at(home, "leave", path, False) for path in {one.path for one in copies}}
+    untouched = [
+        (entry, theirs.get(entry.id))
+        for entry in copies
+        if (then := came[entry.path].get(entry.id)) and says_the_same(then, entry)
+    ]
+    if untouched:
+        _withdraw(desk, untouched, vouch=False)
+
+
+def moved(entry: Entry, label: str) -> Entry:
+    # A typed entry's id follows its place, so it is fixed in writing before it moves.
+    return Entry(f"{label}/{entry.path.partition('/')[2]}", entry.with_id(entry.id).raw)
+
+
+def says_the_same(one: Entry, other: Entry) -> bool:
+    """Wherever each is, and whatever their receipts."""
+    said = [(e.title, e.body.split(), e.tags, e.meta.get("expires")) for e in (one, other)]
+    return said[0] == said[1]
+
+
+def versions_at(home: Memory, operation: str, path: str, before: bool) -> dict[str, Entry]:
+    """A file's entries just before or after each commit of that operation. The latest counts."""
+    marked = f"--grep=^{OPERATION_TRAILER}: {operation}$"
+    listed = (
+        "log",
+        "--full-history",
+        "--reverse",
+        "--format=%H",
+        marked,
+        "--",
+        f":(literal){path}",
+    )
+    found: dict[str, Entry] = {}
+    for commit in git.answer(home.root, *listed).split():
+        blob = git.attempt(home.root, "cat-file", "blob", f"{commit}{'^' * before}:{path}").stdout
+        found |= document.parse(path, blob).entries
+    return found
+
+
+def _publish(
+    changes: Changes, entry: Entry, place: Project, theirs: dict[str, Entry], team: TeamMemory
+) -> Entry | None:
+    """What stands for the entry in the team repo. None if it stays private."""
+    by = entry.meta.get("by", team.home.record.owner)
+    signed = moved(entry, place.label).with_keys(
+        by=team.record.owner if by == team.home.record.owner else by
+    )
+    shared = changes.fitted(signed)
+    if there := theirs.get(entry.id):
+        return there if says_the_same(there, shared) else None
+    if entry.id in changes.tombstones:
+        return None
+    twins = (one for one in theirs.values() if are_twins(shared.fingerprint, one.fingerprint))
+    twin = next((one for one in twins if not one.is_draft and not looks_planted(one)), None)
+    if twin and not entry.is_the_persons and entry.id not in team.home.pins():
+        theirs[twin.id] = with_evidence_of(twin, shared)
+        changes.put(theirs[twin.id], "confirm")
+        return twin
+    return changes.put(shared, "add", reason="shared")
+
+
+def _withdraw(desk: Desk, gone: list[_Move], vouch: bool) -> None:
+    pins = desk.shelf.home.pins()
+
+    def change(changes: Changes) -> None:
+        for entry, there in gone:
+            current = changes.document(entry.path).entries.get(entry.id)
+            if current and current.claim == entry.claim:
+                changes.remove(entry.id, entry.path)
+            if entry.id in pins:
+                changes.pin_as_it_is(there if vouch and there else entry)
+            # It was in the person's own memory, so they need not approve it again.
+            if vouch and there and there.id == entry.id and looks_planted(there):
+                changes.rule_on(there, True)
+        for path, left in changes.documents.items():
+            if left.text.strip() == layout.heading_for(path).strip():
+                changes.record(path, None)
+        changes.note("share", None)
+
+    desk.writer(desk.shelf.home).as_person(change)

@@ -1,0 +1,107 @@
+"""Syncing all of a person's repos. The home repo goes first, since it names their teams."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from metadocs.base.errors import Failure, Problem, collect_failures
+from metadocs.base.files import make_private_dir, try_lock
+from metadocs.base.paths import team_roots
+from metadocs.base.text import counted
+from metadocs.entries import layout, records
+from metadocs.store.git_repo import Repo
+from metadocs.store.team import Membership, TeamMemory, TeamRecord, memberships
+from metadocs.sync.clones import drafted_clone
+from metadocs.sync.remote import Remote, checked_address
+from metadocs.sync.sync import Synced, sync_repo
+from metadocs.teams.leaving import Left, leave
+from metadocs.writing.writer import Desk
+
+_LOCK_WAIT_SECONDS = 300
+
+
+@dataclass
+class SyncReport:
+    repos: list[Synced] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    failures: list[Problem] = field(default_factory=list)
+
+    def add(self, synced: Synced) -> None:
+        self.repos.append(synced)
+        self.warnings += synced.warnings
+        self.failures += filter(None, [synced.failure])
+
+
+@contextmanager
+def one_at_a_time(desk: Desk) -> Iterator[None]:
+    """For syncing, joining and leaving. Writers do not take this lock, so they never wait."""
+    with try_lock(desk.home.sync_lock, _LOCK_WAIT_SECONDS) as won:
+        if not won:
+            raise Failure("repo_busy", "Another metadocs is still syncing.", "Try again later.")
+        desk.shelf.look_again()
+        yield
+
+
+def sync_everything(desk: Desk, with_home: bool, push: bool = True) -> SyncReport:
+    """One repo's failure stops no other."""
+    report = SyncReport()
+    with one_at_a_time(desk):
+        if with_home:
+            with collect_failures(report.failures):
+                report.add(sync_repo(desk, desk.shelf.home, push))
+        with collect_failures(report.failures):
+            _follow_memberships(desk, report)
+        for team in desk.shelf.teams:
+            with collect_failures(report.failures):
+                report.add(sync_repo(desk, team, push))
+        desk.shelf.look_again()
+    # A clone that could not be made has already said why.
+    report.failures += [
+        one for one in desk.shelf.problems if one.code != "team_missing" or not report.failures
+    ]
+    return report
+
+
+def _follow_memberships(desk: Desk, report: SyncReport) -> None:
+    """Join and leave here what the person has joined and left on their other machines."""
+    listed = {one.name: one for one in memberships(desk.shelf.home)}
+    for root in team_roots(desk.home):
+        with collect_failures(report.failures):
+            record = _team_in(root)
+            if record and all(one.id != record.id for one in listed.values()):
+                ended = TeamMemory(root, desk.shelf.home, Membership(record.id, root.name, ""))
+                report.warnings.append(_about_leaving(root.name, leave(desk, ended, False)))
+    for name, membership in listed.items():
+        with collect_failures(report.failures):
+            if not (place := desk.shelf.teams_dir / name).exists():
+                _clone(membership, place)
+            elif remote := Remote.of(Repo(place)):
+                remote.follow(checked_address(membership.remote))
+    desk.shelf.look_again()
+
+
+def _about_leaving(name: str, left: Left) -> Problem:
+    kept = f" Its clone was not all pushed, and is kept in {left.kept_in}." if left.kept_in else ""
+    return Problem(
+        "team_left",
+        f"You have left the team `{name}`, and this machine has now followed.",
+        f"{counted(left.brought_home, 'entry', 'entries')} of yours came home.{kept}",
+    )
+
+
+def _team_in(root: Path) -> TeamRecord | None:
+    file = root / layout.TEAM_RECORD
+    return records.read(file, TeamRecord) if file.is_file() else None
+
+
+def _clone(membership: Membership, place: Path) -> None:
+    make_private_dir(place.parent)
+    with drafted_clone(checked_address(membership.remote), place, is_team=True) as draft:
+        if not draft.team or draft.team.id != membership.id:
+            raise Failure(
+                "sync_failed",
+                f"{membership.remote} does not hold the team `{membership.name}`.",
+                f"Sync on the machine that shared it, or run `metadocs leave {membership.name}`.",
+            )
+        draft.move_to(place)

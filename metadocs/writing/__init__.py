@@ -1,0 +1,1 @@
+"""Changing the repos: the one writer, its gate, and the review queue."""

@@ -1,0 +1,72 @@
+"""Making a folder into a memory repo."""
+
+import os
+import secrets
+from collections.abc import Iterable
+from pathlib import Path
+
+from metadocs.base import git
+from metadocs.base.errors import Failure
+from metadocs.base.files import make_private_dir
+from metadocs.entries import layout, records
+from metadocs.entries.records import RepoRecord
+from metadocs.store.git_repo import Repo, commit_message
+from metadocs.store.repo import Memory
+
+
+def create_repo(root: Path) -> bool:
+    """Whether it is new. An existing memory repo is left as it is."""
+    refuse_unsuitable(root)
+    make_private_dir(root)
+    if not os.path.lexists(root / ".git"):
+        branch = git.answer(root, "config", "init.defaultBranch") or "main"
+        git.output(root, "init", "--quiet", f"--initial-branch={branch}")
+    repo = Repo(root)
+    with repo.locked():
+        if (root / layout.REPO_RECORD).exists():
+            Memory(root).require_writable()
+            return False
+        record = RepoRecord(layout.FORMAT, owner=secrets.token_hex(6))
+        wanted = {
+            "README.md": layout.README.encode(),
+            layout.USER_FILE: layout.heading_for(layout.USER_FILE).encode(),
+            layout.REPO_RECORD: records.encode(record),
+        }
+        files = {path: text for path, text in wanted.items() if not os.path.lexists(root / path)}
+        repo.commit(files, commit_message("Start the memory", "person", [], ["init"]))
+    return True
+
+
+def refuse_unsuitable(root: Path) -> None:
+    remedy = "Choose a new folder outside any repository, such as ~/memory."
+    if os.path.lexists(root) and not root.is_dir():
+        raise Failure("bad_repo", f"{root} is not a folder.", remedy)
+    outer = next((one for one in root.resolve().parents if os.path.lexists(one / ".git")), None)
+    inside_git_dir = git.answer(git.nearest_folder(root), "rev-parse", "--is-inside-git-dir")
+    if outer or inside_git_dir == "true":
+        raise Failure(
+            "bad_repo",
+            f"{root} is inside another git repository{f', {outer}' if outer else ''}, where "
+            "private notes could be committed with its files.",
+            remedy,
+        )
+    if root.resolve() == Path.home().resolve():
+        raise Failure("bad_repo", f"{root} is your home folder.", remedy)
+    if os.path.lexists(root / ".git") and not (root / layout.REPO_RECORD).exists():
+        tracked = filter(None, git.output(root, "ls-files", "-z").split("\0"))
+        if other := foreign_file(tracked):
+            raise Failure(
+                "bad_repo",
+                f"{root} is another git repository, with files of its own such as {other}.",
+                remedy,
+            )
+
+
+def foreign_file(paths: Iterable[str]) -> str | None:
+    """One that shows these to be the files of some other repository."""
+    return next((path for path in paths if not _belongs(path)), None)
+
+
+def _belongs(path: str) -> bool:
+    """What a git host puts in a new repository, or a document of ours."""
+    return path.startswith(("README", "LICENSE", ".git", ".metadocs/")) or layout.is_document(path)

@@ -1,0 +1,282 @@
+"""What becomes of a proposal. The model proposes, and this code decides."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Literal
+
+from metadocs.entries import layout
+from metadocs.entries.entry import MAX_RECEIPTS, Entry, Receipt, compose, with_body
+from metadocs.entries.formatted import inert
+from metadocs.entries.injection import planted_instruction
+from metadocs.entries.kinds import OPEN_NOTE_DAYS
+from metadocs.entries.proposal import Proposal, secret_hold
+from metadocs.entries.records import Tombstone
+from metadocs.entries.similarity import (
+    Recurrence,
+    are_twins,
+    is_retold,
+    share_a_phrase,
+    strongest,
+    word_hashes,
+)
+from metadocs.scanner import Scanner
+from metadocs.writing.limits import Limits
+
+# `repeated` is an operation that was applied before a crash.
+Outcome = Literal["added", "updated", "retired", "merged", "dropped", "held", "repeated"]
+
+# A project entry with this share of a personal entry's words is a copy of it.
+_COPIED = 0.75
+_FEWEST_WORDS_TO_COPY = 4
+# Fewer words than this can meet by chance, so they must also stand together.
+_TELLING_WORDS = 8
+_MAY_RETELL = "it may retell a story that was removed, or reverse it"
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a decision depends on: the project's entries and the personal ones, and the rules."""
+
+    live: Mapping[str, Entry]
+    tombstones: Mapping[str, Tombstone]
+    blocked_paths: frozenset[str]
+    owner: str
+    topics: Sequence[str]
+    pins: frozenset[str]
+    # Why every operation is to be held, if there is a reason.
+    hold_all: str
+    model_may_retire: bool
+    limits: Limits
+    today: str
+    scanner: Scanner
+    # A hand-edited entry in the model's last wording, where the history has it.
+    as_distilled: Callable[[Entry], Entry | None] = lambda _: None
+    # A teammate's entry that the person has not accepted. Nothing merges into it.
+    is_withheld: Callable[[Entry], bool] = lambda _: False
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Outcome
+    # As it is to be written, or as it would be if it were not held.
+    entry: Entry | None = None
+    reason: str = ""
+    # Twins that make way for this entry: drafts, and notes that have expired.
+    replaces: tuple[Entry, ...] = ()
+    # The live entry that a merged proposal turned out to repeat.
+    twin_id: str | None = None
+
+
+def judge(proposal: Proposal, around: Surroundings) -> Verdict:
+    if proposal.kind == "user":
+        unquoted = tuple(replace(receipt, quote=None) for receipt in proposal.receipts)
+        proposal = replace(proposal, receipts=unquoted)
+    if proposal.operation == "add":
+        return _judge_new(proposal, around)
+    target = around.live.get(proposal.entry_id)
+    if target is None:
+        retired = proposal.operation == "retire" and proposal.entry_id in around.tombstones
+        return Verdict("repeated" if retired else "dropped", reason="the entry is gone")
+    if proposal.is_draft:
+        return Verdict("dropped", reason="a draft never changes another entry")
+    if proposal.date < max((receipt.date for receipt in target.receipts), default=""):
+        return Verdict("dropped", reason="the entry rests on newer dialogue")
+    return _judge_change(proposal, target, around)
+
+
+def _judge_new(proposal: Proposal, around: Surroundings) -> Verdict:
+    if proposal.entry_id in around.live:
+        return Verdict("repeated")
+    meta = {
+        "id": proposal.entry_id,
+        "kind": proposal.kind,
+        "origin": proposal.origin,
+        "by": around.owner,
+        "draft": "true" if proposal.is_draft else "",
+    }
+    entry = _composed(proposal, meta, proposal.fields, proposal.receipts, around)
+    family = entry.fingerprint.family
+    twins = [
+        other
+        for other in around.live.values()
+        if other.fingerprint.family == family
+        if other.project == entry.project and _tell_one_story(entry, other, proposal)
+        if not around.is_withheld(other)
+    ]
+    yielding = [
+        twin for twin in twins if _gives_way(twin, proposal) and not _protection(twin, around)
+    ]
+    settled = next((twin for twin in twins if twin not in yielding), None)
+    removed = "no" if settled else _was_forgotten(entry, proposal, around)
+    if entry.id in around.tombstones or removed == "surely":
+        return Verdict("dropped", reason="this story was removed")
+    if not settled and _was_corrected(entry, proposal, around):
+        return Verdict("dropped", reason="the person corrected this story")
+    if reason := _suspicion(proposal, entry, around):
+        return Verdict("held", entry, reason)
+    if removed == "perhaps":
+        return Verdict("held", entry, _MAY_RETELL)
+    if settled and proposal.is_draft and not settled.is_draft:
+        return Verdict("dropped", reason="a draft gives way to its twin")
+    if settled:
+        return _merged(settled, proposal, around)
+    if proposal.for_review:
+        return Verdict("held", entry, f"{proposal.origin} was imported for review")
+    if around.hold_all:
+        return Verdict("held", entry, around.hold_all)
+    staying = list(around.live.values())
+    for twin in yielding:
+        staying.remove(twin)
+    if over := around.limits.exceeded_by(entry, staying, around.today):
+        return Verdict("held", entry, over)
+    return Verdict("added", entry, replaces=tuple(yielding))
+
+
+def _tell_one_story(entry: Entry, other: Entry, proposal: Proposal) -> bool:
+    retold = proposal.redone and entry.sessions & other.sessions
+    return (is_retold if retold else are_twins)(entry.fingerprint, other.fingerprint)
+
+
+def _was_corrected(entry: Entry, proposal: Proposal, around: Surroundings) -> bool:
+    """Whether the same session is telling again what the person has since rewritten."""
+    earlier = (
+        around.as_distilled(other)
+        for other in around.live.values()
+        # The person may have taken its receipts out, so a redo looks at the others too.
+        if (proposal.redone or not entry.sessions.isdisjoint(other.sessions))
+        and "date" in other.meta
+        if other.project in (entry.project, None) and other.hand_edited
+    )
+    return any(
+        entry.sessions & one.sessions and _tell_one_story(entry, one, proposal)
+        for one in filter(None, earlier)
+    )
+
+
+def _protection(entry: Entry, around: Surroundings) -> str:
+    """Why a model may not change this entry by itself, if there is a reason."""
+    stone = around.tombstones.get(entry.id)
+    reasons = {
+        "it would change an entry that was written or edited by hand": entry.is_the_persons,
+        "it would change a teammate's entry": entry.meta.get("by", around.owner) != around.owner,
+        "it would change a pinned entry": entry.id in around.pins,
+        "it would change an entry that you restored": stone and stone.state == "restored",
+        f"{entry.path} must be mended first": entry.path in around.blocked_paths,
+    }
+    return next((reason for reason, holds in reasons.items() if holds), "")
+
+
+def _gives_way(twin: Entry, proposal: Proposal) -> bool:
+    return (twin.is_draft or twin.has_expired(proposal.date)) and not proposal.is_draft
+
+
+def _judge_change(proposal: Proposal, target: Entry, around: Surroundings) -> Verdict:
+    entry = target
+    if proposal.operation == "update":
+        fields = {**target.fields, **proposal.fields}
+        meta = {"id": target.id, "kind": target.kind, **target.meta, "origin": proposal.origin}
+        entry = _composed(proposal, meta, fields, [*target.receipts, *proposal.receipts], around)
+    reason = _suspicion(proposal, entry, around)
+    if not reason and proposal.operation == "update" and entry.fields == target.fields:
+        return _merged(target, proposal, around)
+    reason = reason or _protection(target, around) or _held_by_settings(proposal, entry, around)
+    if reason:
+        return Verdict("held", entry, reason)
+    if proposal.operation == "retire":
+        return Verdict("retired", target, proposal.fields["reason"])
+    removed = _was_forgotten(entry, proposal, around)
+    if removed == "surely" and _was_forgotten(target, proposal, around) != "surely":
+        return Verdict("dropped", reason="the person deleted this story")
+    if removed == "perhaps" and _was_forgotten(target, proposal, around) == "no":
+        return Verdict("held", entry, _MAY_RETELL)
+    return Verdict("updated", entry)
+
+
+def _held_by_settings(proposal: Proposal, entry: Entry, around: Surroundings) -> str:
+    if around.hold_all:
+        return around.hold_all
+    if proposal.operation == "retire":
+        return "" if around.model_may_retire else "model_may_retire = false"
+    return around.limits.exceeded_by(entry, around.live.values(), around.today)
+
+
+def _composed(
+    proposal: Proposal,
+    meta: Mapping[str, str],
+    fields: Mapping[str, str],
+    receipts: Sequence[Receipt],
+    around: Surroundings,
+) -> Entry:
+    if proposal.is_finished:
+        path = layout.path_for(proposal.kind, {}, proposal.project.label)
+        dated = {**meta, "date": proposal.date, "expires": proposal.expires}
+        return with_body(path, dated, {**fields, "body": inert(fields["body"])}, receipts)
+    # The topic becomes a file name, so it has to come from the list, or be the entry's own.
+    topic = proposal.fields.get("topic", "").strip().lower()
+    target = around.live.get(proposal.entry_id)
+    kept = target.fields.get("topic", "") if target else ""
+    fields = {**fields, "topic": topic if topic in around.topics else kept}
+    dated = {**meta, "date": proposal.date}
+    if fields.get("type") == "open":
+        dated["expires"] = str(date.fromisoformat(proposal.date) + timedelta(OPEN_NOTE_DAYS))
+    elif meta.get("type") == "open":
+        dated["expires"] = ""
+    path = layout.path_for(proposal.kind, fields, proposal.project.label)
+    # The person may have moved the entry, so only a new scope or topic moves it again.
+    if target and path == layout.path_for(proposal.kind, target.fields, proposal.project.label):
+        path = target.path
+    return compose(path, dated, fields, receipts)
+
+
+def _merged(twin: Entry, proposal: Proposal, around: Surroundings) -> Verdict:
+    unseen = proposal.is_finished and (proposal.for_review or around.hold_all)
+    if unseen or twin.path in around.blocked_paths:
+        return Verdict("merged", twin_id=twin.id)
+    # Receipts that nobody could check never push out those that were.
+    room = max(MAX_RECEIPTS - len(twin.receipts), 0) if proposal.is_finished else None
+    entry = twin.with_receipts(proposal.receipts[:room])
+    return Verdict("merged", None if entry is twin else entry, twin_id=twin.id)
+
+
+def _was_forgotten(entry: Entry, proposal: Proposal, around: Surroundings) -> Recurrence:
+    places = (proposal.project.id, proposal.project.label, None)
+    # Old dialogue, read again, must not bring back what later dialogue retired.
+    states = ("forgotten", "retired") if proposal.redone else ("forgotten",)
+    return strongest(
+        stone.recurs_in(entry, proposal.redone)
+        for stone in around.tombstones.values()
+        if stone.state in states and stone.project in places
+    )
+
+
+def _suspicion(proposal: Proposal, entry: Entry, around: Surroundings) -> str:
+    """Why this content must not go live unseen, if there is a reason."""
+    if proposal.hold:
+        return proposal.hold
+    # A finished body can spell its words with character references.
+    decoded = f"\n{entry.prose}" if proposal.is_finished else ""
+    if sign := planted_instruction(proposal.text + decoded):
+        return f"it looks like an instruction planted for later agents ({sign})"
+    if proposal.operation == "retire":
+        return ""
+    # Fields that are harmless apart can spell a secret once they stand side by side.
+    if secrets := around.scanner.find(entry.raw):
+        return secret_hold(secrets[0].kind)
+    if entry.project and _copies_personal_entry(entry, around):
+        return "it would copy a personal entry into a project"
+    return f"{entry.path} must be mended first" if entry.path in around.blocked_paths else ""
+
+
+def _copies_personal_entry(entry: Entry, around: Surroundings) -> bool:
+    personal = (other for other in around.live.values() if other.project is None)
+    return any(other.id == entry.id or _is_copy(entry, other) for other in personal)
+
+
+def _is_copy(entry: Entry, original: Entry) -> bool:
+    # Without the title, since the copy may have been given another.
+    theirs = word_hashes(original.prose)
+    shared = len(theirs & entry.fingerprint.words)
+    if shared < max(_COPIED * len(theirs), _FEWEST_WORDS_TO_COPY):
+        return False
+    return shared >= _TELLING_WORDS or share_a_phrase(entry.prose, original.prose)

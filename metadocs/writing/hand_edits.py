@@ -1,0 +1,251 @@
+"""What the person has changed in the repo since metadocs last looked, committed or not."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from metadocs.base import git
+from metadocs.base.errors import Problem
+from metadocs.base.text import counted, one_line, shorten
+from metadocs.entries import document, layout
+from metadocs.entries.document import Document
+from metadocs.entries.entry import Entry
+from metadocs.entries.ids import short_id
+from metadocs.entries.local_paths import LocalPaths
+from metadocs.scanner import Scanner
+from metadocs.store.document_cache import DocumentCache
+from metadocs.store.git_repo import Repo
+from metadocs.store.history import Change, Commit, History
+from metadocs.store.repo import Memory
+
+# To lose at least this many entries, and over half of a file, looks like an accident.
+BULK_REMOVAL = 5
+
+
+@dataclass
+class Survey:
+    uncommitted: list[str] = field(default_factory=list)
+    added: list[Entry] = field(default_factory=list)
+    edited: list[Entry] = field(default_factory=list)
+    deleted: dict[str, Entry] = field(default_factory=dict)
+    # Entries that a `git revert` put back as they were.
+    reverted: dict[str, Entry] = field(default_factory=dict)
+    # The id that a typed entry had before its heading or file changed, and the entry now.
+    renamed: dict[str, Entry] = field(default_factory=dict)
+    # Files as found, and with the ids written in that typed namesakes would otherwise swap.
+    needing_ids: list[tuple[Document, Document]] = field(default_factory=list)
+    # Files that are neither committed nor written to until the person has mended them.
+    blocked: dict[str, Problem] = field(default_factory=dict)
+    notices: list[Problem] = field(default_factory=list)
+    # False while one of the person's commits awaits a blocked file.
+    complete: bool = True
+
+
+class HandEdits:
+    def __init__(
+        self, repo: Repo, memory: Memory, scanner: Scanner, local_paths: LocalPaths | None = None
+    ) -> None:
+        """`local_paths` is given for a team repo, which must have none."""
+        self._local_paths = local_paths
+        self.history = History(repo)
+        self._cache = DocumentCache(repo.private_dir / "cache", scanner)
+        self._repo = repo
+        self._memory = memory
+        self._scanner = scanner
+        self._sound: dict[str, Document] = {}
+        # By path and blob: what the person committed, with the ids that its entries had before.
+        self._committed: dict[tuple[str, str | None], Document] = {}
+
+    def survey(self, also: Collection[str] = ()) -> Survey:
+        """Check every changed document, and `also` these, changed or not."""
+        head, changed = self._repo.blobs(), self._repo.changed_paths()
+        ours = {None, *(project.label for project in self._memory.projects())}
+        dirty = set(filter(layout.is_document, changed)) & head.keys()
+        dirty |= {
+            path
+            for path in self._memory.all_paths()
+            if path not in head and (layout.project_of(path) in ours or path in also)
+        }
+        unseen = reversed(self.history.unseen_commits())
+        edits = [(one, change) for one in unseen for change in one.changes]
+        self._committed = {}
+        result = Survey()
+        for path in sorted({*dirty, *also, *(change.path for _, change in edits)}):
+            if problem := self.problem_in(path):
+                result.blocked[path] = problem
+            else:
+                result.notices += self._unreadable_expiries(path)
+        records = self._changed_records(head, changed)
+        for commit, change in edits:
+            if change.path in result.blocked:
+                result.complete = False
+            else:
+                self._weigh_commit(commit, change, result)
+        for path in sorted(dirty - result.blocked.keys()):
+            self._weigh_uncommitted(path, head.get(path), result)
+        for path in sorted({*dirty, *(change.path for _, change in edits)} - result.blocked.keys()):
+            found = self._memory.document(path)
+            if (kept := found.keeping_ids_of(self._version(path, head.get(path)))) is not found:
+                result.needing_ids.append((found, kept))
+        # A tombstone that is itself uncommitted belongs to a commit of ours that failed.
+        for key, stone in self._memory.tombstones().items() if result.deleted else ():
+            if stone.state == "forgotten" or stone.path in records:
+                result.deleted.pop(key, None)
+        result.uncommitted += records
+        return result
+
+    def in_new_folders(self) -> list[str]:
+        """Documents of a project that was begun by hand, unless git is told to ignore them."""
+        recorded = {None, *(project.label for project in self._memory.projects())}
+        typed = [one for one in self._memory.all_paths() if layout.project_of(one) not in recorded]
+        listing = ("ls-files", "-z", "--others", "--exclude-standard")
+        untracked = git.output(self._repo.root, *listing).split("\0") if typed else ()
+        return [path for path in typed if path in untracked]
+
+    def vouch_for(self, written: Document) -> None:
+        self._sound[written.path] = written
+        self._cache.note_clean(written)
+
+    def problem_in(self, path: str) -> Problem | None:
+        found = self._memory.document(path)
+        if found.fault:
+            return self._memory.fault_in(path)
+        if self._sound.get(path) is found or self._cache.is_clean(found):
+            self._sound[path] = found
+            return None
+        if secrets := self._scanner.find(found.text):
+            return Problem(
+                "secret_in_document",
+                f"{self._memory.root / path}, line {secrets[0].line_in(found.text)}: "
+                f"a secret ({secrets[0].kind}).",
+                "Remove it, or allow it with `secrets.allow`. Until then the file is neither "
+                "committed nor written to. If it was ever committed, git history still holds it.",
+            )
+        self.vouch_for(found)
+        return None
+
+    def fill_in_hashes(self, paths: Iterable[str]) -> None:
+        """For those of these documents that a survey has found sound."""
+        for path in paths:
+            if (found := self._memory.document(path)) is self._sound.get(path):
+                self._cache.fill_in_hashes(found)
+
+    def _unreadable_expiries(self, path: str) -> list[Problem]:
+        return [
+            Problem(
+                "expires_unreadable",
+                f"{self._memory.root / path}: the `expires` of {short_id(entry.id)} "
+                f"({shorten(entry.title, 60)}) is not a date, so the entry does not expire.",
+                "Write it as YYYY-MM-DD.",
+            )
+            for entry in self._memory.document(path).expiring
+            if not entry.last_day
+        ]
+
+    def _changed_records(self, head: Collection[str], changed: set[str]) -> list[str]:
+        present = self._memory.record_paths()
+        removed = [
+            one
+            for one in changed
+            if one.startswith((layout.TOMBSTONES, layout.PINS)) and one not in present
+        ]
+        fresh = (path for path in present if path in changed or path not in head)
+        texts = {path: (self._memory.root / path).read_text(errors="replace") for path in fresh}
+        return sorted([*removed, *(one for one in texts if not self._scanner.find(texts[one]))])
+
+    def _weigh_commit(self, commit: Commit, change: Change, result: Survey) -> None:
+        before = self._version(change.path, change.before)
+        after = self._version(change.path, change.after).keeping_ids_of(before)
+        self._committed[change.path, change.after] = after
+        gone, in_bulk = self._loss(before, after if change.after else None, result)
+        if commit.brings_in_others:
+            retired = self._memory.tombstones()
+            gone = {key: entry for key, entry in gone.items() if key not in retired}
+        for key, entry in self._memory.document(change.path).entries.items():
+            if _puts_back(commit, before.entries.get(key), after.entries.get(key)):
+                result.reverted[key] = entry
+        if gone and in_bulk and not commit.is_revert:
+            remedy = "If that was an accident, `git revert` the commit."
+            result.notices.append(self._bulk_removal(change.path, len(gone), remedy))
+        else:
+            result.deleted |= gone
+
+    def _weigh_uncommitted(self, path: str, blob: str | None, result: Survey) -> None:
+        before = self._version(path, blob)
+        now = self._memory.document(path)
+        exists = (self._memory.root / path).exists()
+        gone, in_bulk = self._loss(before, now if exists else None, result)
+        if gone and in_bulk:
+            remedy = "Bring them back with `git restore`, or commit the removal yourself."
+            result.blocked[path] = self._bulk_removal(path, len(gone), remedy)
+            return
+        if problem := self._local_path_in(now, before):
+            result.blocked[path] = problem
+            return
+        result.deleted |= gone
+        result.uncommitted.append(path)
+        for key, entry in now.entries.items():
+            if key not in before.entries:
+                result.added.append(entry)
+            elif entry.text_sum != before.entries[key].text_sum:
+                result.edited.append(entry)
+
+    def _local_path_in(self, now: Document, before: Document) -> Problem | None:
+        if not self._local_paths:
+            return None
+        committed = set(before.text.splitlines())
+        typed = "\n".join("" if line in committed else line for line in now.text.splitlines())
+        if not (line := self._local_paths.first_line_in(typed)):
+            return None
+        return Problem(
+            "local_path",
+            f"{self._memory.root / now.path}, line {line}: a local path, in a team's repo.",
+            "Make it relative, or start it with `~`. Until then the file is neither committed nor "
+            "written to.",
+        )
+
+    def _loss(
+        self, before: Document, after: Document | None, result: Survey
+    ) -> tuple[dict[str, Entry], bool]:
+        """What a change removed that is nowhere in the tree now, and whether it went in bulk."""
+        lost = [one for key, one in before.entries.items() if not after or key not in after.entries]
+        tree = [self._memory.document(path) for path in self._memory.all_paths()] if lost else []
+        gone = {one.id: one for one in lost if not any(_holds(other, one) for other in tree)}
+        for one in (one for one in lost if one.id not in gone):
+            heirs = (heir for other in tree for heir in _with_body_of(one, other))
+            if heir := next((heir for heir in heirs if heir.id not in before.entries), None):
+                result.renamed[one.id] = heir
+        many = len(gone) >= BULK_REMOVAL and 2 * len(gone) > len(before.entries)
+        return gone, after is None or many
+
+    def _version(self, path: str, blob: str | None) -> Document:
+        known = self._committed.get((path, blob))
+        return known or document.parse(path, self._repo.blob(blob) if blob else b"")
+
+    def _bulk_removal(self, path: str, count: int, remedy: str) -> Problem:
+        return Problem(
+            "bulk_removal",
+            f"{self._memory.root / path} is missing or has lost most of its text "
+            f"({counted(count, 'entry', 'entries')}). They were not marked as forgotten.",
+            remedy,
+        )
+
+
+def _puts_back(commit: Commit, old: Entry | None, new: Entry | None) -> bool:
+    if not new or (old and old.claim == new.claim):
+        return False
+    # Nobody types a text and its `sum`, so a change to one that fits came from the history.
+    from_history = old and not (old.hand_edited or new.hand_edited or commit.brings_in_others)
+    return commit.is_revert or bool(from_history)
+
+
+def _holds(tree: Document, entry: Entry) -> bool:
+    # By text as well, since an entry may have moved into a file that does not parse.
+    if entry.id in tree.entries or f"id={entry.id}" in tree.text:
+        return True
+    return bool(_with_body_of(entry, tree))
+
+
+def _with_body_of(entry: Entry, tree: Document) -> list[Entry]:
+    """A typed entry's id follows its heading and its file, so it is known again by its body."""
+    body = "" if "id" in entry.meta else one_line(entry.body)
+    return [other for other in tree.sections if one_line(other.body) == body] if body else []

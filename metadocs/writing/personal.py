@@ -1,0 +1,129 @@
+"""USER.md and the topics, edited as whole documents."""
+
+import re
+from difflib import SequenceMatcher
+
+from metadocs.base.errors import Failure
+from metadocs.base.text import digest, one_line
+from metadocs.entries import document, layout
+from metadocs.entries.document import Document
+from metadocs.entries.entry import Entry
+from metadocs.writing.repo_writer import Writer
+from metadocs.writing.transaction import Changes
+
+_BOM = "\ufeff"
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+
+
+def topic_path(name: str) -> str:
+    return f"{layout.TOPICS}/{name}.md"
+
+
+def is_personal(path: str) -> bool:
+    return path.isprintable() and layout.is_document(path) and layout.project_of(path) is None
+
+
+def version_of(text: str) -> str:
+    return digest(text)[:16]
+
+
+def save(writer: Writer, path: str, version: str, typed: str) -> tuple[Document, Document]:
+    """Replace a document that is still at `version`. Returns it as it was, and as it is now."""
+    if not is_personal(path):
+        raise _not_saved(f"{path} is neither {layout.USER_FILE} nor a topic")
+
+    def change(changes: Changes) -> tuple[Document, Document]:
+        before = changes.document(path)
+        if version_of(before.text) != version:
+            raise Failure(
+                "edit_stale",
+                f"The edit was not saved: {path} has changed since it was opened.",
+                "Take in what is new, then save again.",
+            )
+        after = document.parse(path, with_line_ends_of(before.text, typed).encode())
+        if after.fault:
+            raise _not_saved(f"line {after.fault.line}: {after.fault.cause}")
+        if after.text != before.text:
+            after = after.keeping_ids_of(before)
+            changes.documents[path] = after
+            _record(changes, writer, before, after)
+        return before, after
+
+    return writer.as_person(change)
+
+
+def add_topic(writer: Writer, name: str) -> None:
+    """Start a topic's file, unless it is there."""
+    path = topic_path(name)
+    if not is_personal(path):
+        raise _not_saved(f"`{name}` cannot be a topic's name")
+
+    def change(changes: Changes) -> None:
+        if not changes.document(path).text:
+            changes.documents[path] = Document(path, layout.heading_for(path))
+            changes.note("add", None, path)
+
+    writer.as_person(change)
+
+
+def with_line_ends_of(original: str, typed: str) -> str:
+    """A browser sends every line end as CRLF. Lines that were not changed get their own back."""
+    bom = _BOM if original.startswith(_BOM) else ""
+    old = _LINE.findall(original.removeprefix(_BOM))
+    bare_old = [line.rstrip("\r\n") for line in old]
+    bare_new = [line.rstrip("\r\n") for line in _LINE.findall(typed.removeprefix(_BOM))]
+    newline = "\r\n" if old and old[0].endswith("\r\n") else "\n"
+    lines = [line + newline for line in bare_new]
+    for old_at, new_at, size in SequenceMatcher(None, bare_old, bare_new).get_matching_blocks():
+        for offset, line in enumerate(old[old_at : old_at + size]):
+            # A last line without an end needs one once another follows it.
+            if line.endswith("\n") or (new_at + offset == len(lines) - 1 and line.strip()):
+                lines[new_at + offset] = line
+    return bom + "".join(lines)
+
+
+def _record(changes: Changes, writer: Writer, before: Document, after: Document) -> None:
+    elsewhere = {one.id: one for one in writer.memory.all_entries() if one.path != before.path}
+    added = {key: one for key, one in after.entries.items() if key not in before.entries}
+    edited = [
+        entry
+        for key, entry in after.entries.items()
+        if key in before.entries and entry.text_sum != before.entries[key].text_sum
+    ]
+    gone = [one for key, one in before.entries.items() if key not in after.entries]
+    if not (added or edited or gone):
+        changes.note("edit", None, before.path)
+    for entry in gone:
+        if renamed := next((one for one in added.values() if _is_renamed(entry, one)), None):
+            edited.append(added.pop(renamed.id))
+            if entry.id in writer.memory.pins():
+                changes.pin(entry.id, False)
+                changes.pin(renamed.id, True)
+        elif entry.id in elsewhere:
+            changes.note("move", elsewhere[entry.id])
+        else:
+            earlier = writer.history.as_last_distilled(entry) if entry.hand_edited else None
+            changes.bury(entry, "forgotten", "deleted by hand", earlier)
+    for entry in edited:
+        changes.note("edit", entry)
+    for entry in added.values():
+        _record_arrival(changes, entry, elsewhere.get(entry.id))
+
+
+def _record_arrival(changes: Changes, entry: Entry, namesake: Entry | None) -> None:
+    if namesake and namesake.text_sum != entry.text_sum:
+        raise _not_saved(f"“{entry.title}” has the id of a different entry in {namesake.path}")
+    stone = changes.tombstones.get(entry.id)
+    if stone and stone.state != "restored":
+        changes.bury(entry, "restored", "")
+    else:
+        changes.note("add", entry)
+
+
+def _is_renamed(old: Entry, new: Entry) -> bool:
+    # A typed entry's id follows its heading, so it is known again by its body.
+    return not old.has_written_id and "" != one_line(old.body) == one_line(new.body)
+
+
+def _not_saved(cause: str) -> Failure:
+    return Failure("edit_refused", f"The edit was not saved: {cause}.", "Mend it and save again.")

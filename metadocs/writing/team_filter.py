@@ -1,0 +1,39 @@
+"""What happens to everything that is written to a team repo, whoever writes it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from metadocs.base.errors import Failure
+from metadocs.entries import layout
+from metadocs.entries.entry import Entry, Receipt
+from metadocs.entries.local_paths import LocalPaths
+from metadocs.entries.proposal import Proposal
+from metadocs.store.team import TeamMemory
+
+
+@dataclass(frozen=True)
+class Outward:
+    team: TeamMemory
+    paths: LocalPaths
+
+    def entry(self, entry: Entry, public: Iterable[Receipt]) -> Entry:
+        """Without local paths, and without any quote that is not `public` already or allowed."""
+        known, keeps_quotes = set(public), self.team.keeps_quotes
+        private = [one for one in entry.receipts if one.quote and one not in known]
+        if private and not keeps_quotes:
+            entry = entry.without_receipts(private.__contains__)
+            entry = entry.with_receipts(replace(one, quote=None) for one in private)
+        return entry.rewritten(self.paths.scrub)
+
+    def proposal(self, proposal: Proposal) -> Proposal:
+        """In the words that would be written, so that it is compared and reviewed in those."""
+        fields = {name: self.paths.scrub(value) for name, value in proposal.fields.items()}
+        return replace(proposal, fields=fields)
+
+    def refuse_personal(self, paths: Iterable[str]) -> None:
+        if path := next(filter(layout.is_personal, paths), None):
+            raise Failure(
+                "personal_in_team",
+                f"Nothing was saved: {path} is personal, and {self.team.root} is a team's repo.",
+                "Write it with `metadocs remember --kind user`.",
+            )

@@ -1,0 +1,170 @@
+"""The changes that make up one commit, gathered before anything is written."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from metadocs.base.text import one_line, shorten, visible
+from metadocs.entries import layout, records
+from metadocs.entries.document import Document
+from metadocs.entries.entry import Entry, Receipt
+from metadocs.entries.project import Project
+from metadocs.entries.records import Pin, Tombstone
+from metadocs.store import trust
+from metadocs.store.git_repo import commit_message
+from metadocs.store.repo import Memory
+from metadocs.writing.team_filter import Outward
+
+_SUBJECT_CHARS = 72
+_VERBS = {"forgotten": "forget", "retired": "retire", "restored": "restore"}
+
+
+@dataclass(frozen=True)
+class _Step:
+    verb: str
+    entry: Entry | None
+    reason: str
+
+    def __str__(self) -> str:
+        if self.entry is None:
+            return self.verb
+        # A commit is no place for text that the person has just deleted.
+        name = self.entry.id if self.verb == "forget" else self.entry.title
+        return one_line(visible(f"{self.verb} {self.entry.kind}: {name}"))
+
+    @property
+    def trailer(self) -> str:
+        return f"{self.verb} {self.entry.id if self.entry else ''} {self.reason}".strip()
+
+
+class Changes:
+    def __init__(
+        self, memory: Memory, actor: str, today: str, outward: Outward | None = None
+    ) -> None:
+        self._memory = memory
+        self._outward = outward
+        self._actor = actor
+        self._today = today
+        self._originals: dict[str, Document] = {}
+        self._steps: list[_Step] = []
+        self._records: dict[str, bytes | None] = {}
+        self._project_ids = {project.label: project.id for project in memory.projects()}
+        self.documents: dict[str, Document] = {}
+        self.tombstones = memory.tombstones()
+        # For each entry that is removed or restored here, whether it is now live.
+        self.is_live: dict[str, bool] = {}
+
+    def put(
+        self, entry: Entry, verb: str | None, old: Entry | None = None, reason: str = ""
+    ) -> Entry:
+        """Returns the entry as it is written. With no verb, it comes from this repo's history."""
+        entry = self.fitted(entry, public=() if verb else entry.receipts)
+        if old and old.path != entry.path:
+            self.remove(old.id, old.path)
+        self.documents[entry.path] = self.document(entry.path).with_entry(entry)
+        if verb:
+            self.note(verb, entry, reason)
+        return entry
+
+    def fitted(self, entry: Entry, public: Sequence[Receipt] = ()) -> Entry:
+        """The entry as this repo would have it."""
+        if not self._outward:
+            return entry
+        there = self.document(entry.path).entries.get(entry.id)
+        return self._outward.entry(entry, [*public, *(there.receipts if there else ())])
+
+    def remove(self, entry_id: str, path: str) -> None:
+        if entry_id in self.document(path).entries:
+            self.documents[path] = self.document(path).without(entry_id)
+
+    def retire(self, entry: Entry, reason: str) -> None:
+        self.remove(entry.id, entry.path)
+        self.bury(entry, "retired", reason)
+
+    def bury(self, entry: Entry, state: str, reason: str, earlier: Entry | None = None) -> None:
+        old = self.tombstones.get(entry.id)
+        pinned = state != "restored" and entry.id in self._memory.pins()
+        stone = Tombstone(
+            id=entry.id,
+            state=state,
+            actor=self._actor,
+            reason=self._plain(reason),
+            date=self._today,
+            generation=old.generation + 1 if old else 1,
+            project=entry.project and self._project_ids.get(entry.project, entry.project),
+            file=entry.path,
+            sessions=entry.sessions,
+            fingerprint=entry.fingerprint,
+            earlier=earlier.fingerprint if earlier else None,
+            pinned=pinned,
+        )
+        self.tombstones[entry.id] = stone
+        self.record(stone.path, records.encode(stone))
+        self.is_live[entry.id] = state == "restored"
+        if pinned:
+            self.pin(entry.id, False)
+        elif state == "restored" and old and old.pinned:
+            self.pin(entry.id, True)
+        self.note(_VERBS[state], entry, stone.reason)
+
+    def pin(self, entry_id: str, pinned: bool) -> None:
+        self.record(layout.pin_path(entry_id), records.encode(Pin(entry_id)) if pinned else None)
+
+    def pin_as_it_is(self, entry: Entry) -> None:
+        """A pin that a teammate's later words do not inherit."""
+        pin = Pin(entry.id, trust.pinned_text(entry))
+        self.record(layout.pin_path(entry.id), records.encode(pin))
+
+    def rule_on(self, entry: Entry, approved: bool) -> None:
+        """Record the person's word on a team's entry that looks planted."""
+        ruling = trust.Ruling(entry.id, trust.text_hash(entry), approved)
+        self.record(trust.ruling_path(entry), records.encode(ruling))
+        self.note("trust" if approved else "distrust", entry)
+
+    def record(self, path: str, content: bytes | None) -> None:
+        """Write a file under `.metadocs/`, or with None remove it."""
+        self._records[path] = content
+
+    def note(self, verb: str, entry: Entry | None, reason: str = "") -> None:
+        self._steps.append(_Step(verb, entry, self._plain(reason)))
+
+    def _plain(self, reason: str) -> str:
+        reason = one_line(visible(reason))
+        return self._outward.paths.scrub(reason) if self._outward else reason
+
+    def register(self, project: Project) -> None:
+        """Record a project that has entries, and any aliases that are new."""
+        path = records.project_path(project)
+        known = next((one for one in self._memory.projects() if one.id == project.id), None)
+        aliases = tuple(sorted({*project.aliases, *(known.aliases if known else ())}))
+        if not known or known.aliases != aliases:
+            stored = (self._memory.root / path).read_bytes() if known else None
+            self.record(path, records.encode(replace(project, aliases=aliases), over=stored))
+
+    def document(self, path: str) -> Document:
+        if path not in self._originals:
+            self._originals[path] = self._memory.document(path)
+        return self.documents.get(path) or self._originals[path]
+
+    def is_outdated(self) -> bool:
+        """Whether the person has saved one of these documents since it was read."""
+        return any(self._memory.document(path) is not old for path, old in self._originals.items())
+
+    def files(self) -> dict[str, bytes | None]:
+        texts = {path: changed.text.encode() for path, changed in self.documents.items()}
+        return {**texts, **self._records}
+
+    def message(self) -> str:
+        steps = self._steps
+        projects = {step.entry.project for step in steps if step.entry}
+        place = ", ".join(sorted(filter(None, projects))) or ("personal" if projects else "memory")
+        verbs = Counter(step.verb for step in steps)
+        summary = ", ".join(f"{verb} {count}" for verb, count in verbs.items())
+        subject = f"{place}: {steps[0] if len(steps) == 1 else summary or 'edit by hand'}"
+        message = commit_message(
+            shorten(subject, _SUBJECT_CHARS),
+            self._actor,
+            details=[str(step) for step in steps] if len(steps) > 1 else [],
+            trailers=[step.trailer for step in steps],
+        )
+        return self._outward.paths.scrub(message) if self._outward else message

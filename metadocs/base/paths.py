@@ -15,17 +15,17 @@ _MOVED_BY = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 
 
 @dataclass(frozen=True)
-class Home:
+class Paths:
     config_dir: Path
     data_dir: Path
     log_dir: Path
 
     @classmethod
-    def at(cls, folder: Path) -> "Home":
+    def at(cls, folder: Path) -> "Paths":
         return cls(folder, folder, folder / "logs")
 
     @classmethod
-    def locate(cls) -> "Home":
+    def locate(cls) -> "Paths":
         if chosen := os.environ.get("METADOCS_HOME"):
             return cls.at(Path(chosen).expanduser().absolute())
         # platformdirs gives the same, but takes a tenth of a hook's time to import.
@@ -94,13 +94,13 @@ class Home:
         return self.data_dir / "scheduler.log"
 
 
-def team_roots(home: Home) -> list[Path]:
+def team_roots(paths: Paths) -> list[Path]:
     """This machine's clones of team repos. A hidden folder is one being made or put away."""
     try:
-        names = sorted(os.listdir(home.teams_dir))
+        names = sorted(os.listdir(paths.teams_dir))
     except FileNotFoundError:
         return []
-    folders = (home.teams_dir / name for name in names if not name.startswith("."))
+    folders = (paths.teams_dir / name for name in names if not name.startswith("."))
     return [folder for folder in folders if folder.is_dir()]
 
 

@@ -147,16 +147,16 @@ def _report_bug(error: Exception) -> Problem:
     import logging
     from contextlib import suppress
 
-    from metadocs.base.paths import Home
+    from metadocs.base.paths import Paths
     from metadocs.cli.context import scanner
     from metadocs.diagnostics.logs import start_log
 
-    home = Home.locate()
+    paths = Paths.locate()
     with suppress(OSError):
-        start_log(home, scanner())
+        start_log(paths, scanner())
         logging.getLogger(__name__).error("metadocs %s crashed", __version__, exc_info=error)
     return Problem(
         "bug",
         f"metadocs has a bug ({type(error).__name__}: {str(error)[:200]}).",
-        f"Please report it, with the traceback in {home.log_file}.",
+        f"Please report it, with the traceback in {paths.log_file}.",
     )

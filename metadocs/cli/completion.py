@@ -29,24 +29,24 @@ def _completer(choices: Callable[[], Choices]) -> Completer:
 
 @_completer
 def entry_ids() -> Choices:
-    from metadocs.store.memory import Shelf
+    from metadocs.store.memory import Memory
 
-    return [(short_id(entry.id), entry.title) for _, entry in Shelf(*load()).all_entries()]
+    return [(short_id(entry.id), entry.title) for _, entry in Memory(*load()).all_entries()]
 
 
 @_completer
 def held_ids() -> Choices:
-    from metadocs.writing.writer import open_desk
+    from metadocs.writing.writer import open_writer
 
-    with open_desk(*load()) as desk:
-        return [(short_id(held.id), held.entry.title) for held in desk.waiting()]
+    with open_writer(*load()) as writer:
+        return [(short_id(held.id), held.entry.title) for held in writer.waiting()]
 
 
 @_completer
 def projects() -> Choices:
-    from metadocs.store.memory import Shelf
+    from metadocs.store.memory import Memory
 
-    return [(project.label, "") for project in Shelf(*load()).projects()]
+    return [(project.label, "") for project in Memory(*load()).projects()]
 
 
 @_completer

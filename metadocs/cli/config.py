@@ -3,7 +3,7 @@ import json
 import click
 
 from metadocs import config as settings
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import remark, say_json, say_table, say_verbatim
 from metadocs.config import SETTINGS
@@ -30,33 +30,33 @@ def config(key: str | None, value: str | None, as_json: bool) -> None:
     if key is not None and value is not None:
         _change(key, value, as_json)
         return
-    home, current = load()
+    paths, current = load()
     values = {name: current.value_of(name) for name in SETTINGS}
     if as_json:
         say_json(values[key] if key else values)
     elif key:
         say_verbatim(_written(values[key]))
     else:
-        remark(f"Settings in {home.config_file}")
+        remark(f"Settings in {paths.config_file}")
         rows = [(name, _written(values[name]), one.meaning) for name, one in SETTINGS.items()]
         say_table(["KEY", "VALUE", "MEANING"], rows)
 
 
 def _change(key: str, typed: str, as_json: bool) -> None:
     # The other settings are not checked, so that a bad one can be mended this way.
-    home = Home.locate()
+    paths = Paths.locate()
     try:
-        value = settings.parse_setting(key, typed, stored_values(home.config_file).get(key))
+        value = settings.parse_setting(key, typed, stored_values(paths.config_file).get(key))
     except ValueError as expected:
         raise click.UsageError(f"`{key}` must be {expected}.") from None
-    settings.save(home.config_file, {key: value})
+    settings.save(paths.config_file, {key: value})
     if as_json:
         say_json(value)
     else:
         say_verbatim(f"{key} = {_written(value)}")
     if key == "push" and value:
         remark("Each run now sends the whole repo to its remote, including USER.md.")
-    if key == "daily_at" and home.schedule_file.exists():
+    if key == "daily_at" and paths.schedule_file.exists():
         remark("Run `metadocs enable` to move the scheduled run.")
     if key == "secrets.patterns":
         remark("The next run redacts the index again. Git history keeps what is already committed.")

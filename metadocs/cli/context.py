@@ -8,7 +8,7 @@ import click
 
 from metadocs import config as settings
 from metadocs.base.errors import Failure
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.config import Config
 
 if TYPE_CHECKING:
@@ -38,9 +38,9 @@ def project_names(given: Iterable[str]) -> list[str]:
     return " ".join(given).replace(",", " ").split()
 
 
-def load() -> tuple[Home, Config]:
-    home = Home.locate()
-    return home, settings.load(home.config_file)
+def load() -> tuple[Paths, Config]:
+    paths = Paths.locate()
+    return paths, settings.load(paths.config_file)
 
 
 @cache

@@ -23,15 +23,15 @@ def edit(entry_id: str) -> None:
     """
     if not (os.environ.get("VISUAL") or os.environ.get("EDITOR") or sys.stdin.isatty()):
         raise click.UsageError("There is no terminal, and $EDITOR is not set.")
-    with writing() as desk:
-        before = desk.shelf.find(entry_id).entry
+    with writing() as writer:
+        before = writer.memory.find(entry_id).entry
         descriptor, name = tempfile.mkstemp(prefix="metadocs-", suffix=".md")
         with open(descriptor, "wb") as draft:
             draft.write(opened := before.raw.rstrip().encode() + b"\n")
         try:
             click.edit(filename=name)
             typed = Path(name).read_bytes()
-            entry = None if typed == opened else desk.edit(before, typed)
+            entry = None if typed == opened else writer.edit(before, typed)
         except click.ClickException as error:
             if Path(name).exists() and Path(name).read_bytes() == opened:
                 os.unlink(name)
@@ -57,8 +57,8 @@ def pin(entry_id: str) -> None:
     \b
     metadocs pin 6B1N0CW
     """
-    with writing() as desk:
-        say(f"Pinned {named(desk.set_pinned(entry_id, True))}")
+    with writing() as writer:
+        say(f"Pinned {named(writer.set_pinned(entry_id, True))}")
 
 
 @click.command()
@@ -69,8 +69,8 @@ def unpin(entry_id: str) -> None:
     \b
     metadocs unpin 6B1N0CW
     """
-    with writing() as desk:
-        say(f"Unpinned {named(desk.set_pinned(entry_id, False))}")
+    with writing() as writer:
+        say(f"Unpinned {named(writer.set_pinned(entry_id, False))}")
 
 
 @click.command()
@@ -84,10 +84,10 @@ def forget(entry_ids: tuple[str, ...], reason: str) -> None:
     """
     if not reason.strip():
         raise click.BadParameter("it is empty.", param_hint="--reason")
-    with writing() as desk:
-        holders = {desk.shelf.find(typed).memory for typed in entry_ids}
-        teams = [team.name for team in desk.shelf.teams if team in holders]
-        forgotten = desk.forget(entry_ids, reason)
+    with writing() as writer:
+        holders = {writer.memory.find(typed).repo for typed in entry_ids}
+        teams = [team.name for team in writer.memory.teams if team in holders]
+        forgotten = writer.forget(entry_ids, reason)
     for entry in forgotten:
         say(f"Forgot {named(entry)}")
     for team in teams:
@@ -105,8 +105,8 @@ def restore(entry_id: str) -> None:
     \b
     metadocs restore 6B1N0CW
     """
-    with writing() as desk:
-        say(f"Restored {named(desk.restore(entry_id))}")
+    with writing() as writer:
+        say(f"Restored {named(writer.restore(entry_id))}")
 
 
 @click.command()
@@ -115,13 +115,13 @@ def pause() -> None:
 
     What is said until `resume` is never distilled.
     """
-    with writing() as desk:
-        changed = desk.set_paused(True)
+    with writing() as writer:
+        changed = writer.set_paused(True)
     say(f"{'Paused' if changed else 'Already paused'}. What is said until you `resume` is skipped.")
 
 
 @click.command()
 def resume() -> None:
     """End a pause."""
-    with writing() as desk:
-        say("Resumed." if desk.set_paused(False) else "It was not paused.")
+    with writing() as writer:
+        say("Resumed." if writer.set_paused(False) else "It was not paused.")

@@ -14,7 +14,7 @@ from metadocs.cli.run import summarise
 from metadocs.config import Config
 from metadocs.config.settings import ENGINES, PER_ENGINE
 from metadocs.job.demo import run_demo
-from metadocs.store.repo import Memory
+from metadocs.store.repo import Repo
 
 
 @click.command()
@@ -38,16 +38,16 @@ def demo(engine: str) -> None:
         own_settings = replace(own_settings, **cleared)
     with tempfile.TemporaryDirectory(prefix="metadocs-demo-") as folder:
         with showing_progress() as progress:
-            repo, report = run_demo(Path(folder), own_settings, engine, progress)
+            root, report = run_demo(Path(folder), own_settings, engine, progress)
         say(summarise(report))
         if report.failures:
             complain("Error", report.failures)
             sys.exit(1)
-        memory = Memory(repo)
-        for document in map(memory.document, memory.all_paths()):
+        repo = Repo(root)
+        for document in map(repo.document, repo.all_paths()):
             if document.sections:
                 _section(document.path, document.text)
-        _section("commits (git log)", git.output(repo, "log", "--format=%h %s"))
+        _section("commits (git log)", git.output(root, "log", "--format=%h %s"))
     say("\nThe folder is deleted now. For your own sessions: `metadocs init ~/memory`.")
 
 

@@ -3,7 +3,7 @@ import sys
 import click
 
 from metadocs.base.errors import collect_failures
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.cli.context import json_option
 from metadocs.cli.output import problem_json, say, say_fields, say_json
 from metadocs.cli.status import say_problems
@@ -16,7 +16,7 @@ from metadocs.status.doctor import Check, examine
 @json_option
 def doctor(call: bool, as_json: bool) -> None:
     """Check everything that a run needs. Makes no model call unless asked."""
-    checks = [*examine(Home.locate(), call), *_agents(Home.locate())]
+    checks = [*examine(Paths.locate(), call), *_agents(Paths.locate())]
     problems = [problem for check in checks for problem in check.problems]
     healthy = all(check.ok for check in checks)
     if as_json:
@@ -34,10 +34,10 @@ def _verdict(check: Check) -> str:
     return "FAIL" if not check.ok else "warn" if check.problems else "ok"
 
 
-def _agents(home: Home) -> list[Check]:
+def _agents(paths: Paths) -> list[Check]:
     failed = Check("agents")
     with collect_failures(failed.problems):
         return [
-            Check(f"agent {one.agent}", one.detail, one.problems) for one in wiring_report(home)
+            Check(f"agent {one.agent}", one.detail, one.problems) for one in wiring_report(paths)
         ]
     return [failed]

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 from metadocs.base.errors import Failure
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import shorten, utc_day, visible
 from metadocs.cli.context import json_option, load
 from metadocs.cli.guidance import closest
@@ -15,7 +15,7 @@ from metadocs.distill.provenance import dialogue_around
 from metadocs.entries.ids import short_id
 from metadocs.entries.kinds import KINDS
 from metadocs.index.schema import open_index
-from metadocs.store.memory import Shelf, Shelved
+from metadocs.store.memory import Located, Memory
 from metadocs.writing.review import ReviewQueue
 
 
@@ -29,17 +29,17 @@ def list_entries(project: str | None, kind: str | None, as_json: bool) -> None:
     \b
     metadocs list --project shop --kind bug
     """
-    shelf = Shelf(*load())
-    listed = shelf.all_entries() if project is None else shelf.entries_named(project)
-    entries, about = [one for one in listed if kind in (None, one.entry.kind)], _About(shelf)
-    faults = (memory.fault_in(path) for memory in shelf.memories for path in memory.all_paths())
-    complain("Warning", [*shelf.problems, *filter(None, faults)])
+    memory = Memory(*load())
+    listed = memory.all_entries() if project is None else memory.entries_named(project)
+    entries, about = [one for one in listed if kind in (None, one.entry.kind)], _About(memory)
+    faults = (repo.fault_in(path) for repo in memory.repos for path in repo.all_paths())
+    complain("Warning", [*memory.problems, *filter(None, faults)])
     if as_json:
         say_json([about.as_json(one) for one in entries])
     elif entries:
         say_table(["ID", "PROJECT", "KIND", "DATE", "TITLE"], map(about.as_row, entries))
     else:
-        remark(_why_none(shelf, project, is_named=bool(listed)))
+        remark(_why_none(memory, project, is_named=bool(listed)))
 
 
 @click.command()
@@ -53,16 +53,16 @@ def show(entry_id: str, as_json: bool) -> None:
     \b
     metadocs show 6B1N0CW
     """
-    home, config = load()
-    shelf = Shelf(home, config)
-    memory, entry = found = _find(home, shelf, entry_id)
-    history = history_of(shelf, entry.id)
-    with open_index(home) as db:
+    paths, config = load()
+    memory = Memory(paths, config)
+    repo, entry = found = _find(paths, memory, entry_id)
+    history = history_of(memory, entry.id)
+    with open_index(paths) as db:
         contexts = [dialogue_around(db, receipt) for receipt in entry.receipts]
     if as_json:
         context = [[{"role": role, "text": text} for role, text in turns] for turns in contexts]
         say_json(
-            entry_json(shelf, found)
+            entry_json(memory, found)
             | {
                 "context": context,
                 "history": [event_json(step, {entry.id: entry}) for step in history],
@@ -73,10 +73,10 @@ def show(entry_id: str, as_json: bool) -> None:
         entry.kind,
         entry.meta.get("date", ""),
         f"origin {entry.origin}",
-        *_About(shelf).marks(found),
+        *_About(memory).marks(found),
     ]
     click.secho(visible(entry.title), bold=True)
-    say(f"{entry.id} in {memory.root / entry.path}")
+    say(f"{entry.id} in {repo.root / entry.path}")
     say(f"{', '.join(filter(None, (*about, *entry.tags)))}\n\n{entry.body}")
     for receipt, turns in zip(entry.receipts, contexts, strict=True):
         say(f"\n{receipt.render()}")
@@ -87,12 +87,12 @@ def show(entry_id: str, as_json: bool) -> None:
         say_history(history)
 
 
-def entry_json(shelf: Shelf, found: Shelved) -> dict[str, object]:
-    return _About(shelf).as_json(found)
+def entry_json(memory: Memory, found: Located) -> dict[str, object]:
+    return _About(memory).as_json(found)
 
 
-def _why_none(shelf: Shelf, project: str | None, is_named: bool) -> str:
-    if not (entries := shelf.all_entries()):
+def _why_none(memory: Memory, project: str | None, is_named: bool) -> str:
+    if not (entries := memory.all_entries()):
         return "No entries yet. `metadocs run` distils your sessions."
     if project is None or is_named:
         return "No entries match."
@@ -103,19 +103,19 @@ def _why_none(shelf: Shelf, project: str | None, is_named: bool) -> str:
     return f"No entries match the project `{project}`. Projects with entries: {known}."
 
 
-def _find(home: Home, shelf: Shelf, typed: str) -> Shelved:
+def _find(paths: Paths, memory: Memory, typed: str) -> Located:
     """`digest` and `log` also print the ids of what is held or gone."""
     try:
-        return shelf.find(typed)
+        return memory.find(typed)
     except Failure as failure:
         if failure.problem.code != "unknown_id" or not typed:
             raise
         message, end = failure.problem.message, typed.upper()
-    with ReviewQueue(home) as queue:
+    with ReviewQueue(paths) as queue:
         is_held = any(held.id.upper().endswith(end) for held in queue.waiting())
     if is_held:
         remedy = "It is held for you. `metadocs review` shows it, and why."
-    elif any(key.upper().endswith(end) for one in shelf.memories for key in one.tombstones()):
+    elif any(key.upper().endswith(end) for one in memory.repos for key in one.tombstones()):
         remedy = f"It was removed. `metadocs log {end}` says why, and `restore` brings it back."
     else:
         remedy = "`metadocs list` shows the ids, and `metadocs search` finds entries by words."
@@ -125,48 +125,48 @@ def _find(home: Home, shelf: Shelf, typed: str) -> Shelved:
 class _About:
     """What is said of an entry beside its text."""
 
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
-        self._pins = shelf.pins()
-        self._ids = {memory: shelf.project_ids(memory) for memory in shelf.memories}
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._pins = memory.pins()
+        self._ids = {repo: memory.project_ids(repo) for repo in memory.repos}
 
-    def marks(self, found: Shelved) -> list[str]:
-        entry, author = found.entry, self._shelf.teammate(*found)
+    def marks(self, found: Located) -> list[str]:
+        entry, author = found.entry, self._memory.teammate(*found)
         marks = {
             f"by {author}": author,
             "draft": entry.is_draft,
             "pinned": entry.id in self._pins,
             "edited by hand": entry.hand_edited and entry.origin != "person",
             "expired": entry.has_expired(utc_day(time.time())),
-            "kept from agents": self._shelf.is_withheld(*found),
+            "kept from agents": self._memory.is_withheld(*found),
         }
         return [mark for mark, applies in marks.items() if applies]
 
-    def as_row(self, found: Shelved) -> tuple[str, ...]:
+    def as_row(self, found: Located) -> tuple[str, ...]:
         entry = found.entry
         title = entry.title + "".join(f" ({mark})" for mark in self.marks(found))
         place = entry.project or "(personal)"
         return short_id(entry.id), place, entry.kind, entry.meta.get("date", ""), title
 
-    def as_json(self, found: Shelved) -> dict[str, object]:
-        memory, entry = found
+    def as_json(self, found: Located) -> dict[str, object]:
+        repo, entry = found
         return {
             "id": entry.id,
             "project": entry.project,
-            "project_id": self._ids[memory].get(entry.project),
+            "project_id": self._ids[repo].get(entry.project),
             "kind": entry.kind,
             "title": entry.title,
             "body": entry.body,
             "origin": entry.origin,
-            "author": self._shelf.teammate(memory, entry),
+            "author": self._memory.teammate(repo, entry),
             "pinned": entry.id in self._pins,
             "draft": entry.is_draft,
             "hand_edited": entry.hand_edited,
-            "withheld": self._shelf.is_withheld(memory, entry),
+            "withheld": self._memory.is_withheld(repo, entry),
             "date": entry.meta.get("date"),
             "expires": entry.meta.get("expires"),
             "tags": entry.tags,
-            "repo": str(memory.root),
+            "repo": str(repo.root),
             "file": entry.path,
             "receipts": [asdict(receipt) for receipt in entry.receipts],
         }

@@ -10,9 +10,9 @@ from metadocs.entries.entry import Entry
 from metadocs.entries.ids import one_ending_in, short_id
 from metadocs.status.digest import gather_digest
 from metadocs.status.log_wording import verb_of, without_repeats
-from metadocs.store.memory import Shelf
+from metadocs.store.memory import Memory
 from metadocs.store.timeline import Step, Timeline
-from metadocs.writing.writer import open_desk
+from metadocs.writing.writer import open_writer
 
 _EVENTS_SHOWN = 200
 # The title of each section of the card, by its JSON key, and the command that undoes an item.
@@ -37,15 +37,15 @@ def log(entry_id: str | None, as_json: bool) -> None:
     metadocs log
     metadocs log 6B1N0CW
     """
-    shelf = Shelf(*load())
-    live = {entry.id: entry for _, entry in shelf.all_entries()}
+    memory = Memory(*load())
+    live = {entry.id: entry for _, entry in memory.all_entries()}
     if entry_id is None:
-        every = Timeline().steps(shelf)
+        every = Timeline().steps(memory)
         events, older = every[:_EVENTS_SHOWN], len(every[_EVENTS_SHOWN:])
     else:
-        known = {*live, *(key for memory in shelf.memories for key in memory.tombstones())}
+        known = {*live, *(key for repo in memory.repos for key in repo.tombstones())}
         about = one_ending_in(known, entry_id, "entry", "`metadocs log` shows the ids.")
-        events, older = history_of(shelf, about), 0
+        events, older = history_of(memory, about), 0
     if as_json:
         say_json([event_json(event, live) for event in events])
     else:
@@ -69,10 +69,10 @@ def digest(since: str | None, as_json: bool) -> None:
     \b
     metadocs digest --since 2026-11-01
     """
-    home, config = load()
+    paths, config = load()
     earliest = start_of_day(since) if since else None
-    with open_desk(home, config) as desk:
-        card, waiting = gather_digest(home, desk.shelf, earliest), desk.waiting()
+    with open_writer(paths, config) as writer:
+        card, waiting = gather_digest(paths, writer.memory, earliest), writer.waiting()
     items = {
         "learned": [_item(entry.id, entry) for entry in card.learned],
         "decided": [_item(entry.id, entry) for entry in card.decided],
@@ -97,8 +97,8 @@ def digest(since: str | None, as_json: bool) -> None:
             say(f"  {short_id(str(item['id']))}  {place}: {item['title']}{why}", hang=10)
 
 
-def history_of(shelf: Shelf, entry_id: str) -> list[Step]:
-    return [step for step in Timeline().steps(shelf) if step.entry_id == entry_id]
+def history_of(memory: Memory, entry_id: str) -> list[Step]:
+    return [step for step in Timeline().steps(memory) if step.entry_id == entry_id]
 
 
 def say_history(steps: Sequence[Step]) -> None:

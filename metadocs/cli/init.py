@@ -8,7 +8,7 @@ import click
 
 from metadocs import config as settings
 from metadocs.base.errors import Failure, Problem, collect_failures
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.cli.context import TakesProjectNames, checked_as, json_option, load
 from metadocs.cli.output import complain, problem_json, remark, say, say_fields, say_json
 from metadocs.cli.progress import showing_progress
@@ -24,12 +24,12 @@ from metadocs.index.sessions import list_sessions
 from metadocs.job import run as job
 from metadocs.projects.registry import all_projects
 from metadocs.status.gather import unresolved_problem
-from metadocs.store.git_repo import Repo
+from metadocs.store.git_repo import GitRepo
 from metadocs.sync.clone_home import clone_home, require_own_home
 from metadocs.sync.remote import Remote, checked_address, is_address, no_remote
-from metadocs.teams.sync_all import sync_everything
+from metadocs.teams.sync_all import sync_all
 from metadocs.writing.create import create_repo
-from metadocs.writing.writer import open_desk
+from metadocs.writing.writer import open_writer
 
 
 def _as_folder(typed: str) -> Path:
@@ -100,13 +100,13 @@ def init(
     metadocs init ~/memory --projects shop billing --since 2026-11-01
     metadocs init ~/memory --base-url http://localhost:11434/v1 --model my-model
     """
-    home, before = load()
+    paths, before = load()
     if into and not is_address(repo):
         raise click.UsageError("--into is for a URL, and REPO is already a folder.")
     root = _as_folder(into or "~/memory" if is_address(repo) else repo)
     changes = _changes(root, projects, options, before)
     # Settings that have a repo and name no engine have been running on the default one.
-    is_new = not before.repo and "engine" not in stored_values(home.config_file)
+    is_new = not before.repo and "engine" not in stored_values(paths.config_file)
     picked = installed_engine() if is_new and "engine" not in changes else None
     changes |= {"engine": picked} if picked else {}
     if is_address(repo):
@@ -115,12 +115,12 @@ def init(
     if (str(root) != before.repo and require_own_home(root, mine)) or is_address(repo):
         changes["push"] = True
     created = create_repo(root)
-    settings.save(home.config_file, changes)
-    config = settings.load(home.config_file)
-    unsynced = _clone_teams(home, config)
+    settings.save(paths.config_file, changes)
+    config = settings.load(paths.config_file)
+    unsynced = _clone_teams(paths, config)
     with showing_progress() as progress:
-        report = job.run(home, config, job.Options(dry_run=True), progress)
-    skipped, warnings = _survey(home, config)
+        report = job.run(paths, config, job.Options(dry_run=True), progress)
+    skipped, warnings = _survey(paths, config)
     warnings += _kept_from_another_engine(before, config, changes)
     warnings += unsynced + report.warnings + report.failures
     if created and before.repo not in ("", config.repo):
@@ -144,8 +144,8 @@ def init(
     say_fields(
         [
             ("Memory repo", f"{root} ({how})"),
-            ("Settings", str(home.config_file)),
-            ("Engine", _describe_engine(home, config, picked)),
+            ("Settings", str(paths.config_file)),
+            ("Engine", _describe_engine(paths, config, picked)),
             ("Projects", ", ".join(config.projects)),
             *([("Pushing", "on, including USER.md")] if config.push else []),
             *([("Skipped", describe_skipped(skipped))] if skipped else []),
@@ -188,19 +188,19 @@ def _changes(
     return changes
 
 
-def _clone_teams(home: Home, config: Config) -> list[Problem]:
+def _clone_teams(paths: Paths, config: Config) -> list[Problem]:
     """Those that the person is in on their other machines."""
-    with open_desk(home, config) as desk:
-        missing = desk.shelf.problems
-        return sync_everything(desk, with_home=False, push=False).failures if missing else []
+    with open_writer(paths, config) as writer:
+        missing = writer.memory.problems
+        return sync_all(writer, with_home=False, push=False).failures if missing else []
 
 
-def _has_engine(home: Home, config: Config) -> bool:
-    return "engine" in stored_values(home.config_file) or installed_engine() == config.engine
+def _has_engine(paths: Paths, config: Config) -> bool:
+    return "engine" in stored_values(paths.config_file) or installed_engine() == config.engine
 
 
-def _describe_engine(home: Home, config: Config, picked: str | None) -> str:
-    if not _has_engine(home, config):
+def _describe_engine(paths: Paths, config: Config, picked: str | None) -> str:
+    if not _has_engine(paths, config):
         return "none chosen"
     facts = [config.engine + (f" at {config.base_url}" if config.engine == "openai" else "")]
     if config.model and config.engine not in ("command", "extractive"):
@@ -250,17 +250,17 @@ def _no_engine() -> Failure:
     )
 
 
-def _survey(home: Home, config: Config) -> tuple[Counter[str], list[Problem]]:
+def _survey(paths: Paths, config: Config) -> tuple[Counter[str], list[Problem]]:
     """The sessions that are skipped, by reason, and what would make a run fail or disappoint."""
     warnings: list[Problem] = []
     with collect_failures(warnings):
-        if not _has_engine(home, config):
+        if not _has_engine(paths, config):
             raise _no_engine()
         engine_for(config).locate()
     with collect_failures(warnings):
-        if config.push and not Remote.of(Repo(config.require_repo())):
+        if config.push and not Remote.of(GitRepo(config.require_repo())):
             raise no_remote(config.require_repo())
-    with open_index(home) as db:
+    with open_index(paths) as db:
         sessions, known = list_sessions(db, config), all_projects(db)
     for name in set(config.projects) - {"git", "all"}:
         if not any(project.is_named(name) for project in known):

@@ -2,12 +2,12 @@ import sys
 
 import click
 
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.cli.context import json_option
 from metadocs.cli.output import complain, problem_json, say, say_json
 from metadocs.install import launcher, operations
 from metadocs.install.hosts import NEXT_STEPS, TITLES
-from metadocs.install.installer import Change, Outcome
+from metadocs.install.installer import FileChange, InstallOutcome
 
 # What was done, and what would be.
 _VERBS = {
@@ -51,14 +51,14 @@ def install(
         raise click.UsageError(
             "--remove takes out everything. For the preferences alone, use just --no-preferences."
         )
-    home = Home.locate()
+    paths = Paths.locate()
     if remove:
-        outcome = operations.remove(home, agents, dry_run)
+        outcome = operations.remove(paths, agents, dry_run)
     else:
-        outcome = operations.install(home, agents, preferences, dry_run)
+        outcome = operations.install(paths, agents, preferences, dry_run)
     if as_json:
-        say_json(_as_json(home, outcome, dry_run))
-    elif lines := _describe(home, outcome, dry_run):
+        say_json(_as_json(paths, outcome, dry_run))
+    elif lines := _describe(paths, outcome, dry_run):
         say("\n".join(lines))
     else:
         say("There is nothing to remove." if remove else "Nothing was changed.")
@@ -67,18 +67,18 @@ def install(
     sys.exit(1 if outcome.failures else 0)
 
 
-def _describe(home: Home, outcome: Outcome, dry_run: bool) -> list[str]:
+def _describe(paths: Paths, outcome: InstallOutcome, dry_run: bool) -> list[str]:
     lines = []
     for agent, title in TITLES.items():
         if changes := [one for one in outcome.changes if one.target.agent == agent]:
             lines += [title, *(line for one in changes for line in _lines_for(one, dry_run))]
     if outcome.launcher not in (None, "unchanged"):
         verb = _VERBS[outcome.launcher][dry_run].capitalize()
-        lines.append(f"{verb} {launcher.path_in(home)}, through which agents start metadocs.")
+        lines.append(f"{verb} {launcher.path_in(paths)}, through which agents start metadocs.")
     return lines if dry_run else lines + _next_steps(outcome)
 
 
-def _lines_for(change: Change, dry_run: bool) -> list[str]:
+def _lines_for(change: FileChange, dry_run: bool) -> list[str]:
     what = change.target.part.gives
     if change.removing and change.action == "changed":
         what = f"without the {what}"
@@ -86,17 +86,17 @@ def _lines_for(change: Change, dry_run: bool) -> list[str]:
     return [f"  {_VERBS[change.action][dry_run]} {change.target.path} ({what})", *backup]
 
 
-def _next_steps(outcome: Outcome) -> list[str]:
+def _next_steps(outcome: InstallOutcome) -> list[str]:
     written = [one for one in outcome.changes if one.action in ("created", "changed")]
     wired = [one.target.part_name for one in written if not one.removing]
     steps = [NEXT_STEPS[name] for name in wired if name in NEXT_STEPS]
     return [*steps, *(["Restart any agent that is open."] if written else [])]
 
 
-def _as_json(home: Home, outcome: Outcome, dry_run: bool) -> dict[str, object]:
+def _as_json(paths: Paths, outcome: InstallOutcome, dry_run: bool) -> dict[str, object]:
     return {
         "dry_run": dry_run,
-        "launcher": str(launcher.path_in(home)),
+        "launcher": str(launcher.path_in(paths)),
         "files": [
             {
                 "agent": change.target.agent,

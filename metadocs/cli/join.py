@@ -14,13 +14,13 @@ from metadocs.index.selection import Selection
 from metadocs.job.run import index_only
 from metadocs.projects.registry import Registry
 from metadocs.store.known_projects import open_registry
-from metadocs.store.team import TeamMemory
+from metadocs.store.team import TeamRepo
 from metadocs.sync.remote import checked_address
 from metadocs.sync.sync import about_unfit, sync_repo
 from metadocs.teams import joining, moving
 from metadocs.teams.matching import as_mine
 from metadocs.teams.sync_all import SyncReport, one_at_a_time
-from metadocs.writing.writer import Desk
+from metadocs.writing.writer import Writer
 
 
 @click.command(cls=TakesProjectNames)
@@ -37,36 +37,36 @@ def join(remote: str, projects: tuple[str, ...], quotes: bool, yes: bool) -> Non
     metadocs join git@example.com:shop/memory.git
     """
     address, report = checked_address(remote), SyncReport()
-    with writing() as desk, one_at_a_time(desk):
-        team, unfit = joining.enter(desk, address, None)
+    with writing() as writer, one_at_a_time(writer):
+        team, unfit = joining.enter(writer, address, None)
         report.warnings += about_unfit(unfit, team.name)
-        sync_repo(desk, team, push=False)
+        sync_repo(writer, team, push=False)
         # So that the person's checkouts are known, and the names that they have.
         with showing_progress() as progress:
-            index_only(desk.home, desk.config, progress)
-        matched = _matched(desk, team, project_names(projects), report)
+            index_only(writer.paths, writer.config, progress)
+        matched = _matched(writer, team, project_names(projects), report)
         if team.team.quotes and not (quotes or yes or team.keeps_quotes) and has_terminal():
             quotes = click.confirm("This team keeps quotes from dialogue. Send yours too?")
         joining.agree(
-            desk, team, list(matched.values()), quotes and team.team.quotes, team.team.review
+            writer, team, list(matched.values()), quotes and team.team.quotes, team.team.review
         )
-        moving.give_way(desk, team)
-        report.add(sync_repo(desk, team))
+        moving.give_way(writer, team)
+        report.add(sync_repo(writer, team))
         entries = counted(len(team.all_entries()), "entry", "entries")
         say(f"Joined `{team.name}`: {entries}, in {team.root}.")
         for label, mine in matched.items():
-            say(f"  {label}: {_about_joined(desk, mine, address)}")
+            say(f"  {label}: {_about_joined(writer, mine, address)}")
         if team.team.review:
             say("This team has each member approve their entries, with `metadocs review`.")
         if team.team.quotes and not team.keeps_quotes:
             remark("Your quotes stay here. To send them as others do, join again with --quotes.")
-        if withheld := len(desk.untrusted()):
+        if withheld := len(writer.untrusted()):
             remark(f"{withheld:,} look like planted instructions, and wait in `metadocs review`.")
     finish(report)
 
 
 def _matched(
-    desk: Desk, team: TeamMemory, names: list[str], report: SyncReport
+    writer: Writer, team: TeamRepo, names: list[str], report: SyncReport
 ) -> dict[str, Project]:
     """For each of the team's projects that the person is to add to, what they know it as."""
     theirs = team.projects()
@@ -76,26 +76,26 @@ def _matched(
             f"{shorten(', '.join(one.label for one in theirs), 300)}."
         )
     matched = {}
-    with open_registry(desk.home, desk.shelf, desk.scanner) as (db, registry):
+    with open_registry(writer.paths, writer.memory, writer.scanner) as (db, registry):
         for project in theirs:
             if names and not any(map(project.is_named, names)):
                 continue
             if not (mine := as_mine(db, registry, project, is_named=bool(names))):
                 continue
             with collect_failures(report.warnings):
-                joining.refuse_if_shared_elsewhere(desk, mine, team)
+                joining.refuse_if_shared_elsewhere(writer, mine, team)
                 matched[project.label] = mine
     return matched
 
 
-def _about_joined(desk: Desk, mine: Project, address: str) -> str:
-    with open_index(desk.home) as db:
-        folders = Registry(db, desk.scanner).folders_of(mine.id)
-        selection = Selection.configured(db, desk.config).narrowed(mine.id, None)
-        pending = Backlog(db, track_of(desk.config.engine)).pending_sessions(selection)
+def _about_joined(writer: Writer, mine: Project, address: str) -> str:
+    with open_index(writer.paths) as db:
+        folders = Registry(db, writer.scanner).folders_of(mine.id)
+        selection = Selection.configured(db, writer.config).narrowed(mine.id, None)
+        pending = Backlog(db, track_of(writer.config.engine)).pending_sessions(selection)
     said = f"your sessions in {folders[0] if folders else 'its checkouts'} add to it"
-    label = desk.writer(desk.shelf.home).as_recorded(mine).label
-    selected = desk.config.projects
+    label = writer.of_repo(writer.memory.home).as_recorded(mine).label
+    selected = writer.config.projects
     if mine.aliases[:1] == (NO_CHECKOUT + mine.id,):
         said = f"it names no repository, so only `remember --project {mine.label}` adds to it"
     elif not ({"git", "all"} & set(selected) or any(map(mine.is_named, selected))):
@@ -105,7 +105,7 @@ def _about_joined(desk: Desk, mine: Project, address: str) -> str:
             f", {counted(pending, 'earlier one')} included. To see their entries first, run "
             "`metadocs config review all`"
         )
-    if private := len(desk.shelf.home.entries_of(label)):
+    if private := len(writer.memory.home.entries_of(label)):
         said += (
             f". {counted(private, 'earlier entry stays', 'earlier entries stay')} private until "
             f"`metadocs share {address} --projects {label}`"

@@ -29,21 +29,21 @@ def leave(name: str | None, keep_all: bool, yes: bool) -> None:
     metadocs leave
     metadocs leave shop-memory --keep-all
     """
-    with writing() as desk, one_at_a_time(desk):
-        membership = _membership(memberships(desk.shelf.home), name)
+    with writing() as writer, one_at_a_time(writer):
+        membership = _membership(memberships(writer.memory.home), name)
         if not yes and has_terminal():
             click.confirm(f"Leave `{membership.name}`?", abort=True)
-        team = next((one for one in desk.shelf.teams if one.id == membership.id), None)
-        if team is None and (desk.shelf.teams_dir / membership.name).exists():
-            complain("Error", desk.shelf.problems)
+        team = next((one for one in writer.memory.teams if one.id == membership.id), None)
+        if team is None and (writer.memory.teams_dir / membership.name).exists():
+            complain("Error", writer.memory.problems)
             sys.exit(1)
         if team is None:
-            joining.end(desk, membership)
+            joining.end(writer, membership)
             say(f"Left `{membership.name}`. This machine had no clone, so no entries came home.")
             return
         # Your other machines may have added entries of yours.
-        stale = sync_repo(desk, team, push=False).failure
-        left = leaving.leave(desk, team, keep_all)
+        stale = sync_repo(writer, team, push=False).failure
+        left = leaving.leave(writer, team, keep_all)
     brought = counted(left.brought_home, "entry is", "entries are")
     say(f"Left `{membership.name}`. {brought} now in your home repo.")
     say(f"What was pushed stays at {membership.remote}.")

@@ -17,8 +17,8 @@ from metadocs.packs.exporting import Exporter, write_pack
 from metadocs.packs.importing import Importer, Result, paused
 from metadocs.packs.reader import read_pack
 from metadocs.scanner import Scanner
-from metadocs.store.memory import Shelf
-from metadocs.writing.writer import open_desk
+from metadocs.store.memory import Memory
+from metadocs.writing.writer import open_writer
 
 _RESULTS: dict[Result, str] = {
     "added": "added",
@@ -46,13 +46,15 @@ def export(file: Path, name: str, quotes: bool, as_json: bool) -> None:
     \b
     metadocs export shop.jsonl --project shop
     """
-    home, config = load()
-    shelf = Shelf(home, config)
-    project = matching.source(shelf, name)
-    with open_index(home) as db:
+    paths, config = load()
+    memory = Memory(paths, config)
+    project = matching.source(memory, name)
+    with open_index(paths) as db:
         project, checkouts = matching.as_indexed(db, project)
-    paths = LocalPaths(checkouts)
-    exporter = Exporter(shelf, Scanner.configured(config), paths, quotes, utc_day(time.time()))
+    local_paths = LocalPaths(checkouts)
+    exporter = Exporter(
+        memory, Scanner.configured(config), local_paths, quotes, utc_day(time.time())
+    )
     made = exporter.gather(project)
     if not made.secrets:
         write_pack(made.pack, file)
@@ -115,26 +117,26 @@ def import_pack(file: Path, name: str, chosen: str | None, review: bool, as_json
     """
     if chosen is not None and not chosen.strip():
         raise click.UsageError("--project is empty.")
-    home, config = load()
-    shelf, secrets = Shelf(home, config), Scanner.configured(config)
+    paths, config = load()
+    memory, secrets = Memory(paths, config), Scanner.configured(config)
     if not file.exists():
         raise Failure(
             "file_error", f"There is no file {file}.", "Name a pack that `metadocs export` wrote."
         )
     with file.open("rb") as stream:
         pack = read_pack(stream, str(file))
-    if shelf.is_paused():
+    if memory.is_paused():
         raise paused()
-    with open_index(home) as db, db.transaction():
-        project, is_new = matching.destination(db, shelf, secrets, pack.project, chosen)
-    with open_desk(home, config, shelf) as desk:
+    with open_index(paths) as db, db.transaction():
+        project, is_new = matching.destination(db, memory, secrets, pack.project, chosen)
+    with open_writer(paths, config, memory) as writer:
         importer = Importer(
-            desk, secrets, name, project, bool(chosen), review, utc_day(time.time())
+            writer, secrets, name, project, bool(chosen), review, utc_day(time.time())
         )
         try:
             results = importer.take(pack)
         finally:
-            complain("Warning", list(dict.fromkeys(desk.notices)))
+            complain("Warning", list(dict.fromkeys(writer.notices)))
     if as_json:
         counts = {key: results[key] for key in get_args(Result)}
         say_json({"project": project.label, "project_id": project.id, **counts})

@@ -13,7 +13,7 @@ from metadocs.recall import Recall, open_recall, report
 from metadocs.recall.checkouts import current_folder
 from metadocs.recall.freshness.checker import CITES_NOTHING
 from metadocs.recall.hit import FRESH, STALE, UNKNOWN
-from metadocs.recall.served import hand_over
+from metadocs.recall.served import record_served
 
 
 class _TakesAnyText(click.Command):
@@ -55,14 +55,14 @@ def search(
 @click.option("--project", metavar="NAME", help="Default: the current folder's.")
 def brief(project: str | None) -> None:
     """Print what an agent's session should start with."""
-    home, config = load()
-    with open_recall(home, config) as recall:
+    paths, config = load()
+    with open_recall(paths, config) as recall:
         here = recall.project_at(current_folder())
         text = recall.brief(here if project is None else _named(recall, project))
     complain("Warning", recall.notices)
     if text:
         # Anywhere but on a terminal, it is on its way to an agent.
-        say(text if sys.stdout.isatty() else hand_over(home, text))
+        say(text if sys.stdout.isatty() else record_served(paths, text))
     else:
         remark("There is nothing to tell a session here yet.")
 

@@ -14,11 +14,11 @@ from metadocs.entries.kinds import KINDS
 from metadocs.entries.project import Project
 from metadocs.projects.registry import all_projects
 from metadocs.store.known_projects import open_registry
-from metadocs.store.memory import Shelved
-from metadocs.store.team import TeamMemory
+from metadocs.store.memory import Located
+from metadocs.store.team import TeamRepo
 from metadocs.writing import curation
 from metadocs.writing.limits import Limits
-from metadocs.writing.writer import Desk
+from metadocs.writing.writer import Writer
 
 
 @click.command()
@@ -56,27 +56,27 @@ def remember(
     if kind == "user" and project:
         raise click.UsageError("A `user` entry is personal, so it takes no --project.")
     note = curation.Note(text, kind, title and visible(title), [*map(visible, tags)], expires)
-    with writing() as desk:
-        place = None if kind == "user" else _project(desk, project)
+    with writing() as writer:
+        place = None if kind == "user" else _project(writer, project)
         if place is None and kind not in ("note", "user"):
             raise click.UsageError(f"This folder is in no project, so a {kind} needs --project.")
-        entry, is_new = desk.remember(note, place)
-        memory = desk.shelf.memory_of(place)
-        before = [one for one in memory.entries_of(entry.project) if one.id != entry.id]
+        entry, is_new = writer.remember(note, place)
+        repo = writer.memory.repo_of(place)
+        before = [one for one in repo.entries_of(entry.project) if one.id != entry.id]
         if as_json:
-            say_json(entry_json(desk.shelf, Shelved(memory, entry)))
+            say_json(entry_json(writer.memory, Located(repo, entry)))
         else:
             say(f"{'Remembered' if is_new else 'Already there:'} {named(entry)}")
-        if isinstance(memory, TeamMemory):
-            remark(f"This project is shared, so it goes to `{memory.name}` with the next sync.")
+        if isinstance(repo, TeamRepo):
+            remark(f"This project is shared, so it goes to `{repo.name}` with the next sync.")
     if entry.has_expired(utc_day(time.time())):
         remark("Its last day has passed, so agents will not be given it.")
-    if over := Limits.configured(desk.config).exceeded_by(entry, before, utc_day(time.time())):
+    if over := Limits.configured(writer.config).exceeded_by(entry, before, utc_day(time.time())):
         remark(f"It is saved, though {over}.")
 
 
-def _project(desk: Desk, name: str | None) -> Project | None:
-    with open_registry(desk.home, desk.shelf, desk.scanner) as (db, registry):
+def _project(writer: Writer, name: str | None) -> Project | None:
+    with open_registry(writer.paths, writer.memory, writer.scanner) as (db, registry):
         here = registry.project_here(os.getcwd())
         if name is None:
             return here

@@ -11,7 +11,7 @@ from metadocs.cli.writing import has_terminal, named, writing
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import short_id
 from metadocs.writing.review import Held, find_all
-from metadocs.writing.writer import Desk
+from metadocs.writing.writer import Writer
 
 _ids_argument = click.argument("held_ids", metavar="ID...", nargs=-1, required=True)
 
@@ -23,16 +23,16 @@ def review(as_json: bool) -> None:
 
     With no terminal it only lists them, and why each is held.
     """
-    with writing() as desk:
-        waiting = desk.waiting()
+    with writing() as writer:
+        waiting = writer.waiting()
         if as_json:
             say_json([_as_json(held) for held in waiting])
             return
         for number, held in enumerate(waiting, start=1):
-            _show(desk, held, f"{number} of {len(waiting)}")
-            if has_terminal() and not _ask(desk, held):
+            _show(writer, held, f"{number} of {len(waiting)}")
+            if has_terminal() and not _ask(writer, held):
                 break
-        left = len(desk.waiting())
+        left = len(writer.waiting())
     remark(
         f"{left:,} held. `metadocs approve ID` and `reject ID` decide."
         if left
@@ -50,8 +50,8 @@ def approve(held_ids: tuple[str, ...]) -> None:
     \b
     metadocs approve 4M2X9T5R
     """
-    with writing() as desk:
-        approved = [_approve(desk, held) for held in find_all(desk.waiting(), held_ids)]
+    with writing() as writer:
+        approved = [_approve(writer, held) for held in find_all(writer.waiting(), held_ids)]
     sys.exit(0 if all(approved) else 1)
 
 
@@ -63,48 +63,48 @@ def reject(held_ids: tuple[str, ...]) -> None:
     \b
     metadocs reject 4M2X9T5R
     """
-    with writing() as desk:
-        for held in find_all(desk.waiting(), held_ids):
-            _reject(desk, held)
+    with writing() as writer:
+        for held in find_all(writer.waiting(), held_ids):
+            _reject(writer, held)
 
 
-def _approve(desk: Desk, held: Held) -> bool:
+def _approve(writer: Writer, held: Held) -> bool:
     failures: list[Problem] = []
     with collect_failures(failures):
-        entry = desk.approve(held)
+        entry = writer.approve(held)
         done = held.proposal.operation if entry.id == held.entry.id else "merged into"
         say(f"Approved: {done} {named(entry)}")
     complain("Error", failures)
     return not failures
 
 
-def _reject(desk: Desk, held: Held) -> None:
-    desk.reject(held)
+def _reject(writer: Writer, held: Held) -> None:
+    writer.reject(held)
     say(f"Rejected: {held.proposal.operation} {named(held.entry)}")
 
 
-def _ask(desk: Desk, held: Held) -> bool:
+def _ask(writer: Writer, held: Held) -> bool:
     """Whether to go on to the next one."""
     click.secho("[a]pprove  [r]eject  [s]kip  [q]uit ", bold=True, nl=False)
     while (key := click.getchar().lower()) not in ("a", "r", "s", "q"):
         pass
     say(key)
     if key == "a":
-        _approve(desk, held)
+        _approve(writer, held)
     elif key == "r":
-        _reject(desk, held)
+        _reject(writer, held)
     say()
     return key != "q"
 
 
-def _show(desk: Desk, held: Held, position: str) -> None:
+def _show(writer: Writer, held: Held, position: str) -> None:
     entry, operation = held.entry, held.proposal.operation
-    team = [one.name for one in desk.shelf.teams if one is desk.memory_for(held)]
+    team = [one.name for one in writer.memory.teams if one is writer.repo_for(held)]
     place = entry.path + "".join(f" of the team `{name}`" for name in team)
     heading = f"{short_id(held.id)}  {operation} {entry.kind} in {place}  ({position})"
     click.secho(visible(heading), bold=True)
     say(f"Held because {held.reason}.\n")
-    target = desk.target_of(held) if operation == "update" else None
+    target = writer.target_of(held) if operation == "update" else None
     if target:
         changes = difflib.unified_diff(_lines(target), _lines(entry), lineterm="", n=1000)
         for line in list(changes)[3:]:

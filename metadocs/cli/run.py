@@ -5,14 +5,14 @@ from datetime import datetime
 
 import click
 
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import counted
 from metadocs.cli.context import checked_as, json_option, load, scanner
 from metadocs.cli.output import complain, problem_json, remark, say, say_json
 from metadocs.cli.progress import showing_progress
 from metadocs.config import Config
 from metadocs.diagnostics.logs import rotate_scheduler_log, start_log
-from metadocs.distill.report import COUNTS, Estimate, Report
+from metadocs.distill.report import COUNTS, Estimate, RunReport
 from metadocs.index import ledger
 from metadocs.index.schema import open_index
 from metadocs.job import run as job
@@ -52,16 +52,19 @@ def run(
     if redo and not (project or since):
         raise click.UsageError("--redo spends calls again, so it needs --project or --since.")
     if scheduled:
-        rotate_scheduler_log(Home.locate())
-    home, config = load()
-    start_log(home, scanner())
+        rotate_scheduler_log(Paths.locate())
+    paths, config = load()
+    start_log(paths, scanner())
     options = job.Options(dry_run, project, max_calls, since, retry, redo, scheduled)
-    if scheduled and not _is_due(home, config):
+    if scheduled and not _is_due(paths, config):
         # The hourly look also catches an edit by hand, a pull and an expiry.
-        report, offered = Report(warnings=[] if dry_run else refresh_preferences(home, config)), 0
+        report, offered = (
+            RunReport(warnings=[] if dry_run else refresh_preferences(paths, config)),
+            0,
+        )
     else:
-        report = _run(home, config, options)
-        offered = 0 if dry_run or report.stepped_aside else after_run(home, config, report)
+        report = _run(paths, config, options)
+        offered = 0 if dry_run or report.stepped_aside else after_run(paths, config, report)
     for problem in report.warnings:
         log.warning("%s", problem)
     for problem in report.failures:
@@ -80,7 +83,7 @@ def run(
     sys.exit(1 if report.failures else 0)
 
 
-def summarise(report: Report) -> str:
+def summarise(report: RunReport) -> str:
     tally = report.tally
     done = ", ".join(f"{tally[name]:,} {name}" for name in COUNTS[1:] if tally[name])
     lines = [f"{counted(tally['calls'], 'call')}: {done or 'no entries changed'}."]
@@ -108,24 +111,24 @@ def describe_backlog(backlog: Estimate, config: Config) -> str:
     return text
 
 
-def _run(home: Home, config: Config, options: job.Options) -> Report:
+def _run(paths: Paths, config: Config, options: job.Options) -> RunReport:
     try:
         if options.scheduled:
-            return job.run(home, config, options, lambda *_: None)
+            return job.run(paths, config, options, lambda *_: None)
         with showing_progress() as progress:
-            return job.run(home, config, options, progress)
+            return job.run(paths, config, options, progress)
     except job.UnknownProject as error:
         raise click.UsageError(str(error)) from None
 
 
-def _is_due(home: Home, config: Config) -> bool:
-    schedule = manager.installed(home)
-    with open_index(home) as db:
+def _is_due(paths: Paths, config: Config) -> bool:
+    schedule = manager.installed(paths)
+    with open_index(paths) as db:
         runs = ledger.recent_runs(db)
     return timing.is_due((schedule or config).daily_at, runs, datetime.now())
 
 
-def _as_json(report: Report) -> dict[str, object]:
+def _as_json(report: RunReport) -> dict[str, object]:
     problems = [problem_json(problem) for problem in (*report.failures, *report.warnings)]
     backlog = {"backlog": asdict(report.backlog)} if report.backlog else {}
     return {**report.counts, **backlog, "problems": problems}

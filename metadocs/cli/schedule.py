@@ -1,13 +1,13 @@
 import click
 
 from metadocs.base.errors import Problem, collect_failures
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.cli.context import load, scanner
 from metadocs.cli.output import complain, say
 from metadocs.engines import engine_for
 from metadocs.schedule import manager
 from metadocs.schedule.job import freeze
-from metadocs.store.repo import Memory
+from metadocs.store.repo import Repo
 
 
 @click.command()
@@ -17,12 +17,12 @@ def enable() -> None:
     The job keeps this shell's PATH and the agents' folders, and no secret. Run this again after
     changing any of them, or `daily_at`.
     """
-    home, config = load()
-    Memory(config.require_repo()).require_writable()
-    job = freeze(home, config.daily_at, scanner())
+    paths, config = load()
+    Repo(config.require_repo()).require_writable()
+    job = freeze(paths, config.daily_at, scanner())
     schedule, written = manager.enable(job)
     say(f"Scheduled with {schedule.scheduler}: daily at {schedule.daily_at}, or later if missed.")
-    say(f"Wrote {' and '.join(written)}. The log is {home.log_file}.")
+    say(f"Wrote {' and '.join(written)}. The log is {paths.log_file}.")
     warnings: list[Problem] = []
     with collect_failures(warnings):
         engine_for(config).locate()
@@ -41,5 +41,5 @@ def enable() -> None:
 @click.command()
 def disable() -> None:
     """Remove the scheduled run. Nothing else is touched."""
-    removed = manager.disable(Home.locate())
+    removed = manager.disable(Paths.locate())
     say(f"Removed {' and '.join(removed)}." if removed else "No run was scheduled.")

@@ -10,6 +10,6 @@ def serve(read_only: bool) -> None:
     claude mcp add --scope user metadocs -- metadocs serve
     """
     # The SDK takes over a second to import, and `metadocs --help` loads this module.
-    from metadocs.mcp.server import Server
+    from metadocs.mcp.server import MemoryServer
 
-    Server(read_only).run()
+    MemoryServer(read_only).run()

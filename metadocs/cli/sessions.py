@@ -24,13 +24,13 @@ _WAYS_IN = {
 @json_option
 def index(as_json: bool) -> None:
     """Read new dialogue into the session index. `run` does this too."""
-    home, config = load()
+    paths, config = load()
     with showing_progress() as progress:
-        result = index_only(home, config, progress)
+        result = index_only(paths, config, progress)
     if result is None:
         remark("A run is in progress and is indexing already, so this steps aside.")
         result = Refreshed()
-    with open_index(home) as db:
+    with open_index(paths) as db:
         found = list_sessions(db, config)
     skipped = Counter(session.skipped for session in found if session.skipped)
     warnings = result.warnings + unresolved_problem(found)
@@ -81,8 +81,8 @@ def sessions(
     if purge and session_id:
         purge_session(session_id, yes, keep_entries)
         return
-    home, config = load()
-    with open_index(home) as db:
+    paths, config = load()
+    with open_index(paths) as db:
         found = list_sessions(db, config)
         if session_id is not None:
             session = find_session(found, session_id)

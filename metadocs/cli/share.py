@@ -13,13 +13,13 @@ from metadocs.entries.project import Project, slug
 from metadocs.job.run import index_only
 from metadocs.projects.registry import all_projects
 from metadocs.store.known_projects import open_registry
-from metadocs.store.team import TeamMemory
+from metadocs.store.team import TeamRepo
 from metadocs.sync.ledger import last_sync
 from metadocs.sync.remote import checked_address
 from metadocs.sync.sync import about_unfit, sync_repo
 from metadocs.teams import joining, moving
 from metadocs.teams.sync_all import SyncReport, one_at_a_time
-from metadocs.writing.writer import Desk
+from metadocs.writing.writer import Writer
 
 
 @click.command(cls=TakesProjectNames)
@@ -47,30 +47,30 @@ def share(
     metadocs share git@example.com:shop/memory.git --projects shop billing
     """
     address, report = checked_address(remote), SyncReport()
-    with writing() as desk:
-        home = desk.shelf.home
-        if last_sync(desk.writer(home).repo).time:
+    with writing() as writer:
+        home = writer.memory.home
+        if last_sync(writer.of_repo(home).git_repo).time:
             # Another of the person's machines may have forgotten some of these entries.
-            with one_at_a_time(desk):
-                report.warnings += filter(None, [sync_repo(desk, home, push=False).failure])
-        team = joining.team_at(desk, address)
+            with one_at_a_time(writer):
+                report.warnings += filter(None, [sync_repo(writer, home, push=False).failure])
+        team = joining.team_at(writer, address)
         with showing_progress() as progress:
-            index_only(desk.home, desk.config, progress)
-        chosen = _own_projects(desk, project_names(projects))
+            index_only(writer.paths, writer.config, progress)
+        chosen = _own_projects(writer, project_names(projects))
         for project in chosen:
-            joining.refuse_if_shared_elsewhere(desk, project, team)
-        shown = {project: moving.private_entries(desk, project) for project in chosen}
+            joining.refuse_if_shared_elsewhere(writer, project, team)
+        shown = {project: moving.private_entries(writer, project) for project in chosen}
         with_quotes = quotes or bool(team and team.keeps_quotes)
-        _preview(desk, address, shown, with_quotes)
+        _preview(writer, address, shown, with_quotes)
         if dry_run:
             return
         if not yes and not has_terminal():
             raise click.UsageError("Nothing was shared. With no terminal it needs --yes.")
         if not yes:
             click.confirm("Share them?", abort=True)
-        with one_at_a_time(desk):
+        with one_at_a_time(writer):
             terms = joining.Terms(slug(name) if name else joining.name_for(address), quotes, review)
-            team, unfit = joining.enter(desk, address, terms)
+            team, unfit = joining.enter(writer, address, terms)
             report.warnings += about_unfit(unfit, team.name) + _terms_kept(team, terms)
             if team.keeps_quotes and not with_quotes:
                 raise Failure(
@@ -79,10 +79,10 @@ def share(
                     "Run the command again, to see what would go.",
                 )
             # Taken in first, so that twins are found, and the names that are in use.
-            sync_repo(desk, team, push=False)
-            joining.agree(desk, team, chosen, quotes, review or bool(team.review_reason))
-            count = moving.move_out(desk, team, shown)
-            report.add(sync_repo(desk, team))
+            sync_repo(writer, team, push=False)
+            joining.agree(writer, team, chosen, quotes, review or bool(team.review_reason))
+            count = moving.move_out(writer, team, shown)
+            report.add(sync_repo(writer, team))
     entries = counted(count, "entry", "entries")
     if report.failures:
         say(f"\nMoved {entries} to {team.root}. They reach `{team.name}` once a sync goes through.")
@@ -94,9 +94,9 @@ def share(
     finish(report)
 
 
-def _own_projects(desk: Desk, names: list[str]) -> list[Project]:
-    with open_registry(desk.home, desk.shelf, desk.scanner) as (db, registry):
-        typed = {entry.project for entry in desk.shelf.home.all_entries()}
+def _own_projects(writer: Writer, names: list[str]) -> list[Project]:
+    with open_registry(writer.paths, writer.memory, writer.scanner) as (db, registry):
+        typed = {entry.project for entry in writer.memory.home.all_entries()}
         found = []
         for name in names:
             project = registry.named(name) or (slug(name) in typed and registry.add_by_name(name))
@@ -104,27 +104,27 @@ def _own_projects(desk: Desk, names: list[str]) -> list[Project]:
                 labels = {*filter(None, typed), *(one.label for one in all_projects(db))}
                 known = shorten(", ".join(sorted(labels)), 300) or "none yet"
                 raise click.UsageError(f"There is no project `{name}`. The projects: {known}.")
-            found.append(desk.writer(desk.shelf.home).as_recorded(project))
+            found.append(writer.of_repo(writer.memory.home).as_recorded(project))
     return list(dict.fromkeys(found))
 
 
-def _preview(desk: Desk, address: str, shown: dict[Project, list[Entry]], quotes: bool) -> None:
+def _preview(writer: Writer, address: str, shown: dict[Project, list[Entry]], quotes: bool) -> None:
     say(f"To {address}, now and as new entries come:")
     for project, entries in shown.items():
         say(f"\n{project.label}: {counted(len(entries), 'entry', 'entries')}")
         for entry in entries:
             say(
-                f"  {short_id(entry.id)}  {entry.kind:8}  {desk.local_paths.scrub(entry.title)}",
+                f"  {short_id(entry.id)}  {entry.kind:8}  {writer.local_paths.scrub(entry.title)}",
                 hang=20,
             )
     every = [entry for entries in shown.values() for entry in entries]
-    if changed := sum(bool(desk.local_paths.first_line_in(entry.body)) for entry in every):
+    if changed := sum(bool(writer.local_paths.first_line_in(entry.body)) for entry in every):
         say(f"\nIn {counted(changed, 'entry', 'entries')}, local paths are made relative.")
     say(f"\nReceipts go {'WITH' if quotes else 'without'} their quotes from your dialogue.")
     say("USER.md, topics, pins, paths of this machine and other projects stay here.")
 
 
-def _terms_kept(team: TeamMemory, asked: joining.Terms) -> list[Problem]:
+def _terms_kept(team: TeamRepo, asked: joining.Terms) -> list[Problem]:
     refused = [key for key in ("quotes", "review") if getattr(asked, key) > getattr(team.team, key)]
     return [
         Problem(

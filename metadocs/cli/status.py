@@ -22,12 +22,12 @@ from metadocs.status.repos import RepoStatus
 def status(as_json: bool) -> None:
     """Show the backlog, the last and next run, cost and problems."""
     try:
-        home, config = load()
+        paths, config = load()
     except Failure as failure:
         if as_json:
             say_json(_as_json(Status(problems=[failure.problem]), Config()))
         raise
-    found = gather(home, config)
+    found = gather(paths, config)
     if as_json:
         say_json(_as_json(found, config))
     else:

@@ -10,7 +10,7 @@ from metadocs.cli.writing import writing
 from metadocs.store.team import memberships
 from metadocs.sync.remote import Remote
 from metadocs.sync.sync import Synced
-from metadocs.teams.sync_all import SyncReport, sync_everything
+from metadocs.teams.sync_all import SyncReport, sync_all
 
 
 @click.command()
@@ -20,17 +20,17 @@ def sync(as_json: bool) -> None:
 
     It merges entry by entry, never forces, and repairs a `git pull` that stopped half way.
     """
-    with writing() as desk:
-        has_remote = Remote.of(desk.writer(desk.shelf.home).repo) is not None
-        if not (has_remote or desk.config.push or memberships(desk.shelf.home)):
+    with writing() as writer:
+        has_remote = Remote.of(writer.of_repo(writer.memory.home).git_repo) is not None
+        if not (has_remote or writer.config.push or memberships(writer.memory.home)):
             raise Failure(
                 "sync_failed",
-                f"There is nothing to sync with: {desk.shelf.home.root} has no remote, and you "
+                f"There is nothing to sync with: {writer.memory.home.root} has no remote, and you "
                 "are in no team.",
                 "Add a private remote there with `git remote add origin URL`, or see "
                 "`metadocs share --help`.",
             )
-        report = sync_everything(desk, with_home=has_remote or desk.config.push)
+        report = sync_all(writer, with_home=has_remote or writer.config.push)
     if as_json:
         problems = [problem_json(one) for one in (*report.failures, *report.warnings)]
         say_json({"repos": [_as_json(one) for one in report.repos], "problems": problems})

@@ -18,16 +18,16 @@ def ui(port: int, no_open: bool) -> None:
     metadocs ui --no-open --port 8642
     """
     from metadocs.diagnostics.logs import start_log
-    from metadocs.store.memory import Shelf
+    from metadocs.store.memory import Memory
     from metadocs.web.server import serve
 
-    home, config = load()
+    paths, config = load()
     # With no repo to show, say so here rather than in a browser.
-    Shelf(home, config)
-    start_log(home, scanner())
+    Memory(paths, config)
+    start_log(paths, scanner())
 
     def announce(address: str) -> None:
         say(address)
         remark("Only this machine can reach the page. Ctrl-C stops it.")
 
-    serve(home, port, announce, open_browser=not no_open)
+    serve(paths, port, announce, open_browser=not no_open)

@@ -9,19 +9,19 @@ from metadocs.cli.output import complain
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import short_id
 from metadocs.job.after_run import refresh_preferences
-from metadocs.writing.writer import Desk, open_desk
+from metadocs.writing.writer import Writer, open_writer
 
 HISTORY_REMAINS = "Git history still holds the text: rewrite the history if it was sensitive."
 
 
 @contextmanager
-def writing() -> Iterator[Desk]:
-    with open_desk(*load()) as desk:
+def writing() -> Iterator[Writer]:
+    with open_writer(*load()) as writer:
         try:
-            yield desk
+            yield writer
         finally:
-            complain("Warning", desk.notices)
-    complain("Warning", refresh_preferences(desk.home, desk.config))
+            complain("Warning", writer.notices)
+    complain("Warning", refresh_preferences(writer.paths, writer.config))
 
 
 def named(entry: Entry) -> str:

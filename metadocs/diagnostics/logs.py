@@ -6,7 +6,7 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
 from metadocs.base.files import make_private_dir
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import visible
 from metadocs.scanner import Scanner
 
@@ -23,14 +23,14 @@ class RedactingFormatter(logging.Formatter):
         return self._scanner.redact_message(visible(super().format(record)))
 
 
-def start_log(home: Home, scanner: Scanner) -> None:
+def start_log(paths: Paths, scanner: Scanner) -> None:
     logger = logging.getLogger("metadocs")
     logger.setLevel(logging.DEBUG)
     if any(isinstance(handler, RotatingFileHandler) for handler in logger.handlers):
         return
-    make_private_dir(home.log_dir)
+    make_private_dir(paths.log_dir)
     handler = RotatingFileHandler(
-        home.log_file, maxBytes=MAX_BYTES, backupCount=FILES_KEPT, encoding="utf-8", delay=True
+        paths.log_file, maxBytes=MAX_BYTES, backupCount=FILES_KEPT, encoding="utf-8", delay=True
     )
     handler.setFormatter(RedactingFormatter("%(asctime)s %(levelname)s %(message)s", scanner))
     logger.addHandler(handler)
@@ -38,9 +38,9 @@ def start_log(home: Home, scanner: Scanner) -> None:
     logging.raiseExceptions = False
 
 
-def rotate_scheduler_log(home: Home) -> None:
+def rotate_scheduler_log(paths: Paths) -> None:
     """That file takes what a scheduled run prints, which is only what goes wrong."""
     with suppress(FileNotFoundError):
-        if home.scheduler_log.stat().st_size > MAX_BYTES:
-            os.replace(home.scheduler_log, f"{home.scheduler_log}.1")
-            home.scheduler_log.touch(mode=0o600)
+        if paths.scheduler_log.stat().st_size > MAX_BYTES:
+            os.replace(paths.scheduler_log, f"{paths.scheduler_log}.1")
+            paths.scheduler_log.touch(mode=0o600)

@@ -9,7 +9,7 @@ _FRAME_CHARS = 600
 
 
 @dataclass(frozen=True)
-class Room:
+class PromptBudget:
     """In characters."""
 
     dialogue: int
@@ -18,10 +18,10 @@ class Room:
     lead_in: int = LEAD_IN_CHARS
 
 
-def share(chars: int | None, batch_chars: int) -> Room:
+def share(chars: int | None, batch_chars: int) -> PromptBudget:
     """`chars` is what the engine takes beside the instructions, if it has a bound."""
     if chars is None:
-        return Room(batch_chars)
+        return PromptBudget(batch_chars)
     chars -= _FRAME_CHARS
     known, lead_in = min(chars // 4, KNOWN_CHARS), min(chars // 10, LEAD_IN_CHARS)
-    return Room(min(chars - known - lead_in, batch_chars), known, lead_in)
+    return PromptBudget(min(chars - known - lead_in, batch_chars), known, lead_in)

@@ -15,7 +15,7 @@ Answer = Reply | Exception
 _LOOK_SECONDS = 0.2
 
 
-class Underway(Generic[Label]):
+class CallPool(Generic[Label]):
     def __init__(self) -> None:
         self._count = 0
         self._ended: SimpleQueue[tuple[Label, Answer]] = SimpleQueue()

@@ -8,13 +8,13 @@ from metadocs.base.database import Database
 from metadocs.base.text import utc_day
 from metadocs.config import Config
 from metadocs.distill import proposals
-from metadocs.distill.budget import Room, share
+from metadocs.distill.budget import PromptBudget, share
 from metadocs.distill.dialogue import load_dialogue
 from metadocs.distill.echo import Echoes
 from metadocs.distill.prompt import Request, build_request, instructions
 from metadocs.distill.protocol import ProtocolError
-from metadocs.distill.related import Known
-from metadocs.distill.report import Report
+from metadocs.distill.related import RelatedEntries
+from metadocs.distill.report import RunReport
 from metadocs.distill.trial import try_engine
 from metadocs.engines import Engine, Reply, Unanswered
 from metadocs.entries.entry import Entry
@@ -22,9 +22,9 @@ from metadocs.entries.project import Project, counterpart
 from metadocs.entries.proposal import Proposal
 from metadocs.index import ledger
 from metadocs.index.backlog import Backlog, Batch, track_of
-from metadocs.recall.served import all_given
+from metadocs.recall.served import all_served
 from metadocs.scanner import Scanner
-from metadocs.writing.writer import Desk
+from metadocs.writing.writer import Writer
 
 
 @dataclass(frozen=True)
@@ -32,35 +32,37 @@ class Call:
     batch: Batch
     request: Request
     near: list[Entry]
-    room: Room
+    budget: PromptBudget
     # How many of this run's updates had been made when the prompt was built.
     updates_seen: int
 
 
-class Caller:
+class BatchCalls:
     def __init__(
-        self, db: Database, desk: Desk, engine: Engine, config: Config, report: Report
+        self, db: Database, writer: Writer, engine: Engine, config: Config, report: RunReport
     ) -> None:
         self.backlog = Backlog(db, track_of(engine.name))
         self.scanner = Scanner.configured(config)
         self._db = db
-        self._desk = desk
+        self._writer = writer
         self._engine = engine
         self._topics = config.topics
         self._batch_chars = config.batch_chars
         self._parallel_calls = config.parallel_calls
         self._report = report
         self._updates: list[Proposal] = []
-        self._known: dict[str, Known] = defaultdict(lambda: Known(utc_day(time.time())))
-        self._given = all_given(db.path.parent)
+        self._known: dict[str, RelatedEntries] = defaultdict(
+            lambda: RelatedEntries(utc_day(time.time()))
+        )
+        self._given = all_served(db.path.parent)
 
-    def prepare(self, batch: Batch, project: Project, room: Room, at_once: int) -> Call:
+    def prepare(self, batch: Batch, project: Project, budget: PromptBudget, at_once: int) -> Call:
         """The call counts from here."""
         near = self._near(project)
-        request = self._request(batch, project, near, room)
+        request = self._request(batch, project, near, budget)
         request = replace(request, prompt=replace(request.prompt, at_once=at_once))
         self._report.tally["calls"] += 1
-        return Call(batch, request, near, room, len(self._updates))
+        return Call(batch, request, near, budget, len(self._updates))
 
     def ask(self, call: Call) -> Reply:
         """The one method that another thread may run."""
@@ -86,13 +88,13 @@ class Caller:
 
     def is_paused(self) -> bool:
         """For the rest of the run: a reply may be waiting, which later dialogue must not pass."""
-        self._report.paused = self._report.paused or self._desk.shelf.is_paused()
+        self._report.paused = self._report.paused or self._writer.memory.is_paused()
         return self._report.paused
 
     def most_at_once(self) -> int:
         return self._parallel_calls if self._engine.takes_several_calls() else 1
 
-    def room(self) -> Room:
+    def room(self) -> PromptBudget:
         """What a prompt may hold now. A call that overflows makes it less."""
         return share(self._engine.room(instructions(self._topics)), self._batch_chars)
 
@@ -107,7 +109,7 @@ class Caller:
 
     def apply_saved_replies(self) -> None:
         for key, saved in self.backlog.saved_replies():
-            outcomes = self._desk.apply(proposals.decode(saved), "distiller")
+            outcomes = self._writer.apply(proposals.decode(saved), "distiller")
             if outcomes is None:
                 self._report.paused = True
                 return
@@ -117,9 +119,9 @@ class Caller:
     def _without_echoes(self, found: list[Proposal], call: Call) -> list[Proposal]:
         if not found:
             return found
-        everything = self._desk.shelf.all_entries
+        everything = self._writer.memory.all_entries
         echoes = Echoes(
-            call.request.lines, self._given, call.near, lambda: (one.entry for one in everything())
+            call.request.turns, self._given, call.near, lambda: (one.entry for one in everything())
         )
         kept = [one for one in map(echoes.without_echo, found) if one]
         self._report.tally["dropped"] += len(found) - len(kept)
@@ -127,27 +129,29 @@ class Caller:
 
     def _near(self, project: Project) -> list[Entry]:
         """The project's entries and the personal ones. Of two with one id the earlier counts."""
-        shelf = self._desk.shelf
+        memory = self._writer.memory
         found: dict[str, Entry] = {}
-        if not shelf.teams and (recorded := counterpart(project, shelf.home.projects())):
+        if not memory.teams and (recorded := counterpart(project, memory.home.projects())):
             # The usual case, in which thousands of entries need not be handled one by one.
-            for path in shelf.home.paths_of(recorded.label):
-                found |= shelf.home.document(path).entries
+            for path in memory.home.paths_of(recorded.label):
+                found |= memory.home.document(path).entries
         else:
-            for _, entry in shelf.entries_of(project):
+            for _, entry in memory.entries_of(project):
                 found.setdefault(entry.id, entry)
-        for entry in shelf.home.entries_of(None):
+        for entry in memory.home.entries_of(None):
             found.setdefault(entry.id, entry)
         return list(found.values())
 
     def _is_withheld(self, entry: Entry) -> bool:
-        shelf = self._desk.shelf
-        is_own = shelf.home.document(entry.path).entries.get(entry.id) == entry
-        return not is_own and any(shelf.is_withheld(team, entry) for team in shelf.teams)
+        memory = self._writer.memory
+        is_own = memory.home.document(entry.path).entries.get(entry.id) == entry
+        return not is_own and any(memory.is_withheld(team, entry) for team in memory.teams)
 
-    def _request(self, batch: Batch, project: Project, near: list[Entry], room: Room) -> Request:
-        sessions = load_dialogue(self._db, self.backlog, batch, room.lead_in)
-        texts = ["\n".join(line.text for line in session) for session in sessions]
-        known = self._known[project.id].closest(near, texts, room.known)
+    def _request(
+        self, batch: Batch, project: Project, near: list[Entry], budget: PromptBudget
+    ) -> Request:
+        sessions = load_dialogue(self._db, self.backlog, batch, budget.lead_in)
+        texts = ["\n".join(turn.text for turn in session) for session in sessions]
+        known = self._known[project.id].closest(near, texts, budget.known)
         known = [entry for entry in known if not self._is_withheld(entry)]
         return build_request(project, sessions, known, self._topics, batch.complaint, self.scanner)

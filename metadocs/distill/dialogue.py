@@ -12,7 +12,7 @@ LEAD_IN_TURNS = 4
 
 
 @dataclass(frozen=True)
-class Line:
+class Turn:
     number: int
     # False for the lead-in, which was distilled before.
     is_new: bool
@@ -24,9 +24,9 @@ class Line:
     time: float = 0
 
 
-def load_dialogue(db: Database, backlog: Backlog, batch: Batch, lead_in: int) -> list[list[Line]]:
+def load_dialogue(db: Database, backlog: Backlog, batch: Batch, lead_in: int) -> list[list[Turn]]:
     """The lines of each session. They share `lead_in` characters of earlier dialogue."""
-    sessions: list[list[Line]] = []
+    sessions: list[list[Turn]] = []
     number = 0
     for key in batch.sessions:
         agent, session_id = db.rows("SELECT agent, id FROM sessions WHERE key = ?", [key])[0]
@@ -38,7 +38,7 @@ def load_dialogue(db: Database, backlog: Backlog, batch: Batch, lead_in: int) ->
         for place, (role, time, text) in enumerate([*earlier, *new]):
             number += 1
             is_new = place >= len(earlier)
-            sessions[-1].append(Line(number, is_new, role, utc_day(time), text, agent, name, time))
+            sessions[-1].append(Turn(number, is_new, role, utc_day(time), text, agent, name, time))
     return sessions
 
 

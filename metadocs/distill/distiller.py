@@ -7,11 +7,11 @@ from functools import partial
 
 from metadocs.base.errors import Failure
 from metadocs.distill.batches import within
-from metadocs.distill.call_pool import Underway
-from metadocs.distill.calls import Call, Caller
-from metadocs.distill.failures import Job, Setback, Setbacks
+from metadocs.distill.call_pool import CallPool
+from metadocs.distill.calls import BatchCalls, Call
+from metadocs.distill.failures import CallFailure, FailurePolicy, StartedBatch
 from metadocs.distill.protocol import ProtocolError
-from metadocs.distill.report import Progress, Report, parked_problem
+from metadocs.distill.report import Progress, RunReport, parked_problem
 from metadocs.engines import EngineDown, Unanswered
 from metadocs.entries.project import Project
 from metadocs.index.backlog import Batch
@@ -19,21 +19,21 @@ from metadocs.index.backlog import Batch
 
 class Distiller:
     def __init__(
-        self, caller: Caller, projects: Mapping[str, Project], max_calls: int, report: Report
+        self, calls: BatchCalls, projects: Mapping[str, Project], max_calls: int, report: RunReport
     ) -> None:
-        self._caller = caller
+        self._calls = calls
         self._projects = projects
         self._max_calls = max_calls
         self._report = report
-        self._jobs: list[Job] = []
-        self._setbacks = Setbacks(caller, self._jobs, self._may_call)
+        self._jobs: list[StartedBatch] = []
+        self._policy = FailurePolicy(calls, self._jobs, self._may_call)
         # By project: the batches that are not begun.
         self._planned: dict[str, deque[Batch]] = {}
         # A project with work left is in just one of these four.
         self._in_line: deque[str] = deque()
-        self._to_go_on: list[Job] = []
-        self._underway: Underway[tuple[Job, Call]] = Underway()
-        self._failed: list[tuple[Job, Call, Setback]] = []
+        self._to_go_on: list[StartedBatch] = []
+        self._pool: CallPool[tuple[StartedBatch, Call]] = CallPool()
+        self._failed: list[tuple[StartedBatch, Call, CallFailure]] = []
         # Until a call has worked, and again after one has failed, calls are made one at a time.
         self._engine_works = False
 
@@ -44,13 +44,13 @@ class Distiller:
         try:
             while self._start_calls(progress, total):
                 self._save_replies(at_least=1)
-                self._caller.apply_saved_replies()
-                if not self._underway:
+                self._calls.apply_saved_replies()
+                if not self._pool:
                     self._deal_with_failures()
         except (Exception, KeyboardInterrupt) as ending:
             # These replies are paid for, and the next run applies them. Ctrl-C waits for none.
             with suppress(Failure, OSError):
-                self._save_replies(len(self._underway) if isinstance(ending, Exception) else 0)
+                self._save_replies(len(self._pool) if isinstance(ending, Exception) else 0)
             raise
         finally:
             self._report_parked()
@@ -59,21 +59,21 @@ class Distiller:
         """As many as may be made now. Whether there is an answer to wait for."""
         while (self._to_go_on or self._in_line) and not self._failed and self._may_call():
             at_once = self._at_once()
-            if len(self._underway) >= at_once:
+            if len(self._pool) >= at_once:
                 break
             job = self._to_go_on.pop(0) if self._to_go_on else self._begin(progress, total)
-            room, text_of = self._caller.room(), self._caller.backlog.text
-            job.parts[:1] = within(job.parts[0], room.dialogue, text_of)
+            budget, text_of = self._calls.room(), self._calls.backlog.text
+            job.parts[:1] = within(job.parts[0], budget.dialogue, text_of)
             batch = job.parts[0]
-            call = self._caller.prepare(batch, self._projects[batch.project], room, at_once)
-            self._underway.start((job, call), partial(self._caller.ask, call), alone=at_once == 1)
+            call = self._calls.prepare(batch, self._projects[batch.project], budget, at_once)
+            self._pool.start((job, call), partial(self._calls.ask, call), alone=at_once == 1)
             if at_once == 1:
                 break
-        return bool(self._underway)
+        return bool(self._pool)
 
     def _may_call(self) -> bool:
         self._report.reached_cap = self._report.tally["calls"] >= self._max_calls
-        return not self._report.reached_cap and not self._caller.is_paused()
+        return not self._report.reached_cap and not self._calls.is_paused()
 
     def _at_once(self) -> int:
         """The most calls that may be under way while the next one is, itself included."""
@@ -83,20 +83,20 @@ class Distiller:
             return 1
         calls_left = self._max_calls - self._report.tally["calls"]
         waiting = len(self._to_go_on) + len(self._in_line)
-        return min(self._caller.most_at_once(), len(self._underway) + min(waiting, calls_left))
+        return min(self._calls.most_at_once(), len(self._pool) + min(waiting, calls_left))
 
-    def _begin(self, progress: Progress, total: int) -> Job:
+    def _begin(self, progress: Progress, total: int) -> StartedBatch:
         project = self._in_line.popleft()
         progress(f"Distilling {self._projects[project].label}", len(self._jobs), total)
-        self._jobs.append(Job(len(self._jobs), [self._planned[project].popleft()]))
+        self._jobs.append(StartedBatch(len(self._jobs), [self._planned[project].popleft()]))
         return self._jobs[-1]
 
     def _save_replies(self, at_least: int) -> None:
-        for (job, call), answer in self._underway.answers(at_least):
+        for (job, call), answer in self._pool.answers(at_least):
             try:
-                self._caller.save(call, answer)
-            except (ProtocolError, Unanswered, EngineDown) as setback:
-                self._failed.append((job, call, setback))
+                self._calls.save(call, answer)
+            except (ProtocolError, Unanswered, EngineDown) as failure:
+                self._failed.append((job, call, failure))
             else:
                 self._engine_works = True
                 del job.parts[0]
@@ -107,19 +107,19 @@ class Distiller:
         # What may end the run comes last, so that what the other calls showed is stored.
         self._failed.sort(key=lambda one: (isinstance(one[2], EngineDown), one[0].number))
         while self._failed:
-            job, call, setback = self._failed.pop(0)
+            job, call, failure = self._failed.pop(0)
             self._engine_works = False
-            self._setbacks.deal_with(job, call, setback)
+            self._policy.deal_with(job, call, failure)
             self._line_up(job, call.batch.project)
 
-    def _line_up(self, job: Job, project: str) -> None:
+    def _line_up(self, job: StartedBatch, project: str) -> None:
         if job.parts:
             self._to_go_on = sorted([*self._to_go_on, job], key=lambda one: one.number)
         elif self._planned[project]:
             self._in_line.append(project)
 
     def _report_parked(self) -> None:
-        parked = self._setbacks.parked
+        parked = self._policy.parked
         self._report.tally["parked"] = len(parked)
         if parked:
             label = self._projects[parked[-1].batch.project].label

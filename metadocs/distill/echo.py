@@ -11,13 +11,13 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import chain
 
-from metadocs.distill.dialogue import Line
+from metadocs.distill.dialogue import Turn
 from metadocs.distill.receipts import occurs_in
 from metadocs.entries.entry import END_CHARS, Entry, Receipt
 from metadocs.entries.ids import short_id
 from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import words_of
-from metadocs.recall.served import Given
+from metadocs.recall.served import Served
 
 Words = frozenset[int]
 
@@ -74,12 +74,12 @@ class Echoes:
 
     def __init__(
         self,
-        lines: Sequence[Line],
-        given: Sequence[Given],
+        turns: Sequence[Turn],
+        given: Sequence[Served],
         near: Sequence[Entry],
         everything: Callable[[], Iterable[Entry]],
     ) -> None:
-        self._lines = lines
+        self._turns = turns
         self._given = given
         self._near = near
         self._everything = everything
@@ -98,7 +98,7 @@ class Echoes:
                 return (
                     replace(proposal, hold=proposal.hold or _NEARLY_AN_ECHO) if in_doubt else None
                 )
-            if not any(line.is_new for one in kept for line in self._holders(one)):
+            if not any(turn.is_new for one in kept for turn in self._holders(one)):
                 return replace(proposal, hold=proposal.hold or _ONLY_ECHOES)
         had_user, has_user = (
             any(one.role == "user" for one in receipts) for receipts in (proposal.receipts, kept)
@@ -108,23 +108,23 @@ class Echoes:
         return replace(proposal, receipts=kept)
 
     @cached_property
-    def _repeated(self) -> dict[Line, list[Words]]:
+    def _repeated(self) -> dict[Turn, list[Words]]:
         """The texts that each turn repeats, for the turns that repeat any."""
-        said = {line: words_of(line.text) for line in self._lines}
+        said = {turn: words_of(turn.text) for turn in self._turns}
         given = _Texts(self._given, frozenset().union(*said.values()))
         still_held = cache(self._is_still_held)
-        traced = _with_a_trace_in(self._lines, self._near)
+        traced = _with_a_trace_in(self._turns, self._near)
         found = {}
-        for line in self._lines:
-            entries = _plainly_read(line, self._near, traced)
-            read = _Texts((Given(one.recalled_words, time=0) for one in entries), said[line])
+        for turn in self._turns:
+            entries = _plainly_read(turn, self._near, traced)
+            read = _Texts((Served(one.recalled_words, time=0) for one in entries), said[turn])
             texts = [
                 text.words
-                for text in (*given.repeated_in(line), *read.repeated_in(line))
-                if text.time <= line.time or still_held(text.words, line.session)
+                for text in (*given.repeated_in(turn), *read.repeated_in(turn))
+                if text.time <= turn.time or still_held(text.words, turn.session)
             ]
             if texts:
-                found[line] = texts
+                found[turn] = texts
         return found
 
     @cached_property
@@ -161,10 +161,10 @@ class Echoes:
         return any(
             self._may_change(target, passage, proposal, proposed)
             if target
-            else self._has_another_subject(line, passage, proposal)
+            else self._has_another_subject(turn, passage, proposal)
             for receipt in proposal.receipts
-            for line in self._holders(receipt)
-            if line.is_new and not _asks(line, passage := _passage(line, receipt.quote or ""))
+            for turn in self._holders(receipt)
+            if turn.is_new and not _asks(turn, passage := _passage(turn, receipt.quote or ""))
         )
 
     def _may_change(self, target: Entry, passage: str, proposal: Proposal, proposed: Words) -> bool:
@@ -177,29 +177,29 @@ class Echoes:
         unsaid = proposed - words_of(passage) - self._recalled_words
         return bool(self._new(passage) & proposed) and len(unsaid) < _REPEATED * len(proposed)
 
-    def _has_another_subject(self, line: Line, passage: str, proposal: Proposal) -> bool:
+    def _has_another_subject(self, turn: Turn, passage: str, proposal: Proposal) -> bool:
         """The same steps or the same fault, for something else that the person has named."""
-        if line.role != "user" and _ATTRIBUTION.search(passage):
+        if turn.role != "user" and _ATTRIBUTION.search(passage):
             return False
         subject = self._new(passage) & words_of(proposal.fields.get("title", ""))
         return any(
             subject & words_of(one.text)
-            for one in self._lines
-            if one.role == "user" and one.session == line.session
+            for one in self._turns
+            if one.role == "user" and one.session == turn.session
         )
 
     def _is_echo(self, receipt: Receipt, proposal: Proposal, proposed: Words) -> bool:
         holders = self._holders(receipt)
         return bool(holders) and all(
-            self._only_repeats(line, receipt.quote or "", proposal, proposed) for line in holders
+            self._only_repeats(turn, receipt.quote or "", proposal, proposed) for turn in holders
         )
 
-    def _only_repeats(self, line: Line, quote: str, proposal: Proposal, proposed: Words) -> bool:
-        if line not in self._repeated:
+    def _only_repeats(self, turn: Turn, quote: str, proposal: Proposal, proposed: Words) -> bool:
+        if turn not in self._repeated:
             return False
-        recalled = frozenset().union(*self._repeated[line])
-        passage = _passage(line, quote)
-        if line.role == "user":
+        recalled = frozenset().union(*self._repeated[turn])
+        passage = _passage(turn, quote)
+        if turn.role == "user":
             return _own_words(passage) <= recalled and not _is_short_objection(passage)
         quoted = _own_words(quote)
         repeats = len(quoted & recalled) >= _REPEATED * len(quoted)
@@ -218,9 +218,9 @@ class Echoes:
     def _is_told_beside(self, proposal: Proposal, proposed: Words) -> bool:
         """Whether the quoted turns have a new literal of the proposal, or much of its story."""
         told: set[int] = set()
-        for line in {line for one in proposal.receipts for line in self._holders(one)}:
-            for sentence in _SENTENCE_END.split(line.text) if line.is_new else ():
-                if _asks(line, sentence):
+        for turn in {turn for one in proposal.receipts for turn in self._holders(one)}:
+            for sentence in _SENTENCE_END.split(turn.text) if turn.is_new else ():
+                if _asks(turn, sentence):
                     continue
                 if self._has_new_literal(sentence, proposed):
                     return True
@@ -229,9 +229,9 @@ class Echoes:
         return len(told) >= max(_TOLD_BESIDE * len(proposed), _FEWEST_TOLD_WORDS)
 
     def _brings_news(self, receipt: Receipt, proposal: Proposal, proposed: Words) -> bool:
-        for line in (line for line in self._holders(receipt) if line.is_new):
-            passage = _passage(line, receipt.quote or "")
-            if _asks(line, passage):
+        for turn in (turn for turn in self._holders(receipt) if turn.is_new):
+            passage = _passage(turn, receipt.quote or "")
+            if _asks(turn, passage):
                 if self._has_new_literal(passage, proposed):
                     return True
                 continue
@@ -239,7 +239,7 @@ class Echoes:
                 return True
             if len(self._new(passage) & proposed) >= _FEWEST_NEW_WORDS:
                 return True
-            if line.role == "user" and self._is_the_persons_word(passage, proposal, proposed):
+            if turn.role == "user" and self._is_the_persons_word(passage, proposal, proposed):
                 return True
             if proposal.operation == "retire" and self._new(passage) & proposed:
                 return True
@@ -258,50 +258,50 @@ class Echoes:
     def _new(self, text: str) -> Words:
         return _own_words(text) - self._recalled_words
 
-    def _holders(self, receipt: Receipt) -> list[Line]:
+    def _holders(self, receipt: Receipt) -> list[Turn]:
         holders = [
-            line
-            for line in self._lines
-            if line.session == receipt.session and occurs_in(receipt.quote or "", line.text)
+            turn
+            for turn in self._turns
+            if turn.session == receipt.session and occurs_in(receipt.quote or "", turn.text)
         ]
-        return [line for line in holders if line.is_new] or holders
+        return [turn for turn in holders if turn.is_new] or holders
 
 
 class _Texts:
     """Recalled texts, found by their words."""
 
-    def __init__(self, texts: Iterable[Given], said: Words) -> None:
+    def __init__(self, texts: Iterable[Served], said: Words) -> None:
         self._texts = list(texts)
         self._with_word: dict[int, list[int]] = defaultdict(list)
         for place, text in enumerate(self._texts):
             for word in text.words & said:
                 self._with_word[word].append(place)
 
-    def repeated_in(self, line: Line) -> set[Given]:
+    def repeated_in(self, turn: Turn) -> set[Served]:
         if not self._with_word:
             return set()
-        if line.role == "user":
+        if turn.role == "user":
             return {
                 text
-                for text, shared in self._sharing(words_of(line.text), _FEWEST_PASTED_WORDS)
+                for text, shared in self._sharing(words_of(turn.text), _FEWEST_PASTED_WORDS)
                 if shared >= _PASTED * len(text.words)
             }
         return {
             text
-            for words in map(_own_words, _SENTENCE_END.split(line.text))
+            for words in map(_own_words, _SENTENCE_END.split(turn.text))
             for text, shared in self._sharing(words, min(len(words), _FEWEST_REPEATED_WORDS))
             if shared >= max(_REPEATED * min(len(words), len(text.words)), _FEWEST_REPEATED_WORDS)
             or (shared == len(words) and words == text.words - _LEAD_IN)
         }
 
-    def _sharing(self, words: Words, at_least: int) -> list[tuple[Given, int]]:
+    def _sharing(self, words: Words, at_least: int) -> list[tuple[Served, int]]:
         counts = Counter(chain.from_iterable(self._with_word.get(word, ()) for word in words))
         return [(self._texts[place], count) for place, count in counts.items() if count >= at_least]
 
 
-def _with_a_trace_in(lines: Sequence[Line], entries: Sequence[Entry]) -> list[Entry]:
+def _with_a_trace_in(turns: Sequence[Turn], entries: Sequence[Entry]) -> list[Entry]:
     """The few that a turn may name or copy. To search each turn for every entry is too slow."""
-    text = "\n".join(line.text for line in lines)
+    text = "\n".join(turn.text for turn in turns)
     runs = {text[start : start + END_CHARS] for start in range(len(text))}
 
     def may_occur(part: str) -> bool:
@@ -317,27 +317,27 @@ def _with_a_trace_in(lines: Sequence[Line], entries: Sequence[Entry]) -> list[En
     ]
 
 
-def _plainly_read(line: Line, entries: Sequence[Entry], traced: Sequence[Entry]) -> list[Entry]:
+def _plainly_read(turn: Turn, entries: Sequence[Entry], traced: Sequence[Entry]) -> list[Entry]:
     """Entries that a turn may have from the repo itself: it names them, or speaks of memory."""
-    speaks_of_memory = line.role != "user" and _ATTRIBUTION.search(line.text)
+    speaks_of_memory = turn.role != "user" and _ATTRIBUTION.search(turn.text)
     return [
         entry
         for entry in (entries if speaks_of_memory else traced)
-        if (speaks_of_memory or short_id(entry.id) in line.text or _is_copied(entry, line))
+        if (speaks_of_memory or short_id(entry.id) in turn.text or _is_copied(entry, turn))
         and not entry.is_draft
-        and not _comes_from(entry, line.session)
+        and not _comes_from(entry, turn.session)
     ]
 
 
-def _is_copied(entry: Entry, line: Line) -> bool:
+def _is_copied(entry: Entry, turn: Turn) -> bool:
     """With a field's label, or with its title: either was written by us and not by a session."""
     first = entry.first_line
-    if ":** " in first and (first in line.text or first.replace("**", "") in line.text):
+    if ":** " in first and (first in turn.text or first.replace("**", "") in turn.text):
         return True
     return (
-        entry.title in line.text
+        entry.title in turn.text
         and entry.title not in entry.body
-        and all(occurs_in(part, line.text) for part in entry.prose.split("\n")[:2])
+        and all(occurs_in(part, turn.text) for part in entry.prose.split("\n")[:2])
     )
 
 
@@ -349,8 +349,8 @@ def _own_words(text: str) -> Words:
     return words_of(_ID_OR_DATE.sub(" ", text)) - _LEAD_IN
 
 
-def _asks(line: Line, passage: str) -> bool:
-    return line.role == "user" and bool(_QUESTION.search(passage))
+def _asks(turn: Turn, passage: str) -> bool:
+    return turn.role == "user" and bool(_QUESTION.search(passage))
 
 
 def _is_short_objection(passage: str) -> bool:
@@ -358,6 +358,6 @@ def _is_short_objection(passage: str) -> bool:
     return not words_of(passage) and bool(_OBJECTION.search(passage))
 
 
-def _passage(line: Line, quote: str) -> str:
+def _passage(turn: Turn, quote: str) -> str:
     """The sentence that holds a quote, or the quote if it runs over several."""
-    return next((one for one in _SENTENCE_END.split(line.text) if occurs_in(quote, one)), quote)
+    return next((one for one in _SENTENCE_END.split(turn.text) if occurs_in(quote, one)), quote)

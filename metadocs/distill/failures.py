@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from metadocs.base.text import shorten
 from metadocs.distill.batches import halves, within
-from metadocs.distill.calls import Call, Caller
+from metadocs.distill.calls import BatchCalls, Call
 from metadocs.distill.protocol import ProtocolError
 from metadocs.engines import EngineDown, Unanswered
 from metadocs.index.backlog import Batch
@@ -22,12 +22,12 @@ FAILURES_IN_A_ROW = 3
 # When a batch that has ended this many runs fails again, one small call tests the engine.
 STRIKES = 2
 
-Setback = ProtocolError | Unanswered | EngineDown
+CallFailure = ProtocolError | Unanswered | EngineDown
 
 log = logging.getLogger(__name__)
 
 
-class Parked(NamedTuple):
+class ParkedPart(NamedTuple):
     batch: Batch
     reason: str
     # The number of the job that it was a part of, and its session.
@@ -35,54 +35,56 @@ class Parked(NamedTuple):
 
 
 @dataclass
-class Job:
+class StartedBatch:
     """A planned batch that has been begun."""
 
     number: int
     # What is left of it. The first part is the one to be tried.
     parts: list[Batch]
     # Of each part that is done with: how it was parked, or None for a success.
-    outcomes: list[Parked | None] = field(default_factory=list)
+    outcomes: list[ParkedPart | None] = field(default_factory=list)
 
 
-class Setbacks:
-    def __init__(self, caller: Caller, jobs: list[Job], may_call: Callable[[], bool]) -> None:
-        self.parked: list[Parked] = []
-        self._caller = caller
-        self._backlog = caller.backlog
+class FailurePolicy:
+    def __init__(
+        self, calls: BatchCalls, jobs: list[StartedBatch], may_call: Callable[[], bool]
+    ) -> None:
+        self.parked: list[ParkedPart] = []
+        self._calls = calls
+        self._backlog = calls.backlog
         self._jobs = jobs
         self._may_call = may_call
 
-    def deal_with(self, job: Job, call: Call, setback: Setback) -> None:
+    def deal_with(self, job: StartedBatch, call: Call, failure: CallFailure) -> None:
         """Change what is left of the job, or raise EngineDown. No call may be under way."""
         batch = call.batch
-        if isinstance(setback, ProtocolError):
-            log.info("The reply was discarded: %s.", setback)
+        if isinstance(failure, ProtocolError):
+            log.info("The reply was discarded: %s.", failure)
             if batch.complaint:
-                self._split_or_park(job, f"the reply broke the protocol: {setback}")
+                self._split_or_park(job, f"the reply broke the protocol: {failure}")
             else:
-                job.parts[0] = self._backlog.store(replace(batch, complaint=str(setback)))
-        elif isinstance(setback, Unanswered):
-            log.info("No usable reply: %s.", setback)
+                job.parts[0] = self._backlog.store(replace(batch, complaint=str(failure)))
+        elif isinstance(failure, Unanswered):
+            log.info("No usable reply: %s.", failure)
             # In less room the known entries and the lead-in shrink too, which halving cannot do.
-            if (less := self._caller.room()) != call.room:
+            if (less := self._calls.room()) != call.budget:
                 smaller = within(batch, less.dialogue, self._backlog.text)
                 job.parts[:1] = self._backlog.store_all(smaller)
             else:
-                self._split_or_park(job, str(setback), setback.too_big)
-        elif setback.unexplained and self._is_to_blame(batch):
-            self._split_or_park(job, setback.problem.message.rstrip("."), to_blame=True)
+                self._split_or_park(job, str(failure), failure.too_big)
+        elif failure.unexplained and self._is_to_blame(batch):
+            self._split_or_park(job, failure.problem.message.rstrip("."), to_blame=True)
         else:
-            if setback.unexplained:
+            if failure.unexplained:
                 self._backlog.store(replace(batch, strikes=batch.strikes + 1))
-            raise _with_advice(setback) if call.request.prompt.at_once > 1 else setback
+            raise _with_advice(failure) if call.request.prompt.at_once > 1 else failure
 
     def _is_to_blame(self, batch: Batch) -> bool:
         suspect = batch.strikes >= STRIKES and self._may_call()
-        return suspect and self._caller.engine_works()
+        return suspect and self._calls.engine_works()
 
     def _split_or_park(
-        self, job: Job, reason: str, too_big: bool = False, to_blame: bool = False
+        self, job: StartedBatch, reason: str, too_big: bool = False, to_blame: bool = False
     ) -> None:
         batch = job.parts[0]
         stretch = (job.number, batch.sessions[0])
@@ -92,9 +94,9 @@ class Setbacks:
         if worth_splitting and (parts := halves(batch, self._backlog.text)):
             job.parts[:1] = self._backlog.store_all(parts)
             return
-        reason = shorten(self._caller.scanner.redact(reason), 300)
+        reason = shorten(self._calls.scanner.redact(reason), 300)
         to_blame = to_blame or self._is_to_blame(batch)
-        parked = Parked(self._backlog.store(batch, "parked", reason), reason, stretch)
+        parked = ParkedPart(self._backlog.store(batch, "parked", reason), reason, stretch)
         del job.parts[0]
         self.parked.append(parked)
         if not to_blame:
@@ -103,7 +105,7 @@ class Setbacks:
             if len({one.stretch for one in streak}) >= FAILURES_IN_A_ROW:
                 raise self._give_up(streak, reason)
 
-    def _streaks(self) -> Iterator[list[Parked]]:
+    def _streaks(self) -> Iterator[list[ParkedPart]]:
         """Failures in a row, in the order that the jobs began.
 
         Not in the order of their ends: a failure takes more calls than a success, so unrelated
@@ -112,7 +114,7 @@ class Setbacks:
         outcomes = (one for job in self._jobs for one in job.outcomes + [None] * len(job.parts))
         return (list(filter(None, row)) for _, row in groupby(outcomes, key=bool))
 
-    def _give_up(self, streak: list[Parked], reason: str) -> EngineDown:
+    def _give_up(self, streak: list[ParkedPart], reason: str) -> EngineDown:
         self.parked = [one for one in self.parked if one not in streak]
         self._backlog.store_all(
             replace(one.batch, complaint="", strikes=one.batch.strikes + 1) for one in streak

@@ -7,7 +7,7 @@ from itertools import count
 from metadocs.base.markers import FIRST_LINE
 from metadocs.base.templates import render
 from metadocs.base.text import digest, visible
-from metadocs.distill.dialogue import Line
+from metadocs.distill.dialogue import Turn
 from metadocs.distill.grammar import reply_grammar
 from metadocs.engines import Prompt
 from metadocs.entries.entry import Entry
@@ -24,7 +24,7 @@ class Request:
     project: Project
     # By handle.
     known: Mapping[str, Entry]
-    lines: Sequence[Line]
+    turns: Sequence[Turn]
 
 
 def instructions(topics: Sequence[str]) -> str:
@@ -33,7 +33,7 @@ def instructions(topics: Sequence[str]) -> str:
 
 def build_request(
     project: Project,
-    sessions: Sequence[Sequence[Line]],
+    sessions: Sequence[Sequence[Turn]],
     known: Sequence[Entry],
     topics: Sequence[str],
     complaint: str,
@@ -59,9 +59,9 @@ def build_request(
         )
 
     tag = unforgeable_tag(text(""))
-    lines = [line for session in sessions for line in session]
+    turns = [turn for session in sessions for turn in session]
     grammar = reply_grammar(tag, {handle: entry.kind for handle, entry in handles.items()})
-    return Request(Prompt(instructions(topics), text(tag), grammar), tag, project, handles, lines)
+    return Request(Prompt(instructions(topics), text(tag), grammar), tag, project, handles, turns)
 
 
 def unforgeable_tag(content: str) -> str:

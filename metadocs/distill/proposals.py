@@ -20,7 +20,7 @@ def proposals_in(reply: str, request: Request, origin: str, scanner: Scanner) ->
     """Raises ProtocolError."""
     kinds = {handle: entry.kind for handle, entry in request.known.items()}
     operations = parse_reply(reply, request.tag, kinds)
-    evidence = Evidence(request.lines)
+    evidence = Evidence(request.turns)
     # When an open note is solved, the bug that takes its place repeats its error text.
     retired = [request.known[one.handle] for one in operations if one.operation == "retire"]
     succeeded = "\n".join(text for one in retired if one.project for text in one.fields.values())
@@ -81,6 +81,6 @@ def _proposal(
         date=checked.date,
         origin=origin,
         hold=hold,
-        sources=tuple(dict.fromkeys((line.agent, line.session) for line in request.lines)),
+        sources=tuple(dict.fromkeys((turn.agent, turn.session) for turn in request.turns)),
     )
     return screened(proposal, scanner)

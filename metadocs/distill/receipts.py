@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from metadocs.base.text import blocks, one_line
-from metadocs.distill.dialogue import Line
+from metadocs.distill.dialogue import Turn
 from metadocs.distill.protocol import Quote
 from metadocs.entries.entry import MAX_RECEIPTS, Receipt
 
@@ -53,21 +53,21 @@ class Checked:
 class Evidence:
     """The dialogue of one prompt, ready to be searched."""
 
-    def __init__(self, lines: Sequence[Line]) -> None:
-        self._lines = [(line, _normal(line.text)) for line in lines]
-        self._text = "\n".join(line.text for line in lines).casefold()
+    def __init__(self, turns: Sequence[Turn]) -> None:
+        self._turns = [(turn, _normal(turn.text)) for turn in turns]
+        self._text = "\n".join(turn.text for turn in turns).casefold()
         self._words = set(_WORD.findall(self._text))
 
     def check_quotes(self, quotes: Sequence[Quote], needs_user: bool) -> Checked:
         located = [(quote, self._locate(quote, needs_user)) for quote in quotes]
-        found = [(quote, line) for quote, line in located if line and _is_telling(quote, line)]
-        new = [line for _, line in found if line.is_new]
+        found = [(quote, turn) for quote, turn in located if turn and _is_telling(quote, turn)]
+        new = [turn for _, turn in found if turn.is_new]
         fault = ""
-        if missing := [place for place, (_, line) in enumerate(located, start=1) if not line]:
+        if missing := [place for place, (_, turn) in enumerate(located, start=1) if not turn]:
             fault = f"quote {missing[0]} is not in the dialogue"
         elif not new:
             fault = "no quote comes from the new dialogue"
-        elif needs_user and not any(line.role == "user" for line in new):
+        elif needs_user and not any(turn.role == "user" for turn in new):
             fault = "a rule needs a quote of the person's own words"
         # If some must go, keep those that the checks above rest on.
         ranked = sorted(
@@ -75,10 +75,10 @@ class Evidence:
         )
         kept = [one for one in found if one in ranked[:MAX_RECEIPTS]]
         receipts = tuple(
-            Receipt(_trimmed(quote.words), line.role, line.agent, line.session, line.date)
-            for quote, line in kept
+            Receipt(_trimmed(quote.words), turn.role, turn.agent, turn.session, turn.date)
+            for quote, turn in kept
         )
-        dates = [line.date for line in new] or [line.date for line, _ in self._lines]
+        dates = [turn.date for turn in new] or [turn.date for turn, _ in self._turns]
         return Checked(receipts, max(dates), fault)
 
     def unsupported(self, fields: Mapping[str, str], also_in: str) -> list[str]:
@@ -94,14 +94,14 @@ class Evidence:
             missing += [host for host in hosts if host not in self._text and host not in also_in]
         return list(dict.fromkeys(missing))
 
-    def _locate(self, quote: Quote, prefer_user: bool) -> Line | None:
+    def _locate(self, quote: Quote, prefer_user: bool) -> Turn | None:
         wanted = _normal(quote.words)
-        holders = [line for line, text in self._lines if wanted in text]
-        named = next((line for line in holders if line.number == quote.turn), None)
+        holders = [turn for turn, text in self._turns if wanted in text]
+        named = next((turn for turn in holders if turn.number == quote.turn), None)
 
-        def fitness(line: Line) -> tuple[bool, ...]:
-            same_session = not named or line.session == named.session
-            return same_session, line.is_new, prefer_user and line.role == "user", line is named
+        def fitness(turn: Turn) -> tuple[bool, ...]:
+            same_session = not named or turn.session == named.session
+            return same_session, turn.is_new, prefer_user and turn.role == "user", turn is named
 
         return max(holders, key=fitness, default=None)
 
@@ -114,9 +114,9 @@ def _normal(text: str) -> str:
     return _IGNORED.sub("", unicodedata.normalize("NFC", text).translate(_QUOTE_MARKS))
 
 
-def _is_telling(quote: Quote, line: Line) -> bool:
+def _is_telling(quote: Quote, turn: Turn) -> bool:
     wanted = _normal(quote.words)
-    return len(wanted.encode()) >= _SHORTEST_QUOTE_BYTES or "" != wanted == _normal(line.text)
+    return len(wanted.encode()) >= _SHORTEST_QUOTE_BYTES or "" != wanted == _normal(turn.text)
 
 
 def _trimmed(words: str) -> str:

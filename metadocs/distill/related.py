@@ -17,7 +17,7 @@ _FEWEST_PERSONAL_WORDS = 2
 _NEVER = -1
 
 
-class Known:
+class RelatedEntries:
     """One project's entries and the personal ones, by their words.
 
     It is kept between batches, in which few entries change. Each entry gets a number, and a

@@ -21,7 +21,7 @@ class Estimate:
 
 
 @dataclass
-class Report:
+class RunReport:
     tally: Counter[str] = field(default_factory=Counter)
     pending_sessions: int = 0
     backlog: Estimate | None = None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from metadocs.base.database import Database
 from metadocs.base.text import utc_day
 from metadocs.base.usage import Usage
-from metadocs.distill.dialogue import Line
+from metadocs.distill.dialogue import Turn
 from metadocs.distill.prompt import build_request
 from metadocs.distill.protocol import parse_reply
 from metadocs.engines import Engine, Unanswered
@@ -17,7 +17,7 @@ from metadocs.scanner import Scanner
 
 def try_engine(db: Database, engine: Engine, topics: Sequence[str]) -> Usage:
     """Raises ProtocolError, Unanswered or EngineDown. Nothing in the reply is applied."""
-    hello = Line(1, True, "user", utc_day(time.time()), "Good morning.", "", "")
+    hello = Turn(1, True, "user", utc_day(time.time()), "Good morning.", "", "")
     request = build_request(Project("", "example"), [[hello]], [], topics, "", Scanner())
     try:
         reply = engine.complete(request.prompt)

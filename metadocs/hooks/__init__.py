@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from metadocs.base.engine_call import is_inside_an_engine_call
 from metadocs.hooks import hosts
-from metadocs.hooks.hosts import Answer, Call
+from metadocs.hooks.hosts import Answer, HookCall
 
 # Within the ten seconds that `install` asks agents to allow.
 LIMIT_SECONDS = 5.0
@@ -32,7 +32,7 @@ def main(argv: list[str]) -> int:
     return 0
 
 
-def _answer(call: Call) -> Answer:
+def _answer(call: HookCall) -> Answer:
     if call.is_duplicate:
         return Answer()
     try:

@@ -13,7 +13,7 @@ from pathlib import Path
 from metadocs import config as settings
 from metadocs.base import processes
 from metadocs.base.files import make_private_dir, try_lock
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 
 _LOOK_SECONDS = 1
 # Long enough to outlast a hook that is only looking at the lock.
@@ -23,8 +23,8 @@ _RUN_SECONDS = 86_400
 _PYTHON = (sys.executable, "-P", "-m")
 
 
-def run_in(home: Home, session: str, seconds: int, only_postpone: bool) -> None:
-    file = _due_folder(home) / session
+def run_in(paths: Paths, session: str, seconds: int, only_postpone: bool) -> None:
+    file = _due_folder(paths) / session
     if only_postpone and not file.exists():
         return
     make_private_dir(file.parent)
@@ -38,12 +38,12 @@ def run_in(home: Home, session: str, seconds: int, only_postpone: bool) -> None:
 
 
 def start(job: str) -> None:
-    home = Home.locate()
-    with try_lock(_lock(home, job), 0) as is_free:
+    paths = Paths.locate()
+    with try_lock(_lock(paths, job), 0) as is_free:
         if not is_free:
             return
     # A relative METADOCS_HOME would mean another folder there.
-    chosen = {"METADOCS_HOME": str(home.data_dir)} if os.environ.get("METADOCS_HOME") else {}
+    chosen = {"METADOCS_HOME": str(paths.data_dir)} if os.environ.get("METADOCS_HOME") else {}
     # It holds none of the agent's pipes, which the agent would wait for.
     subprocess.Popen(
         [*_PYTHON, __name__, job],
@@ -56,21 +56,21 @@ def start(job: str) -> None:
     )
 
 
-def _wait(home: Home) -> None:
+def _wait(paths: Paths) -> None:
     # Looked at again without the lock: a hook may have counted on us just as we were leaving.
-    while _due_times(home):
-        with try_lock(_lock(home, "wait"), _LOCK_SECONDS) as won:
+    while _due_times(paths):
+        with try_lock(_lock(paths, "wait"), _LOCK_SECONDS) as won:
             if not won:
                 return
-            while times := _due_times(home):
-                _step(home, times)
+            while times := _due_times(paths):
+                _step(paths, times)
 
 
-def _step(home: Home, times: dict[Path, float]) -> None:
-    wanted = settings.load(home.config_file).run_after_session
+def _step(paths: Paths, times: dict[Path, float]) -> None:
+    wanted = settings.load(paths.config_file).run_after_session
     due = [file for file, when in times.items() if when <= time.time() or not wanted]
     # A run that is going may have read the transcripts too early, so ours comes after it.
-    if not due or (wanted and _is_running(home)):
+    if not due or (wanted and _is_running(paths)):
         time.sleep(_LOOK_SECONDS)
         return
     for file in due:
@@ -80,39 +80,39 @@ def _step(home: Home, times: dict[Path, float]) -> None:
         processes.run([*_PYTHON, "metadocs", "run"], timeout=_RUN_SECONDS)
 
 
-def _catch_up(home: Home) -> None:
+def _catch_up(paths: Paths) -> None:
     from metadocs.recall import open_recall
 
-    with try_lock(_lock(home, "catch-up"), _LOCK_SECONDS) as won:
+    with try_lock(_lock(paths, "catch-up"), _LOCK_SECONDS) as won:
         if won:
-            with open_recall(home, settings.load(home.config_file)):
+            with open_recall(paths, settings.load(paths.config_file)):
                 pass
 
 
-def _is_running(home: Home) -> bool:
-    with try_lock(home.run_lock, 0) as is_free:
+def _is_running(paths: Paths) -> bool:
+    with try_lock(paths.run_lock, 0) as is_free:
         return not is_free
 
 
-def _due_times(home: Home) -> dict[Path, float]:
+def _due_times(paths: Paths) -> dict[Path, float]:
     times = {}
-    for file in _due_folder(home).glob("[!.]*"):
+    for file in _due_folder(paths).glob("[!.]*"):
         with suppress(FileNotFoundError):
             times[file] = file.stat().st_mtime
     return times
 
 
-def _due_folder(home: Home) -> Path:
-    return home.data_dir / "hooks/due"
+def _due_folder(paths: Paths) -> Path:
+    return paths.data_dir / "hooks/due"
 
 
-def _lock(home: Home, job: str) -> Path:
-    return home.data_dir / f"hooks/{job}.lock"
+def _lock(paths: Paths, job: str) -> Path:
+    return paths.data_dir / f"hooks/{job}.lock"
 
 
 if __name__ == "__main__":
     try:
-        {"wait": _wait, "catch-up": _catch_up}[sys.argv[1]](Home.locate())
+        {"wait": _wait, "catch-up": _catch_up}[sys.argv[1]](Paths.locate())
     except Exception as error:
         from metadocs.diagnostics.failures import report
 

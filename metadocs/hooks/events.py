@@ -3,13 +3,13 @@
 import re
 
 from metadocs import config as settings
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.config import Config
 from metadocs.entries.wrapper_tags import BRIEF
-from metadocs.hooks.hosts import Answer, Call
-from metadocs.hooks.state import Session
+from metadocs.hooks.hosts import Answer, HookCall
+from metadocs.hooks.state import SessionState
 from metadocs.recall import open_recall
-from metadocs.recall.served import hand_over
+from metadocs.recall.served import record_served
 from metadocs.recall.wrapper import enclose, wrap
 from metadocs.writing.agent_activity import SUBAGENT_REFUSED, last_write
 
@@ -34,31 +34,31 @@ _NUDGE_PERSON = (
 )
 
 
-def answer(call: Call) -> Answer:
+def answer(call: HookCall) -> Answer:
     if call.event == "before-tool":
         writes = re.fullmatch(r"(?:.*metadocs.*[_.:/-])?(?:remember|forget)", call.tool)
         return Answer(refusal=SUBAGENT_REFUSED if writes and call.by_subagent else "")
-    home = Home.locate()
-    config = settings.load(home.config_file)
+    paths = Paths.locate()
+    config = settings.load(paths.config_file)
     if not config.repo:
         return Answer()
     handlers = {"session-start": _start, "prompt": _prompt, "stop": _stop, "session-end": _end}
-    with Session(home, call) as session:
-        found = handlers[call.event](call, session, home, config)
-    return found._replace(to_agent=hand_over(home, found.to_agent))
+    with SessionState(paths, call) as session:
+        found = handlers[call.event](call, session, paths, config)
+    return found._replace(to_agent=record_served(paths, found.to_agent))
 
 
-def _start(call: Call, session: Session, home: Home, config: Config) -> Answer:
+def _start(call: HookCall, session: SessionState, paths: Paths, config: Config) -> Answer:
     # After a compaction the agent no longer has them.
     session.shown.clear()
-    with open_recall(home, config) as recall:
+    with open_recall(paths, config) as recall:
         if recall.paused:
             return Answer()
         # Codex counts bytes, and cuts out the middle of what is too long.
         return Answer(recall.brief(recall.project_at(call.folder), call.agent == "codex"))
 
 
-def _prompt(call: Call, session: Session, home: Home, config: Config) -> Answer:
+def _prompt(call: HookCall, session: SessionState, paths: Paths, config: Config) -> Answer:
     from metadocs.hooks.cues import asks_to_remember
 
     # Gemini CLI puts what earlier hooks said, such as the brief, in front of the person's words.
@@ -67,48 +67,48 @@ def _prompt(call: Call, session: Session, home: Home, config: Config) -> Answer:
         prompt = prompt.rpartition("</hook_context>")[2]
     if len(prompt) > 2 * _PROMPT_CHARS:
         prompt = f"{prompt[:_PROMPT_CHARS]}\n{prompt[-_PROMPT_CHARS:]}"
-    _run_later(session, home, config, config.quiet_minutes * 60, only_postpone=True)
-    with open_recall(home, config) as recall:
+    _run_later(session, paths, config, config.quiet_minutes * 60, only_postpone=True)
+    with open_recall(paths, config) as recall:
         paused = recall.paused
         bug = recall.known_error(prompt, recall.project_at(call.folder))
     parts = []
-    if _is_unheeded(session, home, config) and not paused:
+    if _is_unheeded(session, paths, config) and not paused:
         parts.append(_advice(_NUDGE_AGENT))
     if bug and bug.id not in session.shown:
         session.shown.append(bug.id)
         parts.append(_advice(f"{_KNOWN_ERROR}\n{wrap(bug, _BUG_CHARS)}"))
     asked = not (paused or config.agents_read_only) and asks_to_remember(prompt)
-    session.asked_at, session.told = last_write(home, config.repo) if asked else None, False
+    session.asked_at, session.told = last_write(paths, config.repo) if asked else None, False
     return Answer("\n\n".join(parts))
 
 
-def _stop(call: Call, session: Session, home: Home, config: Config) -> Answer:
+def _stop(call: HookCall, session: SessionState, paths: Paths, config: Config) -> Answer:
     """To tell the agent now would restart its turn, so it is told with the next prompt."""
     session.remove_old()
-    _run_later(session, home, config, config.quiet_minutes * 60)
-    if session.told or not _is_unheeded(session, home, config):
+    _run_later(session, paths, config, config.quiet_minutes * 60)
+    if session.told or not _is_unheeded(session, paths, config):
         return Answer()
     session.told = True
     return Answer(to_person=_NUDGE_PERSON)
 
 
-def _end(call: Call, session: Session, home: Home, config: Config) -> Answer:
+def _end(call: HookCall, session: SessionState, paths: Paths, config: Config) -> Answer:
     session.clear()
-    _run_later(session, home, config, _FLUSH_SECONDS)
+    _run_later(session, paths, config, _FLUSH_SECONDS)
     return Answer()
 
 
-def _is_unheeded(session: Session, home: Home, config: Config) -> bool:
-    return session.asked_at is not None and session.asked_at == last_write(home, config.repo)
+def _is_unheeded(session: SessionState, paths: Paths, config: Config) -> bool:
+    return session.asked_at is not None and session.asked_at == last_write(paths, config.repo)
 
 
 def _run_later(
-    session: Session, home: Home, config: Config, seconds: int, only_postpone: bool = False
+    session: SessionState, paths: Paths, config: Config, seconds: int, only_postpone: bool = False
 ) -> None:
     if config.run_after_session and session.key:
         from metadocs.hooks import background
 
-        background.run_in(home, session.key, seconds, only_postpone)
+        background.run_in(paths, session.key, seconds, only_postpone)
 
 
 def _advice(text: str) -> str:

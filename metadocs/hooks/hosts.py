@@ -20,7 +20,7 @@ _INPUT_SECONDS = 1.5
 _INPUT_BYTES = 16 * 2**20
 
 
-class Call(NamedTuple):
+class HookCall(NamedTuple):
     event: str
     agent: str
     session: str
@@ -55,7 +55,7 @@ def parse_arguments(argv: list[str]) -> tuple[str, str]:
     raise ValueError(f"give one of {', '.join(EVENTS)}, and at most --agent.")
 
 
-def read_call(event: str, agent: str) -> Call:
+def read_call(event: str, agent: str) -> HookCall:
     sent = _read_object()
 
     def text(*keys: str) -> str:
@@ -63,7 +63,7 @@ def read_call(event: str, agent: str) -> Call:
         firsts = (one[0] if isinstance(one, list) and one else one for one in values)
         return next((one for one in firsts if one and isinstance(one, str)), "")
 
-    return Call(
+    return HookCall(
         event,
         agent,
         session=text("conversation_id", "session_id"),
@@ -75,7 +75,7 @@ def read_call(event: str, agent: str) -> Call:
     )
 
 
-def render(call: Call, answer: Answer) -> str:
+def render(call: HookCall, answer: Answer) -> str:
     """Nothing here makes an agent stop, or go on when it would have stopped."""
     if call.agent == "opencode":
         said = answer.refusal or answer.to_agent
@@ -84,14 +84,14 @@ def render(call: Call, answer: Answer) -> str:
     return f"{json.dumps(shaped)}\n" if shaped else ""
 
 
-def _for_cursor(call: Call, answer: Answer) -> dict[str, Any]:
+def _for_cursor(call: HookCall, answer: Answer) -> dict[str, Any]:
     if answer.refusal:
         return {"permission": "deny", "agent_message": answer.refusal}
     context = {"additional_context": answer.to_agent} if answer.to_agent else {}
     return {"continue": True, **context} if call.event == "prompt" else context
 
 
-def _for_the_rest(call: Call, answer: Answer) -> dict[str, Any]:
+def _for_the_rest(call: HookCall, answer: Answer) -> dict[str, Any]:
     if answer.refusal and call.agent == "gemini":
         return {"decision": "deny", "reason": answer.refusal}
     shaped: dict[str, Any] = {"systemMessage": answer.to_person} if answer.to_person else {}

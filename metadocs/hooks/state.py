@@ -6,15 +6,15 @@ from contextlib import suppress
 from typing import Any, Self
 
 from metadocs.base.files import write_atomically
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import digest
-from metadocs.hooks.hosts import Call
+from metadocs.hooks.hosts import HookCall
 
 FORMAT = 1
 _KEPT_SECONDS = 7 * 86_400
 
 
-class Session:
+class SessionState:
     """State that is missing, damaged or of another format is as good as none."""
 
     # The memory's last write when the person asked for something to be remembered.
@@ -24,10 +24,10 @@ class Session:
     # The ids of the bugs that the agent has been given.
     shown: list[str]
 
-    def __init__(self, home: Home, call: Call) -> None:
+    def __init__(self, paths: Paths, call: HookCall) -> None:
         # A subagent has its parent's session id, but not its context.
         self.key = "" if call.by_subagent else digest(call.agent, call.session or call.folder)[:16]
-        self._folder = home.data_dir / "hooks"
+        self._folder = paths.data_dir / "hooks"
         self._file = self._folder / f"{self.key}.json"
         self.clear()
         self._empty = self._values()

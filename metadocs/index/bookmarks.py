@@ -16,7 +16,7 @@ from metadocs.sources import Reading, Source, Store, all_sources
 
 
 @dataclass(frozen=True)
-class Changed:
+class ChangedStore:
     source: Source
     store: Store
     modified: float
@@ -37,7 +37,7 @@ class Bookmarks:
 
     def changed_stores(
         self, config: Config, sources: Iterable[Source] | None, now: float
-    ) -> list[Changed]:
+    ) -> list[ChangedStore]:
         """Oldest first, so that a turn belongs to the session it was said in, not to a fork."""
         # A store is read again, from the start, when any of these changes.
         kept_out = (config.include_headless, config.excluded_projects, config.excluded_folders)
@@ -52,7 +52,7 @@ class Bookmarks:
         self._db.many("DELETE FROM files WHERE path = ?", [(path,) for path in self._unseen])
         return sorted(changed, key=lambda one: (one.source.second_hand, one.modified, one.store))
 
-    def record(self, file: Changed, reading: Reading) -> None:
+    def record(self, file: ChangedStore, reading: Reading) -> None:
         self._db.execute(
             "REPLACE INTO files VALUES (?, ?, ?, ?, ?, nullif(?, '[]'))",
             [
@@ -77,7 +77,7 @@ class Bookmarks:
 
     def _changed_in(
         self, source: Source, roots: list[str], settings: str, now: float
-    ) -> Iterator[Changed]:
+    ) -> Iterator[ChangedStore]:
         found = source.find(roots, partial(self.record_unreadable, source, None))
         for store in dict.fromkeys(found):
             self.stores_seen += 1
@@ -95,7 +95,7 @@ class Bookmarks:
                 cursor = cursor if old.startswith(identity) else ""
                 read = int(old.split(":")[3]) if cursor else 0
                 unread = info.st_size - read if read <= info.st_size else info.st_size
-                yield Changed(source, store, info.st_mtime, stamp, cursor, unread)
+                yield ChangedStore(source, store, info.st_mtime, stamp, cursor, unread)
 
 
 def standing_problems(db: Database) -> list[Problem]:

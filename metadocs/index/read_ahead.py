@@ -9,8 +9,8 @@ import os
 from collections.abc import Generator, Iterator
 
 from metadocs.config import Config
-from metadocs.index.bookmarks import Changed
-from metadocs.index.worker import Job, Prepared, unpack
+from metadocs.index.bookmarks import ChangedStore
+from metadocs.index.worker import Prepared, ReadRequest, unpack
 from metadocs.scanner import Scanner
 from metadocs.sources import all_sources
 
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 def read_ahead(
-    files: list[Changed], config: Config, now: float
+    files: list[ChangedStore], config: Config, now: float
 ) -> Generator[Prepared | None, None, None]:
     """One item for each file. Close it to stop the helpers."""
     helpers = min(_cores(), _MOST_HELPERS)
@@ -42,7 +42,7 @@ def read_ahead(
 
     scanner = Scanner.configured(config)
     jobs = [
-        Job(
+        ReadRequest(
             [(one.source.agent, one.store, one.cursor) for one in group],
             now,
             scanner,
@@ -50,15 +50,15 @@ def read_ahead(
         )
         for group in _groups(files)
     ]
-    with answers("metadocs.index.worker", map(Job.packed, jobs), helpers) as answered:
+    with answers("metadocs.index.worker", map(ReadRequest.packed, jobs), helpers) as answered:
         for job, answer in zip(jobs, answered, strict=True):
             if answer is None:
                 log.debug("No helper read %s", job.stores[0][1].path)
             yield from unpack(answer) if answer else [None] * len(job.stores)
 
 
-def _groups(files: list[Changed]) -> Iterator[list[Changed]]:
-    group: list[Changed] = []
+def _groups(files: list[ChangedStore]) -> Iterator[list[ChangedStore]]:
+    group: list[ChangedStore] = []
     weight = 0
     for file in files:
         if group and weight + _weight(file) > JOB_BYTES:
@@ -69,7 +69,7 @@ def _groups(files: list[Changed]) -> Iterator[list[Changed]]:
     yield group
 
 
-def _weight(file: Changed) -> int:
+def _weight(file: ChangedStore) -> int:
     return file.unread_bytes + _BYTES_PER_STORE
 
 

@@ -9,7 +9,7 @@ from metadocs.base.database import Database
 from metadocs.base.errors import Problem
 from metadocs.config import Config
 from metadocs.entries.project import Project
-from metadocs.index.bookmarks import Bookmarks, Changed
+from metadocs.index.bookmarks import Bookmarks, ChangedStore
 from metadocs.index.ingest import Ingest
 from metadocs.index.read_ahead import read_ahead
 from metadocs.index.scrub import scrub_if_rules_changed
@@ -63,7 +63,7 @@ def refresh(
 
 
 def _read(
-    file: Changed, prepared: Prepared | None, ingest: Ingest, bookmarks: Bookmarks, now: float
+    file: ChangedStore, prepared: Prepared | None, ingest: Ingest, bookmarks: Bookmarks, now: float
 ) -> list[Problem]:
     """Store a file's sessions and its bookmark. Returns what there is to say about it."""
     whole = Reading()
@@ -87,7 +87,7 @@ def _read(
     return whole.problems + whole.notices
 
 
-def _readings(file: Changed, now: float) -> Iterator[Reading]:
+def _readings(file: ChangedStore, now: float) -> Iterator[Reading]:
     """A shape that trips a reader costs that one store, and not the whole run."""
     try:
         yield from file.source.read(file.store, file.cursor, now)

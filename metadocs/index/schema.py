@@ -1,7 +1,7 @@
 """The index's tables. A released step never changes: add one to the end of SCHEMA."""
 
 from metadocs.base.database import Database
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 
 _FIRST = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -95,9 +95,9 @@ CREATE TABLE runs (
 SCHEMA = (_FIRST,)
 
 
-def open_index(home: Home) -> Database:
+def open_index(paths: Paths) -> Database:
     return Database(
-        home.index_file,
+        paths.index_file,
         SCHEMA,
         if_damaged="A new index is then built from the transcripts that still exist, and they "
         "are distilled again. The memory repo keeps its entries and gains no twins.",

@@ -16,7 +16,7 @@ from metadocs.sources import Exchange, Message, Reading, Store, source_of
 MAX_STORE_CHARS = 8_000_000
 
 
-class Job(NamedTuple):
+class ReadRequest(NamedTuple):
     # Each one's agent, the store, and its cursor.
     stores: list[tuple[str, Store, str]]
     now: float
@@ -50,7 +50,7 @@ def start() -> Callable[[bytes], bytes]:
 
 
 def answer(request: bytes) -> bytes:
-    job: Job = pickle.loads(request)
+    job: ReadRequest = pickle.loads(request)
     parts = [b""] * len(job.stores)
     for place, (agent, store, cursor) in enumerate(job.stores):
         # The caller reads such a store itself, and so meets the error first-hand.
@@ -68,7 +68,7 @@ def unpack(answered: bytes) -> Iterator[Prepared | None]:
             yield None
 
 
-def _prepare(job: Job, agent: str, store: Store, cursor: str) -> bytes:
+def _prepare(job: ReadRequest, agent: str, store: Store, cursor: str) -> bytes:
     readings, chars = [], 0
     for reading in source_of(agent).read(store, cursor, job.now):
         readings.append(reading)

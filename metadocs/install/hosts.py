@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from metadocs.install.block_part import BlockPart
-from metadocs.install.json_parts import Hook, Hooks, JsonPart, Server
+from metadocs.install.json_parts import Hook, Hooks, JsonPart, ServerEntry
 from metadocs.install.part import SERVER, Part
 from metadocs.install.plugin_part import PluginPart
 from metadocs.install.toml_part import TomlPart
@@ -48,14 +48,14 @@ _GEMINI_HOOKS = (
 
 # These names are stored in install.json.
 PARTS: dict[str, Part] = {
-    "claude-server": JsonPart(Server("mcpServers", "stdio")),
+    "claude-server": JsonPart(ServerEntry("mcpServers", "stdio")),
     "claude-hooks": JsonPart(
         hooks=Hooks("claude", _SHARED_HOOKS, off_switch=(("disableAllHooks",), True))
     ),
     "codex-server": TomlPart(),
     "codex-hooks": JsonPart(hooks=Hooks("codex", _SHARED_HOOKS)),
     "cursor-server": JsonPart(
-        Server("mcpServers", "stdio"), dialect="comments and trailing commas"
+        ServerEntry("mcpServers", "stdio"), dialect="comments and trailing commas"
     ),
     "cursor-hooks": JsonPart(
         hooks=Hooks("cursor", _CURSOR_HOOKS, grouped=False),
@@ -63,12 +63,12 @@ PARTS: dict[str, Part] = {
         required={"version": 1},
     ),
     "gemini-settings": JsonPart(
-        Server("mcpServers"),
+        ServerEntry("mcpServers"),
         Hooks("gemini", _GEMINI_HOOKS, off_switch=(("hooksConfig", "enabled"), False)),
         dialect="comments",
     ),
     "opencode-server": JsonPart(
-        Server("mcp", "local", one_list=True), dialect="comments and trailing commas"
+        ServerEntry("mcp", "local", one_list=True), dialect="comments and trailing commas"
     ),
     "opencode-plugin": PluginPart(),
     "preferences": BlockPart(),

@@ -9,18 +9,18 @@ from typing import Literal
 
 from metadocs.base.errors import Problem, collect_failures
 from metadocs.base.files import read_if_present
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.install import record as records
 from metadocs.install.hosts import Target
 from metadocs.install.part import Unusable, Wanted
-from metadocs.install.record import Changed
+from metadocs.install.record import InstalledFile
 from metadocs.install.their_file import TheirFile
 
 Action = Literal["created", "changed", "unchanged", "deleted", "skipped"]
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     target: Target
     action: Action
     backup: Path | None = None
@@ -29,8 +29,8 @@ class Change:
 
 
 @dataclass
-class Outcome:
-    changes: list[Change] = field(default_factory=list)
+class InstallOutcome:
+    changes: list[FileChange] = field(default_factory=list)
     # What became of the script that agents start.
     launcher: Action | None = None
     warnings: list[Problem] = field(default_factory=list)
@@ -58,10 +58,10 @@ def distinct(targets: Iterable[Target]) -> list[Target]:
 
 
 class Installer:
-    def __init__(self, home: Home, wanted: Wanted, dry_run: bool) -> None:
-        self.outcome = Outcome()
-        self.record = records.load(home)
-        self._home = home
+    def __init__(self, paths: Paths, wanted: Wanted, dry_run: bool) -> None:
+        self.outcome = InstallOutcome()
+        self.record = records.load(paths)
+        self._paths = paths
         self._wanted = wanted
         self._dry_run = dry_run
 
@@ -70,12 +70,12 @@ class Installer:
             file, part = TheirFile.read(target.path), target.part
             text = part.wire(file.text, self._wanted)
             self.outcome.warnings += [caution(target.path, one) for one in part.cautions(text)]
-            noted = self.record.files.get(str(target.path)) or Changed(
+            noted = self.record.files.get(str(target.path)) or InstalledFile(
                 target.agent, target.part_name
             )
             if text == file.text:
                 self._note(target, noted)
-                self.outcome.changes.append(Change(target, "unchanged"))
+                self.outcome.changes.append(FileChange(target, "unchanged"))
                 return
             file.require_writable()
             backup = self._back_up(target, file)
@@ -87,7 +87,7 @@ class Installer:
             if not self._dry_run:
                 file.replace(file.encoded(text))
             action: Action = "created" if file.content is None else "changed"
-            self.outcome.changes.append(Change(target, action, backup))
+            self.outcome.changes.append(FileChange(target, action, backup))
 
     def unwire(self, target: Target) -> None:
         with self._attempt(target, removing=True):
@@ -96,7 +96,7 @@ class Installer:
             self.record.files.pop(str(target.path), None)
             if not self._dry_run:
                 self._remove_emptied_folders()
-                records.save(self._home, self.record)
+                records.save(self._paths, self.record)
 
     def _mentions_us(self, target: Target) -> bool:
         """A file that never had our part is no concern of ours, even if it is broken."""
@@ -121,11 +121,11 @@ class Installer:
         if not self._dry_run:
             file.replace(None if deleting else file.encoded(text))
         action: Action = "deleted" if deleting else "changed"
-        self.outcome.changes.append(Change(target, action, backup, removing=True))
+        self.outcome.changes.append(FileChange(target, action, backup, removing=True))
 
-    def _original(self, noted: Changed | None) -> str | None:
+    def _original(self, noted: InstalledFile | None) -> str | None:
         if noted and noted.original:
-            path = records.backups_dir(self._home) / noted.original
+            path = records.backups_dir(self._paths) / noted.original
             content = read_if_present(path)
             return None if content is None else TheirFile(path, content).text
         return "" if noted and noted.created else None
@@ -135,14 +135,14 @@ class Installer:
             return None
         part = target.part
         content = file.encoded(part.unwire(file.text)) if part.holds_memory else file.content
-        return records.back_up(self._home, target, content)
+        return records.back_up(self._paths, target, content)
 
-    def _note(self, target: Target, noted: Changed) -> None:
+    def _note(self, target: Target, noted: InstalledFile) -> None:
         self.record.files[str(target.path)] = noted
         missing = (str(folder) for folder in target.path.parents if not os.path.lexists(folder))
         self.record.created_folders = sorted({*self.record.created_folders, *missing})
         if not self._dry_run:
-            records.save(self._home, self.record)
+            records.save(self._paths, self.record)
 
     def _remove_emptied_folders(self) -> None:
         for folder in sorted(self.record.created_folders, reverse=True):
@@ -160,4 +160,4 @@ class Installer:
                 failures.append(left_alone(target.path, cause))
         if failures:
             self.outcome.failures += failures
-            self.outcome.changes.append(Change(target, "skipped", removing=removing))
+            self.outcome.changes.append(FileChange(target, "skipped", removing=removing))

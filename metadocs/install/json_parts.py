@@ -14,7 +14,7 @@ from metadocs.install.part import SERVER, Part, Unusable, Wanted, own_server_cau
 
 
 @dataclass(frozen=True)
-class Server:
+class ServerEntry:
     table: str
     typed: str = ""
     # OpenCode has the program and its arguments in one list.
@@ -70,7 +70,7 @@ class Hooks:
 
 @dataclass(frozen=True)
 class JsonPart(Part):
-    server: Server | None = None
+    server: ServerEntry | None = None
     hooks: Hooks | None = None
     # What the agent itself can read. A file that it would reject is not one to add to.
     dialect: Literal["plain", "comments", "comments and trailing commas"] = "plain"
@@ -170,7 +170,7 @@ def _launcher_in(command: str) -> str | None:
     return words[0] if is_plain and is_ours(words[0]) else None
 
 
-def _wire_server(text: str, server: Server, launcher: str) -> str:
+def _wire_server(text: str, server: ServerEntry, launcher: str) -> str:
     text = _with_container(text, (server.table,), {})
     data = _load(text)
     if SERVER not in data[server.table]:

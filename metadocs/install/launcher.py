@@ -13,7 +13,7 @@ from pathlib import Path
 from metadocs.base import processes
 from metadocs.base.errors import Failure
 from metadocs.base.files import read_if_present, write_atomically
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.scanner import Scanner
 from metadocs.schedule.job import ROUTES, holds_a_secret
 from metadocs.sources import all_sources
@@ -25,16 +25,16 @@ _UNLESS_SET = ("GIT_CONFIG_GLOBAL", "GNUPGHOME", "HF_HOME", "ME_HOME")
 _CHECK_SECONDS = 60
 
 
-def path_in(home: Home) -> Path:
-    return home.data_dir / _ENDING
+def path_in(paths: Paths) -> Path:
+    return paths.data_dir / _ENDING
 
 
 def is_ours(program: object) -> bool:
     return isinstance(program, str) and program.endswith(f"/{_ENDING}")
 
 
-def require_plain_path(home: Home) -> None:
-    path = str(path_in(home))
+def require_plain_path(paths: Paths) -> None:
+    path = str(path_in(paths))
     if not path.isprintable() or re.search(r"\$[\w{]|\{(?:env|file):", path):
         raise Failure(
             "install_failed",
@@ -43,9 +43,9 @@ def require_plain_path(home: Home) -> None:
         )
 
 
-def script(home: Home) -> str:
+def script(paths: Paths) -> str:
     fixed = {name: os.environ.get(name, "") for name in (*_OUR_FOLDERS, "PYTHONUSERBASE")}
-    fixed["METADOCS_HOME"] = str(home.data_dir) if os.environ.get("METADOCS_HOME") else ""
+    fixed["METADOCS_HOME"] = str(paths.data_dir) if os.environ.get("METADOCS_HOME") else ""
     fixed["PYTHONPATH"] = _absolute_folders(os.environ.get("PYTHONPATH", ""))
     # A run that a hook starts covers all projects, so no one project may say where prompts go.
     # A value with a password in it cannot be stored, and has to come from the agent.
@@ -77,20 +77,20 @@ def script(home: Home) -> str:
     return "\n".join([*lines, ""])
 
 
-def is_current(home: Home) -> bool:
-    path = path_in(home)
-    return read_if_present(path) == os.fsencode(script(home)) and os.access(path, os.X_OK)
+def is_current(paths: Paths) -> bool:
+    path = path_in(paths)
+    return read_if_present(path) == os.fsencode(script(paths)) and os.access(path, os.X_OK)
 
 
-def write(home: Home) -> str | None:
+def write(paths: Paths) -> str | None:
     """Or say why it would not work, and leave the one that is there."""
-    draft = path_in(home).with_suffix(".new")
-    write_atomically(draft, os.fsencode(script(home)))
+    draft = path_in(paths).with_suffix(".new")
+    write_atomically(draft, os.fsencode(script(paths)))
     draft.chmod(0o700)
     if fault := fault_in(str(draft)):
         draft.unlink()
         return fault
-    draft.replace(path_in(home))
+    draft.replace(path_in(paths))
     return None
 
 

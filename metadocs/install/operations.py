@@ -5,14 +5,14 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 
 from metadocs import config as settings
 from metadocs.base.errors import Failure, Problem
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.install import launcher
 from metadocs.install import record as records
 from metadocs.install.hosts import Target, all_hosts
-from metadocs.install.installer import Action, Installer, Outcome, distinct
+from metadocs.install.installer import Action, Installer, InstallOutcome, distinct
 from metadocs.install.part import Wanted
 from metadocs.install.preferences import block_text
-from metadocs.recall.served import note_given
+from metadocs.recall.served import note_served
 
 _NO_AGENT = Problem(
     "no_agent_found",
@@ -31,23 +31,25 @@ _NO_REPO = Problem(
 )
 
 
-def install(home: Home, agents: Collection[str], preferences: bool | None, dry: bool) -> Outcome:
+def install(
+    paths: Paths, agents: Collection[str], preferences: bool | None, dry: bool
+) -> InstallOutcome:
     """With no `agents`, all that are found. With `preferences` None, blocks stay as they are."""
-    launcher.require_plain_path(home)
-    config = settings.load(home.config_file)
+    launcher.require_plain_path(paths)
+    config = settings.load(paths.config_file)
     hosts = [one for one in all_hosts() if (one.name in agents if agents else one.is_found)]
     wiring = [target for host in hosts for target in host.wiring]
-    with _locked(home, dry):
+    with _locked(paths, dry):
         present = [target for host in hosts for target in host.blocks]
-        known = [one for one in _known(home, agents) if one.part.holds_memory]
+        known = [one for one in _known(paths, agents) if one.part.holds_memory]
         blocks = present if preferences else [one for one in known if _has_block(one)]
-        text = block_text(home, config) if blocks and preferences is not False else ""
+        text = block_text(paths, config) if blocks and preferences is not False else ""
         if not dry:
-            note_given(home.data_dir, text)
-        installer = Installer(home, Wanted(str(launcher.path_in(home)), text), dry)
+            note_served(paths.data_dir, text)
+        installer = Installer(paths, Wanted(str(launcher.path_in(paths)), text), dry)
         outcome = installer.outcome
         if wiring:
-            outcome.launcher = _write_launcher(home, dry)
+            outcome.launcher = _write_launcher(paths, dry)
         for target in wiring:
             installer.wire(target)
         for target in known if preferences is False else distinct(blocks):
@@ -64,11 +66,11 @@ def install(home: Home, agents: Collection[str], preferences: bool | None, dry: 
     return outcome
 
 
-def remove(home: Home, agents: Collection[str], dry: bool) -> Outcome:
-    with _locked(home, dry):
-        script = launcher.path_in(home)
-        installer = Installer(home, Wanted(str(script)), dry)
-        for target in _known(home, agents):
+def remove(paths: Paths, agents: Collection[str], dry: bool) -> InstallOutcome:
+    with _locked(paths, dry):
+        script = launcher.path_in(paths)
+        installer = Installer(paths, Wanted(str(script)), dry)
+        for target in _known(paths, agents):
             installer.unwire(target)
         # Wiring that is left needs it.
         if script.exists() and not (agents or installer.outcome.failures):
@@ -80,10 +82,10 @@ def remove(home: Home, agents: Collection[str], dry: bool) -> Outcome:
     return installer.outcome
 
 
-def _known(home: Home, agents: Collection[str]) -> list[Target]:
+def _known(paths: Paths, agents: Collection[str]) -> list[Target]:
     """Where our parts may be: where we put them, and where this shell's agents look."""
     here = (target for host in all_hosts() for target in (*host.wiring, *host.blocks))
-    targets = (*records.load(home).targets, *here)
+    targets = (*records.load(paths).targets, *here)
     return distinct(one for one in targets if one.agent in agents or not agents)
 
 
@@ -94,16 +96,16 @@ def _has_block(target: Target) -> bool:
         return False
 
 
-def _locked(home: Home, dry: bool) -> AbstractContextManager[None]:
-    return nullcontext() if dry else records.locked(home)
+def _locked(paths: Paths, dry: bool) -> AbstractContextManager[None]:
+    return nullcontext() if dry else records.locked(paths)
 
 
-def _write_launcher(home: Home, dry: bool) -> Action:
-    path = launcher.path_in(home)
-    if launcher.is_current(home):
+def _write_launcher(paths: Paths, dry: bool) -> Action:
+    path = launcher.path_in(paths)
+    if launcher.is_current(paths):
         return "unchanged"
     action: Action = "changed" if path.exists() else "created"
-    if not dry and (fault := launcher.write(home)):
+    if not dry and (fault := launcher.write(paths)):
         raise Failure(
             "install_failed",
             f"No agent's file was changed, because agents could not start {path}: {fault}.",

@@ -3,7 +3,7 @@
 import os
 
 from metadocs.base.errors import Problem
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import counted
 from metadocs.config import Config
 from metadocs.entries.injection import planted_instruction
@@ -14,7 +14,7 @@ from metadocs.install.installer import distinct
 from metadocs.install.part import Unusable, Wanted
 from metadocs.install.their_file import TheirFile
 from metadocs.recall import open_recall, wrapper
-from metadocs.recall.served import note_given
+from metadocs.recall.served import note_served
 from metadocs.scanner import Scanner
 
 # Agents load these files whole, at every start.
@@ -26,9 +26,9 @@ _LEAD_IN = (
 )
 
 
-def block_text(home: Home, config: Config) -> str:
+def block_text(paths: Paths, config: Config) -> str:
     """Empty during a pause, and when there are no preferences."""
-    with open_recall(home, config) as recall:
+    with open_recall(paths, config) as recall:
         hits = recall.preferences()
     # An edit by hand may not have passed the writer's gates yet, and agents obey these files.
     scanner, room = Scanner.configured(config), MOST_CHARS
@@ -47,13 +47,13 @@ def block_text(home: Home, config: Config) -> str:
     return wrapper.enclose(BRIEF, {"of": "preferences"}, "\n".join(lines))
 
 
-def refresh(home: Home, config: Config) -> list[Problem]:
+def refresh(paths: Paths, config: Config) -> list[Problem]:
     """Rewrite the blocks that are there. One that the person deleted stays deleted."""
-    with records.locked(home):
-        blocks = [one for one in records.load(home).targets if one.part.holds_memory]
+    with records.locked(paths):
+        blocks = [one for one in records.load(paths).targets if one.part.holds_memory]
         if not (blocks := [one for one in distinct(blocks) if os.path.isfile(one.path)]):
             return []
-        wanted = Wanted("", block_text(home, config))
+        wanted = Wanted("", block_text(paths, config))
         problems = []
         for target in blocks:
             try:
@@ -63,7 +63,7 @@ def refresh(home: Home, config: Config) -> list[Problem]:
             except OSError as error:
                 problems.append(_stale(target, error.strerror or str(error)))
         # Last, so that no failure here keeps a forgotten preference in a file.
-        note_given(home.data_dir, wanted.preferences)
+        note_served(paths.data_dir, wanted.preferences)
         return problems
 
 

@@ -11,7 +11,7 @@ import msgspec
 
 from metadocs.base.errors import Failure
 from metadocs.base.files import read_if_present, try_lock, write_atomically
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.install.hosts import PARTS, TITLES, Target
 
 VERSION = 1
@@ -19,7 +19,7 @@ _LOCK_SECONDS = 30
 
 
 @dataclass
-class Changed:
+class InstalledFile:
     agent: str
     part: str
     # Whether we made the file.
@@ -29,10 +29,10 @@ class Changed:
 
 
 @dataclass
-class Record:
+class InstallRecord:
     version: int = VERSION
     # By path.
-    files: dict[str, Changed] = field(default_factory=dict)
+    files: dict[str, InstalledFile] = field(default_factory=dict)
     created_folders: list[str] = field(default_factory=list)
 
     @property
@@ -40,14 +40,14 @@ class Record:
         return [Target(one.agent, one.part, Path(path)) for path, one in self.files.items()]
 
 
-def backups_dir(home: Home) -> Path:
-    return home.data_dir / "backups"
+def backups_dir(paths: Paths) -> Path:
+    return paths.data_dir / "backups"
 
 
-def load(home: Home) -> Record:
-    file = home.install_file
+def load(paths: Paths) -> InstallRecord:
+    file = paths.install_file
     try:
-        record = msgspec.json.decode(read_if_present(file) or b"{}", type=Record)
+        record = msgspec.json.decode(read_if_present(file) or b"{}", type=InstallRecord)
     except ValueError as error:
         raise Failure(
             "install_record_damaged",
@@ -62,16 +62,16 @@ def load(home: Home) -> Record:
     return record
 
 
-def save(home: Home, record: Record) -> None:
+def save(paths: Paths, record: InstallRecord) -> None:
     if record.files:
-        write_atomically(home.install_file, msgspec.json.format(msgspec.json.encode(record)))
+        write_atomically(paths.install_file, msgspec.json.format(msgspec.json.encode(record)))
     else:
-        home.install_file.unlink(missing_ok=True)
+        paths.install_file.unlink(missing_ok=True)
 
 
 @contextmanager
-def locked(home: Home) -> Iterator[None]:
-    with try_lock(home.data_dir / "install.lock", _LOCK_SECONDS) as won:
+def locked(paths: Paths) -> Iterator[None]:
+    with try_lock(paths.data_dir / "install.lock", _LOCK_SECONDS) as won:
         if not won:
             raise Failure(
                 "install_busy", "Another metadocs is changing your agents' files.", "Try again."
@@ -79,11 +79,11 @@ def locked(home: Home) -> Iterator[None]:
         yield
 
 
-def back_up(home: Home, target: Target, content: bytes) -> Path:
+def back_up(paths: Paths, target: Target, content: bytes) -> Path:
     """Not beside the file, which may hold keys and be in a repo of dotfiles."""
     stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
     name = f"{target.agent}-{target.path.name.lstrip('.')}.{stamp}"
-    names = (backups_dir(home) / (f"{name}-{number}" if number else name) for number in count())
+    names = (backups_dir(paths) / (f"{name}-{number}" if number else name) for number in count())
     backup = next(path for path in names if not path.exists())
     write_atomically(backup, content)
     return backup

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from metadocs.base.errors import Problem
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.install import launcher
 from metadocs.install import record as records
 from metadocs.install.hosts import TITLES, Target, all_hosts
@@ -26,9 +26,9 @@ class Wiring:
         return ", ".join(self.wired) or "not wired (`metadocs install` does it)"
 
 
-def wiring_report(home: Home) -> list[Wiring]:
+def wiring_report(paths: Paths) -> list[Wiring]:
     """One for each agent that is found or was wired. Raises `Failure` if our record is damaged."""
-    recorded = records.load(home).targets
+    recorded = records.load(paths).targets
     found = [one for host in all_hosts() if host.is_found for one in (*host.wiring, *host.blocks)]
     fault_in = cache(launcher.fault_in)
     report: dict[str, Wiring] = {}

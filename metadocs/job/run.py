@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from metadocs.base.database import Database
 from metadocs.base.errors import Problem, collect_failures
 from metadocs.base.files import try_lock
-from metadocs.base.paths import Home, team_roots
+from metadocs.base.paths import Paths, team_roots
 from metadocs.base.text import counted, shorten
 from metadocs.base.usage import CHARS_PER_TOKEN
 from metadocs.config import Config
 from metadocs.distill import batches
 from metadocs.distill.budget import share
-from metadocs.distill.calls import Caller
+from metadocs.distill.calls import BatchCalls
 from metadocs.distill.distiller import Distiller
 from metadocs.distill.prompt import instructions
-from metadocs.distill.report import Estimate, Progress, Report
+from metadocs.distill.report import Estimate, Progress, RunReport
 from metadocs.engines import engine_for
 from metadocs.engines.window import Window
 from metadocs.entries.project import Project
@@ -30,10 +30,10 @@ from metadocs.index.selection import Selection, store_pauses
 from metadocs.projects.registry import all_projects
 from metadocs.scanner import Scanner
 from metadocs.sources import Source
-from metadocs.store.memory import Shelf
-from metadocs.teams.sync_all import sync_everything
+from metadocs.store.memory import Memory
+from metadocs.teams.sync_all import sync_all
 from metadocs.writing.review import ARCHIVE_AFTER_DAYS
-from metadocs.writing.writer import Desk, open_desk
+from metadocs.writing.writer import Writer, open_writer
 
 # Long enough to outlast a `status` that is only looking at the lock.
 _LOCK_WAIT_SECONDS = 0.3
@@ -60,71 +60,83 @@ class Options:
     sources: tuple[Source, ...] | None = None
 
 
-def run(home: Home, config: Config, options: Options, progress: Progress) -> Report:
+def run(paths: Paths, config: Config, options: Options, progress: Progress) -> RunReport:
     config.require_repo()
-    report = Report()
-    with try_lock(home.run_lock, _LOCK_WAIT_SECONDS) as won, open_index(home) as db:
+    report = RunReport()
+    with try_lock(paths.run_lock, _LOCK_WAIT_SECONDS) as won, open_index(paths) as db:
         if not won:
             report.stepped_aside = True
         elif options.dry_run:
             with collect_failures(report.failures):
-                update_index(home, db, config, options, progress, report)
+                update_index(paths, db, config, options, progress, report)
                 with db.rehearsal():
                     report.backlog = _estimate(db, config, options)
         else:
             with _recorded(db, config, options, report):
-                _run(home, db, config, options, progress, report)
+                _run(paths, db, config, options, progress, report)
         report.pending_sessions = _pending_sessions(db, config)
     return report
 
 
-def index_only(home: Home, config: Config, progress: Progress) -> Refreshed | None:
+def index_only(paths: Paths, config: Config, progress: Progress) -> Refreshed | None:
     """None if a run is in progress, which does the same."""
-    with try_lock(home.run_lock, _LOCK_WAIT_SECONDS) as won, open_index(home) as db:
-        return update_index(home, db, config, Options(), progress, Report()) if won else None
+    with try_lock(paths.run_lock, _LOCK_WAIT_SECONDS) as won, open_index(paths) as db:
+        return update_index(paths, db, config, Options(), progress, RunReport()) if won else None
 
 
 def _run(
-    home: Home, db: Database, config: Config, options: Options, progress: Progress, report: Report
+    paths: Paths,
+    db: Database,
+    config: Config,
+    options: Options,
+    progress: Progress,
+    report: RunReport,
 ) -> None:
     # Transcripts expire, so they are indexed first, whatever the state of the repos.
-    update_index(home, db, config, options, progress, report)
-    with open_desk(home, config) as desk:
-        syncs = config.push or bool(desk.shelf.teams or desk.shelf.problems or team_roots(home))
-        if syncs and _take_in(desk, report):
-            update_index(home, db, config, options, progress, report)
+    update_index(paths, db, config, options, progress, report)
+    with open_writer(paths, config) as writer:
+        syncs = config.push or bool(
+            writer.memory.teams or writer.memory.problems or team_roots(paths)
+        )
+        if syncs and _take_in(writer, report):
+            update_index(paths, db, config, options, progress, report)
         with collect_failures(report.failures):
-            _distil(db, desk, config, options, progress, report)
-        if config.review != "all" and (archived := desk.queue.archive_old()):
+            _distil(db, writer, config, options, progress, report)
+        if config.review != "all" and (archived := writer.queue.archive_old()):
             waited = f"{counted(archived, 'held item')} waited over {ARCHIVE_AFTER_DAYS} days."
             report.warnings.append(Problem("archived", waited, "They have been archived."))
         if syncs:
-            synced = sync_everything(desk, with_home=config.push)
+            synced = sync_all(writer, with_home=config.push)
             report.pushed = any(repo.pushed for repo in synced.repos)
             report.warnings += synced.warnings
             report.failures += synced.failures
-        report.warnings += desk.notices
+        report.warnings += writer.notices
 
 
-def _take_in(desk: Desk, report: Report) -> bool:
+def _take_in(writer: Writer, report: RunReport) -> bool:
     """Learn of others' entries before distilling. Whether pauses or projects have changed.
 
     A failure here stops nothing, and the sync that ends the run reports it.
     """
-    before = (desk.shelf.home.pauses(), desk.shelf.own_projects())
-    report.warnings += sync_everything(desk, with_home=desk.config.push, push=False).warnings
-    return before != (desk.shelf.home.pauses(), desk.shelf.own_projects())
+    before = (writer.memory.home.pauses(), writer.memory.own_projects())
+    report.warnings += sync_all(writer, with_home=writer.config.push, push=False).warnings
+    return before != (writer.memory.home.pauses(), writer.memory.own_projects())
 
 
 def update_index(
-    home: Home, db: Database, config: Config, options: Options, progress: Progress, report: Report
+    paths: Paths,
+    db: Database,
+    config: Config,
+    options: Options,
+    progress: Progress,
+    report: RunReport,
 ) -> Refreshed:
     shared: list[Project] = []
     with collect_failures(report.failures):
         if config.repo:
-            shelf = Shelf(home, config)
-            shared = shelf.own_projects()
-            store_pauses(db, [(pause.start, pause.end) for pause in shelf.home.pauses()])
+            memory = Memory(paths, config)
+            shared = memory.own_projects()
+            store_pauses(db, [(pause.start, pause.end) for pause in memory.home.pauses()])
     result = refresh(
         db, config, options.sources, shared, lambda done, total: progress("Indexing", done, total)
     )
@@ -135,28 +147,28 @@ def update_index(
 
 def _distil(
     db: Database,
-    desk: Desk,
+    writer: Writer,
     config: Config,
     options: Options,
     progress: Progress,
-    report: Report,
+    report: RunReport,
 ) -> None:
     engine = engine_for(config)
-    caller = Caller(db, desk, engine, config, report)
-    report.warnings += desk.writer(desk.shelf.home).keep_hand_edits().values()
+    calls = BatchCalls(db, writer, engine, config, report)
+    report.warnings += writer.of_repo(writer.memory.home).keep_hand_edits().values()
     selection = _selection(db, config, options)
-    if caller.is_paused():
+    if calls.is_paused():
         return
-    caller.apply_saved_replies()
+    calls.apply_saved_replies()
     if options.redo:
-        caller.backlog.requeue(selection)
+        calls.backlog.requeue(selection)
     if options.retry:
-        caller.backlog.release(caller.backlog.parked(selection))
+        calls.backlog.release(calls.backlog.parked(selection))
     projects = {project.id: project for project in all_projects(db)}
     plan = []
-    for planned in _plan(caller.backlog, selection, config.batch_chars):
+    for planned in _plan(calls.backlog, selection, config.batch_chars):
         # A call would be wasted on a project whose files cannot be written.
-        if unwritable := desk.unwritable(projects[planned[0].project]):
+        if unwritable := writer.unwritable(projects[planned[0].project]):
             report.failures += unwritable
         else:
             plan.append(planned)
@@ -164,12 +176,10 @@ def _distil(
         return
     engine.locate()
     # Asked only now, so that a run with nothing to do needs no server.
-    if (limit := caller.room().dialogue) < config.batch_chars:
+    if (limit := calls.room().dialogue) < config.batch_chars:
         writable = {planned[0].project for planned in plan}
-        plan = [
-            one for one in _plan(caller.backlog, selection, limit) if one[0].project in writable
-        ]
-    Distiller(caller, projects, _call_cap(config, options), report).work(plan, progress)
+        plan = [one for one in _plan(calls.backlog, selection, limit) if one[0].project in writable]
+    Distiller(calls, projects, _call_cap(config, options), report).work(plan, progress)
 
 
 def _call_cap(config: Config, options: Options) -> int:
@@ -192,12 +202,14 @@ def _estimate(db: Database, config: Config, options: Options) -> Estimate:
         backlog.requeue(_selection(db, config, options))
     # Only the window in the settings counts here: a dry run asks no server.
     window = Window(config.context_tokens if config.engine == "openai" else 0)
-    room = share(window.room(instructions(config.topics)), config.batch_chars)
-    plan = _plan(backlog, _selection(db, config, options), room.dialogue, with_parked=options.retry)
+    budget = share(window.room(instructions(config.topics)), config.batch_chars)
+    plan = _plan(
+        backlog, _selection(db, config, options), budget.dialogue, with_parked=options.retry
+    )
     planned = [batch for project in plan for batch in project]
     pieces = [piece for batch in planned for piece in batch.pieces]
     chars = sum(piece.chars + batches.MARKER_CHARS for piece in pieces)
-    context = min(_TYPICAL_CONTEXT_CHARS, room.known + room.lead_in)
+    context = min(_TYPICAL_CONTEXT_CHARS, budget.known + budget.lead_in)
     chars += len(planned) * (len(instructions(config.topics)) + context)
     return Estimate(len({one.session for one in pieces}), len(planned), chars // CHARS_PER_TOKEN)
 
@@ -224,7 +236,7 @@ def _pending_sessions(db: Database, config: Config) -> int:
 
 
 @contextmanager
-def _recorded(db: Database, config: Config, options: Options, report: Report) -> Iterator[None]:
+def _recorded(db: Database, config: Config, options: Options, report: RunReport) -> Iterator[None]:
     """Keep the run's outcome for `status`. A run that is killed stays on record as unfinished."""
     key = ledger.start_run(db, options.scheduled)
     try:

@@ -27,7 +27,7 @@ _TEXT_FIELD = {
 
 
 @dataclass(frozen=True)
-class Draft:
+class AgentNote:
     text: str
     title: str
     kind: str

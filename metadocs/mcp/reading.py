@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from metadocs.base.errors import Failure
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import counted, one_line, shorten
 from metadocs.config import Config
 from metadocs.entries.wrapper_tags import INDEX
 from metadocs.mcp.place import folder_and_name, unknown_project
 from metadocs.recall import PAUSED, Hit, open_recall
-from metadocs.recall.served import hand_over
+from metadocs.recall.served import record_served
 from metadocs.recall.wrapper import enclose, index_line, inert, wrap
 
 DEFAULT_TOKENS = 2_000
@@ -24,12 +24,12 @@ _PREFERENCES = "preferences"
 
 
 def recall(
-    home: Home, config: Config, query: str, project: str, kind: str | None, max_tokens: int
+    paths: Paths, config: Config, query: str, project: str, kind: str | None, max_tokens: int
 ) -> str:
     if not query.strip():
         raise Failure("no_query", "The query is empty.", "Give keywords or an error's text.")
     folder, name = folder_and_name(project)
-    with open_recall(home, config) as memory:
+    with open_recall(paths, config) as memory:
         if memory.paused:
             return PAUSED
         if name and not memory.project_named(name):
@@ -37,12 +37,12 @@ def recall(
         hits = memory.search(query, memory.project_at(folder), name, kind, _MOST_HITS)
         notices = [f"Note: {notice}" for notice in memory.notices]
     room = min(max(max_tokens, FEWEST_TOKENS), MOST_TOKENS) * BYTES_PER_TOKEN
-    found = hand_over(home, within(hits, room)) or "Nothing in the memory matches."
+    found = record_served(paths, within(hits, room)) or "Nothing in the memory matches."
     return found if _size(noted := "\n\n".join([found, *notices])) > room else noted
 
 
-def list_topics(home: Home, config: Config) -> str:
-    with open_recall(home, config) as memory:
+def list_topics(paths: Paths, config: Config) -> str:
+    with open_recall(paths, config) as memory:
         if memory.paused:
             return PAUSED
         counts = {_PREFERENCES: len(memory.preferences())} | dict.fromkeys(config.topics, 0)
@@ -54,10 +54,10 @@ def list_topics(home: Home, config: Config) -> str:
     return enclose(INDEX, {"of": "topics"}, listed)
 
 
-def read(home: Home, config: Config, entry_id: str, topic: str) -> str:
+def read(paths: Paths, config: Config, entry_id: str, topic: str) -> str:
     if bool(entry_id) == bool(topic):
         raise Failure("wrong_call", "Give either `id` or `topic`.", "`recall` shows the ids.")
-    with open_recall(home, config) as memory:
+    with open_recall(paths, config) as memory:
         if memory.paused:
             return PAUSED
         # So that freshness is judged against this checkout.
@@ -67,7 +67,9 @@ def read(home: Home, config: Config, entry_id: str, topic: str) -> str:
             hits = memory.preferences()
         elif not hits and topic.lower() not in config.topics:
             raise Failure("unknown_topic", f"No topic is called {topic}.", "See `list_topics`.")
-    return hand_over(home, within(hits, MOST_TOKENS * BYTES_PER_TOKEN)) or "The topic is empty."
+    return (
+        record_served(paths, within(hits, MOST_TOKENS * BYTES_PER_TOKEN)) or "The topic is empty."
+    )
 
 
 def within(hits: Sequence[Hit], room: int) -> str:

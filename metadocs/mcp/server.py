@@ -14,10 +14,10 @@ from metadocs import __version__
 from metadocs import config as settings
 from metadocs.base.engine_call import is_inside_an_engine_call
 from metadocs.base.errors import Failure
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.diagnostics.failures import report
 from metadocs.mcp import reading, writing
-from metadocs.mcp.drafts import Draft
+from metadocs.mcp.drafts import AgentNote
 from metadocs.writing.agent_activity import SUBAGENT_REFUSED
 
 # Some agents show the model only this, until it asks for a tool.
@@ -45,7 +45,7 @@ def _about(description: str) -> Any:
     return Field(description=description)
 
 
-class Server(MCPServer):
+class MemoryServer(MCPServer):
     def __init__(self, read_only: bool) -> None:
         self._read_only = read_only
         instructions = _READING if self._is_read_only() else _READING + _WRITING
@@ -129,7 +129,7 @@ class Server(MCPServer):
         """Store something for later sessions. The reply says whether it is live, or held for the
         person's review."""
         details = {"why": why, "cause": cause, "fix": fix, "proof": proof, "when": when}
-        draft = Draft(text, title, kind, type, scope, topic, tags, details)
+        draft = AgentNote(text, title, kind, type, scope, topic, tags, details)
         self._require_writable(context)
         client = context.session.client_params
         agent = client.client_info.name if client else ""
@@ -158,7 +158,7 @@ class Server(MCPServer):
     def _is_read_only(self) -> bool:
         # Settings that cannot be read fail each call, with the reason.
         with suppress(Failure, OSError):
-            if settings.load(Home.locate().config_file).agents_read_only:
+            if settings.load(Paths.locate().config_file).agents_read_only:
                 return True
         return self._read_only or is_inside_an_engine_call()
 
@@ -174,9 +174,9 @@ def _is_from_a_subagent(meta: Mapping[str, Any]) -> bool:
 def _answer(tool: str, work: Callable[..., str], *arguments: object) -> str:
     """The SDK hides the words of any error but its own."""
     try:
-        home = Home.locate()
-        config = settings.load(home.config_file)
+        paths = Paths.locate()
+        config = settings.load(paths.config_file)
         config.require_repo()
-        return work(home, config, *arguments)
+        return work(paths, config, *arguments)
     except Exception as error:
         raise ToolError(report(error, f"The tool {tool}")) from None

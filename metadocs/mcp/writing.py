@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 
 from metadocs.base.errors import Failure
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import one_line, utc_day
 from metadocs.config import Config
 from metadocs.entries import layout
@@ -17,14 +17,14 @@ from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import are_twins
 from metadocs.index.privacy import excluded_prefixes, is_excluded
 from metadocs.job.after_run import refresh_preferences
-from metadocs.mcp.drafts import MAX_CHARS, Draft, cleaned, not_stored
+from metadocs.mcp.drafts import MAX_CHARS, AgentNote, cleaned, not_stored
 from metadocs.mcp.place import folder_and_name, unknown_project
 from metadocs.scanner import Scanner
 from metadocs.store.known_projects import open_registry
-from metadocs.store.memory import Shelf
+from metadocs.store.memory import Memory
 from metadocs.writing.agent_activity import note_write
 from metadocs.writing.gate import Verdict
-from metadocs.writing.writer import open_desk
+from metadocs.writing.writer import open_writer
 
 ACTOR = "agent"
 # A proposal names a project even when its entry belongs to none. No project has this label.
@@ -33,16 +33,16 @@ _NO_PROJECT = Project("personal", "user")
 _SHORTEST_ID = 6
 
 
-def remember(home: Home, config: Config, draft: Draft, where: str, agent: str) -> str:
-    shelf, today = _unless_paused(Shelf(home, config)), utc_day(time.time())
-    project = _project(home, config, shelf, where)
+def remember(paths: Paths, config: Config, draft: AgentNote, where: str, agent: str) -> str:
+    memory, today = _unless_paused(Memory(paths, config)), utc_day(time.time())
+    project = _project(paths, config, memory, where)
     fields = draft.fields(config.topics, Scanner.configured(config))
     proposal = Proposal("add", new_id(), _NO_PROJECT, draft.kind, fields, (), today, ACTOR)
     if draft.is_personal:
         name = re.sub(r"[^a-z0-9_-]+", "-", agent.lower())[:32] or ACTOR
         reason = Receipt(draft.reason(), "assistant", name, None, today)
         # To say an entry again is no evidence for it.
-        proposal = replace(proposal, receipts=() if _has_twin(shelf, proposal) else (reason,))
+        proposal = replace(proposal, receipts=() if _has_twin(memory, proposal) else (reason,))
     elif project:
         proposal = replace(proposal, project=project)
     else:
@@ -50,35 +50,35 @@ def remember(home: Home, config: Config, draft: Draft, where: str, agent: str) -
             "this folder is in no project",
             "Give `project`, or the scope `user` if it holds in all of the person's work.",
         )
-    verdict = _decide(home, config, shelf, proposal)
+    verdict = _decide(paths, config, memory, proposal)
     if verdict.outcome == "added" and verdict.entry:
         return f"Stored and live, as {verdict.entry.id} in {verdict.entry.path}."
     if verdict.twin_id:
-        return _about_twin(Shelf(home, config).find(verdict.twin_id).entry, today)
+        return _about_twin(Memory(paths, config).find(verdict.twin_id).entry, today)
     if verdict.outcome == "dropped":
         return f"Not stored: {verdict.reason}. Only the person can bring it back."
     return f"Not live: {_held(verdict)}"
 
 
-def forget(home: Home, config: Config, typed_id: str, reason: str) -> str:
+def forget(paths: Paths, config: Config, typed_id: str, reason: str) -> str:
     reason = one_line(cleaned(reason))
     if not reason or len(reason) > MAX_CHARS:
         raise not_stored("`reason` is empty or too long", "Say briefly why it no longer holds.")
     if len(typed_id) < _SHORTEST_ID:
         raise not_stored("the id is too short", f"Give at least {_SHORTEST_ID} characters of it.")
-    shelf = _unless_paused(Shelf(home, config))
-    _project(home, config, shelf, "")
-    memory, entry = shelf.find(typed_id)
-    project = next((one for one in memory.projects() if one.label == entry.project), _NO_PROJECT)
+    memory = _unless_paused(Memory(paths, config))
+    _project(paths, config, memory, "")
+    repo, entry = memory.find(typed_id)
+    project = next((one for one in repo.projects() if one.label == entry.project), _NO_PROJECT)
     if entry.project and project is _NO_PROJECT:
         # A folder that was made by hand has no record yet.
-        with open_registry(home, shelf, Scanner.configured(config)) as (_, registry):
+        with open_registry(paths, memory, Scanner.configured(config)) as (_, registry):
             project = registry.named(entry.project) or registry.add_by_name(entry.project)
     today = max([utc_day(time.time()), *(receipt.date for receipt in entry.receipts)])
     proposal = Proposal(
         "retire", entry.id, project, entry.kind, {"reason": reason}, (), today, ACTOR
     )
-    verdict = _decide(home, config, shelf, proposal)
+    verdict = _decide(paths, config, memory, proposal)
     if verdict.outcome in ("retired", "repeated"):
         undo = f"`metadocs restore {short_id(entry.id)}`"
         return f"Retired {entry.id}, so it is no longer recalled. The person can undo it: {undo}."
@@ -87,22 +87,22 @@ def forget(home: Home, config: Config, typed_id: str, reason: str) -> str:
     return f"Still live: its retirement {_held(verdict).removeprefix('it ')}"
 
 
-def _decide(home: Home, config: Config, shelf: Shelf, proposal: Proposal) -> Verdict:
-    with open_desk(home, config, shelf) as desk:
-        verdicts = desk.decide([proposal], ACTOR)
+def _decide(paths: Paths, config: Config, memory: Memory, proposal: Proposal) -> Verdict:
+    with open_writer(paths, config, memory) as writer:
+        verdicts = writer.decide([proposal], ACTOR)
     if verdicts is None:
         raise _paused()
-    note_write(home)
+    note_write(paths)
     # A block that cannot be refreshed fails the next run, where the person sees it.
-    refresh_preferences(home, config)
+    refresh_preferences(paths, config)
     return verdicts[0]
 
 
-def _unless_paused(shelf: Shelf) -> Shelf:
+def _unless_paused(memory: Memory) -> Memory:
     """First of all, since looking up a project records it, and looking up an id tells of it."""
-    if shelf.is_paused():
+    if memory.is_paused():
         raise _paused()
-    return shelf
+    return memory
 
 
 def _paused() -> Failure:
@@ -129,19 +129,21 @@ def _held(verdict: Verdict) -> str:
     )
 
 
-def _has_twin(shelf: Shelf, proposal: Proposal) -> bool:
+def _has_twin(memory: Memory, proposal: Proposal) -> bool:
     entry = compose(layout.USER_FILE, {"kind": proposal.kind}, proposal.fields, ())
-    return any(are_twins(entry.fingerprint, one.fingerprint) for one in shelf.home.entries_of(None))
+    return any(
+        are_twins(entry.fingerprint, one.fingerprint) for one in memory.home.entries_of(None)
+    )
 
 
-def _project(home: Home, config: Config, shelf: Shelf, where: str) -> Project | None:
+def _project(paths: Paths, config: Config, memory: Memory, where: str) -> Project | None:
     """Refuses a call from or about a place whose dialogue the person keeps out."""
     folder, name = folder_and_name(where)
     folders = dict.fromkeys((folder_and_name("")[0], folder))
     prefixes = excluded_prefixes(config)
     forms = (form(one) for one in folders for form in (os.path.normpath, os.path.realpath))
     if not any(f"{form}/".startswith(prefixes) for form in forms):
-        with open_registry(home, shelf, Scanner.configured(config)) as (_, registry):
+        with open_registry(paths, memory, Scanner.configured(config)) as (_, registry):
             projects = [registry.project_here(one) for one in folders]
             projects += [registry.named(name)] if name else []
         if name and not projects[-1]:

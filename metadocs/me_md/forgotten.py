@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from metadocs.base.errors import Failure
-from metadocs.me_md.store import Store
+from metadocs.me_md.store import MeMdStore
 
 _FILE = "forgotten.json"
 _METHOD = "thou-stems-1"
@@ -22,7 +22,7 @@ _HASH_CHARS = 16
 
 
 @dataclass(frozen=True)
-class _Item:
+class _ForgottenItem:
     method: str
     lines: Any = None
 
@@ -30,11 +30,11 @@ class _Item:
 @dataclass(frozen=True)
 class _Stored:
     salt: str
-    items: list[_Item]
+    items: list[_ForgottenItem]
 
 
 class Forgotten:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: MeMdStore) -> None:
         try:
             content = store.read(_FILE)
             stored = _Stored("", []) if content is None else _decode(content)

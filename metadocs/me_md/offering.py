@@ -9,18 +9,18 @@ import msgspec
 from metadocs import __version__
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.files import read_if_present, write_atomically
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import utc_day
 from metadocs.config import Config
 from metadocs.entries.injection import planted_instruction
 from metadocs.me_md import proposals
 from metadocs.me_md.forgotten import Forgotten
-from metadocs.me_md.proposals import Proposal, normalised
-from metadocs.me_md.store import TARGET, Store
+from metadocs.me_md.proposals import MeMdProposal, normalised
+from metadocs.me_md.store import TARGET, MeMdStore
 from metadocs.me_md.wording import Preference, preference_in, says_the_same
-from metadocs.recall.served import note_given
+from metadocs.recall.served import note_served
 from metadocs.scanner import Scanner
-from metadocs.store.memory import Shelf
+from metadocs.store.memory import Memory
 
 # The person decides each one, so a large memory comes a few at a time.
 MOST_PENDING = 10
@@ -40,10 +40,10 @@ class _Record:
     offered: dict[str, list[str]] = field(default_factory=dict)
 
 
-def offer(home: Home, config: Config, offered: Offered) -> None:
+def offer(paths: Paths, config: Config, offered: Offered) -> None:
     """An absent store is normal, and so is one that is switched off."""
-    store, shelf = Store.locate(), Shelf(home, config)
-    if shelf.is_paused() or not store.is_on():
+    store, memory = MeMdStore.locate(), Memory(paths, config)
+    if memory.is_paused() or not store.is_on():
         return
     if store.is_link(proposals.FOLDER):
         raise Failure(
@@ -53,11 +53,11 @@ def offer(home: Home, config: Config, offered: Offered) -> None:
         )
     present = list(proposals.read_all(store))
     offered.warnings += [_invalid(store, one) for one in present if one.fault]
-    record, forgotten = _load(home), Forgotten(store)
+    record, forgotten = _load(paths), Forgotten(store)
     done = record.offered.setdefault(str(store.root), [])
     ours = [one for one in present if _ENTRY_KEY in one.header]
     room = MOST_PENDING - sum(one.header.get("status") == "pending" for one in ours)
-    for found in _preferences(shelf, config, {*done, *(one.header[_ENTRY_KEY] for one in ours)}):
+    for found in _preferences(memory, config, {*done, *(one.header[_ENTRY_KEY] for one in ours)}):
         if offered.count >= room or not store.is_on():
             break
         kept = (line for line in found.body.split("\n") if not forgotten.occurs_in(line))
@@ -65,21 +65,21 @@ def offer(home: Home, config: Config, offered: Offered) -> None:
         if _is_welcome(preference, present, store):
             proposals.create(store, _header(preference), preference.body)
             offered.count += 1
-            present.append(Proposal("", preference.body, {"status": "pending"}))
+            present.append(MeMdProposal("", preference.body, {"status": "pending"}))
             done.append(preference.entry_id)
-            write_atomically(_record_file(home), msgspec.json.encode(record))
+            write_atomically(_record_file(paths), msgspec.json.encode(record))
             # Once it is accepted, agents read it at every start.
-            note_given(home.data_dir, preference.body)
+            note_served(paths.data_dir, preference.body)
 
 
-def _preferences(shelf: Shelf, config: Config, done: set[str]) -> list[Preference]:
+def _preferences(memory: Memory, config: Config, done: set[str]) -> list[Preference]:
     scanner, today = Scanner.configured(config), utc_day(time.time())
-    entries = (one for one in shelf.home.entries_of(None) if one.id not in done)
+    entries = (one for one in memory.home.entries_of(None) if one.id not in done)
     found = filter(None, (preference_in(entry, today) for entry in entries))
     return [one for one in found if not (scanner.find(one.body) or planted_instruction(one.body))]
 
 
-def _is_welcome(preference: Preference, present: list[Proposal], store: Store) -> bool:
+def _is_welcome(preference: Preference, present: list[MeMdProposal], store: MeMdStore) -> bool:
     target = preference.target
     if not preference.body or not TARGET.fullmatch(target) or store.is_link(target):
         return False
@@ -103,7 +103,7 @@ def _header(preference: Preference) -> dict[str, str]:
     }
 
 
-def _invalid(store: Store, proposal: Proposal) -> Problem:
+def _invalid(store: MeMdStore, proposal: MeMdProposal) -> Problem:
     return Problem(
         "me_md_invalid_proposal",
         f"{store.root / proposals.FOLDER / proposal.name} is not a valid proposal: "
@@ -112,12 +112,12 @@ def _invalid(store: Store, proposal: Proposal) -> Problem:
     )
 
 
-def _record_file(home: Home) -> Path:
-    return home.data_dir / "me-md.json"
+def _record_file(paths: Paths) -> Path:
+    return paths.data_dir / "me-md.json"
 
 
-def _load(home: Home) -> _Record:
-    file = _record_file(home)
+def _load(paths: Paths) -> _Record:
+    file = _record_file(paths)
     try:
         record = msgspec.json.decode(read_if_present(file) or b"{}", type=_Record)
     except ValueError as error:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from metadocs.base.text import one_line
-from metadocs.me_md.store import TARGET, Store
+from metadocs.me_md.store import TARGET, MeMdStore
 
 FOLDER = "proposals"
 _NAME = re.compile(r"[0-9]{8}T[0-9]{6}Z-[a-z0-9]{4,47}\.md")
@@ -27,7 +27,7 @@ _REQUIRED = {
 
 
 @dataclass(frozen=True)
-class Proposal:
+class MeMdProposal:
     name: str
     body: str
     header: Mapping[str, str] = field(default_factory=dict)
@@ -43,7 +43,7 @@ def normalised(text: str) -> str:
     return one_line(unicodedata.normalize("NFC", text))
 
 
-def read_all(store: Store) -> Iterator[Proposal]:
+def read_all(store: MeMdStore) -> Iterator[MeMdProposal]:
     """Raises `OSError` if a file cannot be read, since it may be a refusal."""
     names = []
     with suppress(FileNotFoundError):
@@ -51,12 +51,12 @@ def read_all(store: Store) -> Iterator[Proposal]:
     for name in (name for name in names if name.endswith(".md") and name[0] != "."):
         path = f"{FOLDER}/{name}"
         if store.is_link(path) or not (store.root / path).is_file():
-            yield Proposal(name, "", fault="it is not a plain file")
+            yield MeMdProposal(name, "", fault="it is not a plain file")
         elif (content := store.read(path)) is not None:
             yield parse(name, content)
 
 
-def parse(name: str, content: bytes) -> Proposal:
+def parse(name: str, content: bytes) -> MeMdProposal:
     decoded = content.decode(errors="replace")
     text = decoded.removeprefix("\ufeff").replace("\r\n", "\n")
     opener = _FENCE.match(text)
@@ -65,7 +65,7 @@ def parse(name: str, content: bytes) -> Proposal:
         # With lines above the header, the body is after the second fence.
         last = closer and (_FENCE.search(text, closer.end()) or closer)
         body = text[last.end() :] if last else text
-        return Proposal(name, body, fault="it has no header between two `---` lines")
+        return MeMdProposal(name, body, fault="it has no header between two `---` lines")
     header, fault = _header(text[opener.end() : closer.start()])
     body = text[closer.end() :]
     faults = {
@@ -73,7 +73,7 @@ def parse(name: str, content: bytes) -> Proposal:
         "it is not plain UTF-8": decoded.encode() != content or decoded[0] == "\ufeff",
         "its body is empty": not body.strip(),
     }
-    return Proposal(name, body, header, fault or next(filter(faults.get, faults), None))
+    return MeMdProposal(name, body, header, fault or next(filter(faults.get, faults), None))
 
 
 def _header(text: str) -> tuple[dict[str, str], str | None]:
@@ -100,7 +100,7 @@ def render(header: Mapping[str, str], body: str, now: float) -> bytes:
     return f"---\n{lines}---\n\n{body.strip()}\n".encode()
 
 
-def create(store: Store, header: Mapping[str, str], body: str) -> None:
+def create(store: MeMdStore, header: Mapping[str, str], body: str) -> None:
     now = time.time()
     with suppress(FileExistsError):
         (store.root / FOLDER).mkdir(mode=0o700)

@@ -18,11 +18,11 @@ _POLICY_ENTRY = re.compile(rb"(?m)^- [^|\n]* \| policy\.json \| [^|\n]* \| host:
 
 
 @dataclass(frozen=True)
-class Store:
+class MeMdStore:
     root: Path
 
     @classmethod
-    def locate(cls) -> "Store":
+    def locate(cls) -> "MeMdStore":
         return cls(Path(os.path.realpath(from_environment("ME_HOME", Path.home() / ".me"))))
 
     def is_on(self) -> bool:

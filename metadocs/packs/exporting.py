@@ -23,8 +23,8 @@ from metadocs.entries.project import Project, counterpart
 from metadocs.packs import format, reader
 from metadocs.packs.format import Pack, PackedEntry, PackedProject, PackedReceipt
 from metadocs.scanner import Scanner
-from metadocs.store.memory import Shelf
-from metadocs.store.repo import Memory
+from metadocs.store.memory import Memory
+from metadocs.store.repo import Repo
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Export:
 
 @dataclass(frozen=True)
 class Exporter:
-    shelf: Shelf
+    memory: Memory
     scanner: Scanner
     paths: LocalPaths
     quotes: bool
@@ -58,34 +58,34 @@ class Exporter:
         entries: dict[str, PackedEntry] = {}
         left_out: Counter[str] = Counter()
         secrets: list[Secret] = []
-        for memory, path in self._files_of(project):
-            if fault := memory.fault_in(path):
+        for repo, path in self._files_of(project):
+            if fault := repo.fault_in(path):
                 raise Failure(fault.code, fault.message, "Mend the file, then export again.")
-            for line, entry in _with_lines(memory.document(path)):
-                if reason := self._why_left_out(memory, entry):
+            for line, entry in _with_lines(repo.document(path)):
+                if reason := self._why_left_out(repo, entry):
                     left_out[reason] += 1
                     continue
                 packed = entries.setdefault(entry.id, self._packed(entry))
                 secrets += (
-                    Secret(self.scanner.redact(entry.id), str(memory.root / path), line + at, kind)
+                    Secret(self.scanner.redact(entry.id), str(repo.root / path), line + at, kind)
                     for at, kind in self._secrets_in(packed, entry)
                 )
         return Export(Pack(self._named(project), tuple(entries.values())), left_out, secrets)
 
-    def _files_of(self, project: Project) -> Iterator[tuple[Memory, str]]:
-        if self.shelf.problems:
-            raise Failure(*astuple(self.shelf.problems[0]))
-        for memory in self.shelf.memories:
-            recorded = counterpart(project, memory.projects())
-            if recorded or (memory is self.shelf.home and not project.id):
-                yield from ((memory, path) for path in memory.paths_of((recorded or project).label))
+    def _files_of(self, project: Project) -> Iterator[tuple[Repo, str]]:
+        if self.memory.problems:
+            raise Failure(*astuple(self.memory.problems[0]))
+        for repo in self.memory.repos:
+            recorded = counterpart(project, repo.projects())
+            if recorded or (repo is self.memory.home and not project.id):
+                yield from ((repo, path) for path in repo.paths_of((recorded or project).label))
 
-    def _why_left_out(self, memory: Memory, entry: Entry) -> str | None:
+    def _why_left_out(self, repo: Repo, entry: Entry) -> str | None:
         reasons = {
             # One that was moved here from USER.md.
             "personal": entry.kind == "user",
             "expired": entry.has_expired(self.today),
-            "withheld": self.shelf.is_withheld(memory, entry),
+            "withheld": self.memory.is_withheld(repo, entry),
         }
         return next((reason for reason, holds in reasons.items() if holds), None)
 

@@ -15,7 +15,7 @@ from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import are_twins
 from metadocs.packs.format import Pack, PackedEntry, agent_name
 from metadocs.scanner import Scanner
-from metadocs.writing.writer import Desk
+from metadocs.writing.writer import Writer
 
 Result = Literal["added", "merged", "held", "known", "waiting", "dropped", "expired"]
 
@@ -24,7 +24,7 @@ _ULID = re.compile(r"[0-7][0-9A-HJKMNP-TV-Z]{25}")
 
 @dataclass(frozen=True)
 class Importer:
-    desk: Desk
+    writer: Writer
     scanner: Scanner
     name: str
     project: Project
@@ -53,7 +53,7 @@ class Importer:
                 proposals.append(self._proposal(entry, key))
         fresh = self._without_waiting_twins(proposals)
         results["waiting"] += len(proposals) - len(fresh)
-        if (verdicts := self.desk.decide(fresh, "pack")) is None:
+        if (verdicts := self.writer.decide(fresh, "pack")) is None:
             raise paused()
         for verdict in verdicts:
             if verdict.outcome == "merged" and not verdict.twin_id:
@@ -68,7 +68,7 @@ class Importer:
         """Twins collapse in the queue, so one that was sent to review may have left no id."""
         waiting = [
             held.entry.fingerprint
-            for held in (self.desk.waiting() if proposals and not self.review else ())
+            for held in (self.writer.waiting() if proposals and not self.review else ())
             if held.proposal.for_review and held.proposal.project.id == self.project.id
         ]
 
@@ -81,20 +81,20 @@ class Importer:
 
     def _ids_in_use(self) -> tuple[dict[str, Result], set[str]]:
         """Ids that this project has dealt with, and those that belong to something else."""
-        shelf = self.desk.shelf
+        memory = self.writer.memory
         settled: dict[str, Result] = {}
         # A pin can outlive its entry, and must not pass to a newcomer with that id.
-        elsewhere = shelf.pins()
-        for held in self.desk.waiting():
+        elsewhere = memory.pins()
+        for held in self.writer.waiting():
             if held.proposal.project.id == self.project.id:
                 settled[held.proposal.entry_id] = "waiting"
             else:
                 elsewhere.add(held.proposal.entry_id)
-        for memory in shelf.memories:
-            gone = (key for key, stone in memory.tombstones().items() if stone.state != "restored")
+        for repo in memory.repos:
+            gone = (key for key, stone in repo.tombstones().items() if stone.state != "restored")
             settled.update(dict.fromkeys(gone, "dropped"))
-            recorded = counterpart(self.project, memory.projects())
-            for entry in memory.all_entries():
+            recorded = counterpart(self.project, repo.projects())
+            for entry in repo.all_entries():
                 was_moved = entry.origin == self.origin and not self.chosen
                 if was_moved or (recorded and entry.project == recorded.label):
                     settled[entry.id] = "known"

@@ -13,17 +13,17 @@ from metadocs.entries.project import Project, free_label, slug
 from metadocs.packs.format import PackedProject
 from metadocs.projects.registry import Marks, Registry, all_projects, best_match
 from metadocs.scanner import Scanner
-from metadocs.store.memory import Shelf
-from metadocs.store.repo import Memory
+from metadocs.store.memory import Memory
+from metadocs.store.repo import Repo
 
 _PROJECT_ID = re.compile(r"[0-9a-f]{16}")
 # With the longest suffix, a label is still short enough to be its own slug.
 _LABEL_CHARS = 31
 
 
-def source(shelf: Shelf, name: str) -> Project:
+def source(memory: Memory, name: str) -> Project:
     """The project of that name or id. A folder that was made by hand is one with no id."""
-    recorded = {one.id: one for one in shelf.projects() if one.is_named(name)}
+    recorded = {one.id: one for one in memory.projects() if one.is_named(name)}
     if len(recorded) > 1:
         raise Failure(
             "ambiguous_project",
@@ -32,10 +32,10 @@ def source(shelf: Shelf, name: str) -> Project:
         )
     if recorded:
         return next(iter(recorded.values()))
-    folders = _folders(shelf.home)
+    folders = _folders(memory.home)
     if label := next((one for one in (name, slug(name)) if one in folders), None):
         return Project("", label)
-    names = sorted(folders | {one.label for one in shelf.projects()})
+    names = sorted(folders | {one.label for one in memory.projects()})
     raise Failure(
         "unknown_project",
         f"No project with entries is called {name}.",
@@ -52,11 +52,11 @@ def as_indexed(db: Database, project: Project) -> tuple[Project, list[str]]:
 
 
 def destination(
-    db: Database, shelf: Shelf, scanner: Scanner, packed: PackedProject, chosen: str | None
+    db: Database, memory: Memory, scanner: Scanner, packed: PackedProject, chosen: str | None
 ) -> tuple[Project, bool]:
     """Where a pack lands, and whether that project is new. A pack never alters a known one."""
     registry = Registry(db, scanner)
-    registry.adopt(shelf.own_projects())
+    registry.adopt(memory.own_projects())
     # The checkout that the person stands in may have had no session yet.
     registry.project_here(os.getcwd())
     if chosen is not None:
@@ -69,7 +69,7 @@ def destination(
     key = _by_identity(aliases, _marks(db)) or _id_for(packed, aliases)
     if key in known:
         return known[key], False
-    taken = {*(one.label for one in known.values()), *map(slug, os.listdir(shelf.home.root))}
+    taken = {*(one.label for one in known.values()), *map(slug, os.listdir(memory.home.root))}
     label = free_label(_plain_label(scanner.redact(visible(packed.label))), key, taken)
     return Project(key, label, tuple(aliases)), True
 
@@ -103,5 +103,5 @@ def _marks(db: Database) -> dict[str, Marks]:
     return {project: Marks.sorted_from(found) for project, found in aliases.items()}
 
 
-def _folders(memory: Memory) -> set[str]:
-    return set(filter(None, map(layout.project_of, memory.all_paths())))
+def _folders(repo: Repo) -> set[str]:
+    return set(filter(None, map(layout.project_of, repo.all_paths())))

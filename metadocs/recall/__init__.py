@@ -7,7 +7,7 @@ no process, so whatever is slow to import is imported where it is needed.
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.config import Config
 from metadocs.recall.cache import Cache
 from metadocs.recall.hit import Freshness, Hit
@@ -18,8 +18,8 @@ __all__ = ["OWN", "PAUSED", "PERSONAL", "Filters", "Freshness", "Hit", "Recall",
 
 
 @contextmanager
-def open_recall(home: Home, config: Config) -> Iterator[Recall]:
+def open_recall(paths: Paths, config: Config) -> Iterator[Recall]:
     """The memory as it is now. Open it afresh for each request, in the thread that uses it."""
-    with closing(Cache(home, config)) as cache:
+    with closing(Cache(paths, config)) as cache:
         cache.bring_up_to_date()
-        yield Recall(cache, home, config)
+        yield Recall(cache, paths, config)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from metadocs.base.text import counted, shorten
 from metadocs.entries.wrapper_tags import BRIEF, INDEX
 from metadocs.recall.hit import Hit
-from metadocs.recall.selection import Selection
+from metadocs.recall.selection import EntryFilter
 from metadocs.recall.wrapper import enclose, index_line, inert, wrap
 
 _LIMIT = 9_000
@@ -34,7 +34,7 @@ class Entries(NamedTuple):
     total: int
 
 
-def gather(recalled: Selection, scopes: Sequence[str], seconds: float) -> Entries:
+def gather(recalled: EntryFilter, scopes: Sequence[str], seconds: float) -> Entries:
     personal, project = recalled.where("scope = ''"), recalled.among("scope", scopes)
     parts = [
         personal.where("standing"),

@@ -11,7 +11,7 @@ from metadocs import __version__
 from metadocs.base import stamps
 from metadocs.base.errors import Failure, Problem, decode_problems
 from metadocs.base.files import try_lock
-from metadocs.base.paths import Home, team_roots
+from metadocs.base.paths import Paths, team_roots
 from metadocs.base.text import digest
 from metadocs.config import Config
 
@@ -86,15 +86,15 @@ Parameters = Sequence[object] | Mapping[str, object]
 
 
 class Cache:
-    def __init__(self, home: Home, config: Config) -> None:
+    def __init__(self, paths: Paths, config: Config) -> None:
         self.notices: list[Problem] = []
-        self.path = home.search_file
+        self.path = paths.search_file
         self.is_paused = False
         # Why some team's entries are missing.
         self.repo_problems: list[Problem] = []
-        self._home = home
+        self._paths = paths
         self._config = config
-        self._roots = [config.require_repo(), *team_roots(home)]
+        self._roots = [config.require_repo(), *team_roots(paths)]
         self._in_memory = False
         self._connection: sqlite3.Connection | None = None
 
@@ -187,7 +187,7 @@ class Cache:
             from metadocs.recall.refresh import refresh
 
             now.let_settle()
-            refresh(self, self._home, self._config, now)
+            refresh(self, self._paths, self._config, now)
             self._read_state()
 
     def _has_format(self) -> bool:

@@ -5,7 +5,7 @@ import os
 from typing import NamedTuple
 
 from metadocs.base import stamps
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import digest, valid_unicode
 from metadocs.recall.cache import Cache
 from metadocs.recall.local import peek
@@ -57,9 +57,9 @@ class WorkTree(NamedTuple):
 
 
 class Checkouts:
-    def __init__(self, cache: Cache, home: Home) -> None:
+    def __init__(self, cache: Cache, paths: Paths) -> None:
         self._cache = cache
-        self._index = home.index_file
+        self._index = paths.index_file
         self._trees: dict[str, WorkTree | None] = {}
 
     def project_at(self, folder: str) -> str | None:

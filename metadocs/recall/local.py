@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import counted
 
 
@@ -21,12 +21,12 @@ def peek(file: Path, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         return []
 
 
-def needs_attention(home: Home, untrusted: int) -> str:
+def needs_attention(paths: Paths, untrusted: int) -> str:
     """One line for the person, or nothing. Teammates' `untrusted` entries wait in no queue."""
-    runs = peek(home.index_file, "SELECT finished, failures FROM runs ORDER BY key DESC LIMIT 3")
+    runs = peek(paths.index_file, "SELECT finished, failures FROM runs ORDER BY key DESC LIMIT 3")
     # The newest run may be unfinished because it is still going.
     ended = runs[1:] if runs and runs[0][0] is None else runs
-    held = peek(home.review_file, "SELECT count(*) FROM held WHERE state = 'waiting'")
+    held = peek(paths.review_file, "SELECT count(*) FROM held WHERE state = 'waiting'")
     news = []
     if ended and (ended[0][0] is None or ended[0][1] != "[]"):
         news.append("runs are failing (`metadocs status` says why)")

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from metadocs.base.errors import Failure, Problem
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import valid_unicode
 from metadocs.config import Config
 from metadocs.recall.cache import Cache, is_damage
 from metadocs.recall.checkouts import Checkouts
 from metadocs.recall.freshness.checker import Checker
 from metadocs.recall.hit import Hit
-from metadocs.recall.selection import OWN, PERSONAL, Filters, Selection
+from metadocs.recall.selection import OWN, PERSONAL, EntryFilter, Filters
 
 PAUSED = "The memory is paused, so nothing is recalled. `metadocs resume` ends the pause."
 
@@ -53,13 +53,13 @@ def _mending(
 class Recall:
     """`here` is always a project's id, as `project_at` gives it, or None."""
 
-    def __init__(self, cache: Cache, home: Home, config: Config) -> None:
+    def __init__(self, cache: Cache, paths: Paths, config: Config) -> None:
         self.paused = cache.is_paused
         self._cache = cache
-        self._home = home
+        self._paths = paths
         self._config = config
-        self._checkouts = Checkouts(cache, home)
-        self._all = Selection(cache, Checker(cache, self._checkouts))
+        self._checkouts = Checkouts(cache, paths)
+        self._all = EntryFilter(cache, Checker(cache, self._checkouts))
         self._recalled = self._all.where("0") if self.paused else self._all.live()
 
     @property
@@ -119,9 +119,9 @@ class Recall:
     @_mending
     def known_error(self, prompt: str, here: str | None) -> Hit | None:
         """The bug whose error text is in the prompt. Another project's must match at length."""
-        from metadocs.recall.search.error_texts import Prompt
+        from metadocs.recall.search.error_texts import PromptWords
 
-        said, scopes = Prompt(prompt), self._checkouts.scopes(here)
+        said, scopes = PromptWords(prompt), self._checkouts.scopes(here)
         possible = self._recalled.where("NOT draft").among("anchor", said.words)
         source = "errors JOIN entries ON key = entry"
         found = [
@@ -174,7 +174,7 @@ class Recall:
         entries = brief.gather(self._recalled, self._checkouts.scopes(here), _HOOK_SECONDS)
         labels = self._cache.rows("SELECT label FROM projects WHERE id = ?", [here])
         label = labels[0][0] if labels else None
-        news = needs_attention(self._home, self._all.where("awaits_review").count())
+        news = needs_attention(self._paths, self._all.where("awaits_review").count())
         return brief.compose(label, entries, self.topics(), news, in_bytes)
 
     @_mending
@@ -229,7 +229,7 @@ class Recall:
         }
         return {name: dict(sorted(Counter(found).items())) for name, found in values.items()}
 
-    def _scores(self, query: str, chosen: Selection) -> dict[int, float]:
+    def _scores(self, query: str, chosen: EntryFilter) -> dict[int, float]:
         from metadocs.recall.search import keywords, ranking
 
         def allowed(keys: Iterable[int]) -> set[int]:

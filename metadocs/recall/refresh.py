@@ -5,7 +5,7 @@ from dataclasses import astuple, replace
 
 from metadocs import __version__
 from metadocs.base.errors import encode_problems
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.stamps import Stamps
 from metadocs.base.text import digest, valid_unicode, visible
 from metadocs.config import Config
@@ -16,8 +16,8 @@ from metadocs.recall.freshness import citations
 from metadocs.recall.search import error_texts
 from metadocs.recall.search.terms import indexed
 from metadocs.scanner import Scanner
-from metadocs.store.memory import Shelf
-from metadocs.store.repo import Memory
+from metadocs.store.memory import Memory
+from metadocs.store.repo import Repo
 from metadocs.store.trust import ruling_on
 
 # Of entries that share an id, one in the home repo counts, so that nobody can take over a pin.
@@ -29,8 +29,8 @@ AND key != (
 )"""
 
 
-def refresh(cache: Cache, home: Home, config: Config, now: Stamps) -> None:
-    shelf, scanner = Shelf(home, config), Scanner.configured(config)
+def refresh(cache: Cache, paths: Paths, config: Config, now: Stamps) -> None:
+    memory, scanner = Memory(paths, config), Scanner.configured(config)
     rules = digest(__version__, scanner.fingerprint)
     if cache.fact("rules") not in (None, rules):
         cache.start_over()
@@ -38,10 +38,10 @@ def refresh(cache: Cache, home: Home, config: Config, now: Stamps) -> None:
         cache.set_fact("rules", rules)
         cache.set_fact("stamp", "")
     gone = dict(cache.rows("SELECT name, stamp FROM documents"))
-    for memory in shelf.memories:
-        filler, paths = _Filler(cache, shelf, memory, scanner), set(memory.all_paths())
+    for repo in memory.repos:
+        filler, documents = _Filler(cache, memory, repo, scanner), set(repo.all_paths())
         for (root, path), of_file in now.documents.items():
-            if root == str(memory.root) and path in paths:
+            if root == str(repo.root) and path in documents:
                 name, stamp = digest(root, path)[:16], now.records + of_file
                 if gone.pop(name, None) != stamp:
                     # A document at a time, so that a hook which is cut off still makes progress.
@@ -52,22 +52,24 @@ def refresh(cache: Cache, home: Home, config: Config, now: Stamps) -> None:
         for name in gone:
             _remove(cache, cache.rows("SELECT key FROM entries WHERE document = ?", [name]))
             cache.execute("DELETE FROM documents WHERE name = ?", [name])
-        _finish(cache, shelf, scanner)
+        _finish(cache, memory, scanner)
         cache.set_fact("stamp", now.whole)
 
 
-def _finish(cache: Cache, shelf: Shelf, scanner: Scanner) -> None:
+def _finish(cache: Cache, memory: Memory, scanner: Scanner) -> None:
     cache.execute("DELETE FROM projects")
-    for project in shelf.projects():
+    for project in memory.projects():
         aliases = [valid_unicode(alias) for alias in project.aliases if not scanner.find(alias)]
         row = [project.id, scanner.redact(project.label), json.dumps(aliases)]
         cache.execute("INSERT INTO projects VALUES (?, ?, ?)", row)
     cache.execute("UPDATE entries SET pinned = 0, shadowed = 0 WHERE pinned OR shadowed")
-    for pin in shelf.pins():
+    for pin in memory.pins():
         cache.execute("UPDATE entries SET pinned = 1 WHERE id = ?", [valid_unicode(pin)])
     cache.execute(_SHADOW)
-    cache.set_fact("paused", shelf.is_paused())
-    problems = (replace(one, message=scanner.redact_message(one.message)) for one in shelf.problems)
+    cache.set_fact("paused", memory.is_paused())
+    problems = (
+        replace(one, message=scanner.redact_message(one.message)) for one in memory.problems
+    )
     cache.set_fact("problems", encode_problems(problems))
     if cache.fact("removed"):
         # FTS5 keeps the words of a deleted row until its segments are merged.
@@ -85,21 +87,21 @@ def _remove(cache: Cache, keys: list[tuple[int]]) -> None:
 
 
 class _Filler:
-    def __init__(self, cache: Cache, shelf: Shelf, memory: Memory, scanner: Scanner) -> None:
+    def __init__(self, cache: Cache, memory: Memory, repo: Repo, scanner: Scanner) -> None:
         self._cache = cache
-        self._shelf = shelf
         self._memory = memory
+        self._repo = repo
         self._scanner = scanner
 
     def fill(self, name: str, path: str) -> None:
         old = dict(self._cache.rows("SELECT sum, key FROM entries WHERE document = ?", [name]))
-        entries = list(self._memory.document(path).entries.values())
-        project_id = self._shelf.project_id(self._memory, entries[0]) if entries else None
+        entries = list(self._repo.document(path).entries.values())
+        project_id = self._memory.project_id(self._repo, entries[0]) if entries else None
         shown_path = "/".join(self._scanner.redact(part) for part in visible(path).split("/"))
         for entry in entries:
-            author = self._shelf.teammate(self._memory, entry)
-            withheld = self._shelf.is_withheld(self._memory, entry)
-            awaits_review = withheld and ruling_on(self._shelf.home, entry) is None
+            author = self._memory.teammate(self._repo, entry)
+            withheld = self._memory.is_withheld(self._repo, entry)
+            awaits_review = withheld and ruling_on(self._memory.home, entry) is None
             about = repr((entry.id, project_id, author, withheld, awaits_review))
             total = digest(entry.raw.rstrip(), about)[:16]
             if old.pop(total, None) is None:
@@ -109,7 +111,7 @@ class _Filler:
                     "sum": total,
                     # An id that was typed may itself be a secret.
                     "id": entry.id if clean.meta.get("id") == entry.meta.get("id") else clean.id,
-                    "in_team": self._memory is not self._shelf.home,
+                    "in_team": self._repo is not self._memory.home,
                     "scope": project_id or (f"label:{clean.project}" if clean.project else ""),
                     "author": author and self._plain(author),
                     "draft": entry.is_draft,
@@ -148,7 +150,7 @@ class _Filler:
             "origin": plain(entry.origin),
             "receipts": receipts,
             "file": entry.path,
-            "repo": str(self._memory.root),
+            "repo": str(self._repo.root),
             "hand_edited": hand_edited,
             "tags": tags,
             "type": meta.get("type"),

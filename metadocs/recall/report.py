@@ -7,27 +7,29 @@ from typing import NamedTuple
 
 from metadocs import config as settings
 from metadocs.base.errors import Problem
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import one_line, shorten, visible
 from metadocs.recall import PAUSED, Hit, open_recall
 from metadocs.recall.checkouts import current_folder
-from metadocs.recall.served import hand_over
+from metadocs.recall.served import record_served
 from metadocs.recall.wrapper import wrap
 
 LIMIT = 10
 _EXCERPT_CHARS = 180
 
 
-class Report(NamedTuple):
+class SearchOutput(NamedTuple):
     # For standard output, and for standard error.
     result: str
     remark: str
     warnings: Sequence[Problem]
 
 
-def search(query: str, project: str | None, kind: str | None, limit: int, as_json: bool) -> Report:
-    home = Home.locate()
-    with open_recall(home, settings.load(home.config_file)) as recall:
+def search(
+    query: str, project: str | None, kind: str | None, limit: int, as_json: bool
+) -> SearchOutput:
+    paths = Paths.locate()
+    with open_recall(paths, settings.load(paths.config_file)) as recall:
         hits = recall.search(query, recall.project_at(current_folder()), project, kind, limit)
         remark = "" if hits or as_json else "No entries match."
         if recall.paused:
@@ -36,10 +38,14 @@ def search(query: str, project: str | None, kind: str | None, limit: int, as_jso
             remark = f"No project is called {project}. `metadocs list` shows those with entries."
     # What goes to no terminal may be going to an agent.
     if not os.isatty(1):
-        hand_over(home, "\n".join(map(wrap, hits)))
+        record_served(paths, "\n".join(map(wrap, hits)))
     if as_json:
-        return Report(json.dumps([hit.as_json() for hit in hits], indent=2), remark, recall.notices)
-    return Report(visible("\n\n".join(map(_described, hits))), visible(remark), recall.notices)
+        return SearchOutput(
+            json.dumps([hit.as_json() for hit in hits], indent=2), remark, recall.notices
+        )
+    return SearchOutput(
+        visible("\n\n".join(map(_described, hits))), visible(remark), recall.notices
+    )
 
 
 def _described(hit: Hit) -> str:

@@ -26,7 +26,7 @@ class Filters(NamedTuple):
     freshness: str | None = None
 
 
-class Selection:
+class EntryFilter:
     """Each method that narrows it gives a new one."""
 
     def __init__(
@@ -37,18 +37,18 @@ class Selection:
         self._where = where
         self._given = given
 
-    def where(self, test: str, *given: object) -> "Selection":
+    def where(self, test: str, *given: object) -> "EntryFilter":
         narrower = f"{self._where} AND ({test})"
-        return Selection(self._cache, self._checker, narrower, (*self._given, *given))
+        return EntryFilter(self._cache, self._checker, narrower, (*self._given, *given))
 
-    def among(self, column: str, values: Iterable[object]) -> "Selection":
+    def among(self, column: str, values: Iterable[object]) -> "EntryFilter":
         return self.where(f"{column} IN (SELECT value FROM json_each(?))", json.dumps([*values]))
 
-    def live(self) -> "Selection":
+    def live(self) -> "EntryFilter":
         """What an agent may be given."""
         return self.where("NOT withheld AND (expires IS NULL OR expires >= ?)", _today())
 
-    def filtered(self, filters: Filters) -> "Selection":
+    def filtered(self, filters: Filters) -> "EntryFilter":
         """By all but freshness, which the cache alone cannot tell."""
         chosen = self
         if name := filters.project:

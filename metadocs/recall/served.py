@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from metadocs.base.database import Database
 from metadocs.base.errors import Failure
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import digest
 from metadocs.entries.wrapper_tags import ENTRY
 
@@ -36,21 +36,21 @@ CREATE TABLE given (
 )
 
 
-class Given(NamedTuple):
+class Served(NamedTuple):
     words: frozenset[int]
     # When an agent first had it.
     time: float
 
 
-def hand_over(home: Home, text: str) -> str:
+def record_served(paths: Paths, text: str) -> str:
     """Everything from the memory passes through here on its way to an agent."""
     # An agent in a read-only sandbox is still answered. A run reports a damaged record.
     with suppress(Failure, OSError):
-        note_given(home.data_dir, text)
+        note_served(paths.data_dir, text)
     return text
 
 
-def note_given(data_dir: Path, output: str) -> None:
+def note_served(data_dir: Path, output: str) -> None:
     """Record what an agent is about to read. Most calls find nothing to write."""
     now = time.time()
     texts = (entry or _INDEX_MARKS.sub("", line) for entry, line in _PIECE.findall(output))
@@ -74,12 +74,12 @@ def note_given(data_dir: Path, output: str) -> None:
             db.execute("DELETE FROM given WHERE last < ?", [now - KEPT_DAYS * _DAY])
 
 
-def all_given(data_dir: Path) -> list[Given]:
+def all_served(data_dir: Path) -> list[Served]:
     if not (data_dir / _FILE).exists():
         return []
     with _open(data_dir) as db:
         rows = db.rows("SELECT words, first FROM given")
-    return [Given(frozenset(map(int, words.split())), first) for words, first in rows]
+    return [Served(frozenset(map(int, words.split())), first) for words, first in rows]
 
 
 def _open(data_dir: Path) -> Database:

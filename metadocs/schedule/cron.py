@@ -9,7 +9,7 @@ import shutil
 
 from metadocs.base.errors import Failure
 from metadocs.base.files import write_atomically
-from metadocs.schedule.job import Job, ask, tell
+from metadocs.schedule.job import ScheduledJob, ask, tell
 
 _BEGIN = b"# BEGIN metadocs (written by `metadocs enable`, removed by `metadocs disable`)"
 _END = b"# END metadocs"
@@ -26,7 +26,7 @@ class Cron:
     def is_installed(self) -> bool:
         return _BEGIN in ask("crontab", "-l").stdout
 
-    def install(self, job: Job) -> list[str]:
+    def install(self, job: ScheduledJob) -> list[str]:
         before, after = _around_block(_read())
         block = b"\n".join([_BEGIN, f"{job.minute} * * * * {_command(job)}".encode(), _END, b""])
         separator = b"\n" if before and not before.endswith(b"\n") else b""
@@ -42,13 +42,13 @@ class Cron:
         return ["the metadocs block of your crontab"]
 
 
-def _command(job: Job) -> str:
+def _command(job: ScheduledJob) -> str:
     assignments = (f"{name}={shlex.quote(value)}" for name, value in job.environment.items())
     command = f"{' '.join(assignments)} {shlex.join(job.argv)}"
-    command += f" >> {shlex.quote(str(job.home.scheduler_log))} 2>&1"
+    command += f" >> {shlex.quote(str(job.paths.scheduler_log))} 2>&1"
     if len(command.encode()) + command.count("%") > _LONGEST_COMMAND or "\\" in command:
-        write_atomically(job.home.job_script, f"{command}\n".encode())
-        command = shlex.join(["/bin/sh", str(job.home.job_script)])
+        write_atomically(job.paths.job_script, f"{command}\n".encode())
+        command = shlex.join(["/bin/sh", str(job.paths.job_script)])
     # To cron, a bare % is a line break.
     return command.replace("%", "\\%")
 

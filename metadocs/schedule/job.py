@@ -8,7 +8,7 @@ from pathlib import Path
 
 from metadocs.base import processes
 from metadocs.base.errors import Failure
-from metadocs.base.paths import Home, user_name
+from metadocs.base.paths import Paths, user_name
 from metadocs.scanner import Scanner
 from metadocs.sources import all_sources
 
@@ -31,11 +31,11 @@ _SCHEDULER_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Job:
+class ScheduledJob:
     argv: tuple[str, ...]
     environment: dict[str, str]
     daily_at: str
-    home: Home
+    paths: Paths
     # Variables that were not frozen because they hold a secret.
     left_out: tuple[str, ...] = ()
 
@@ -48,7 +48,7 @@ class Job:
         return int(self.daily_at[3:])
 
 
-def freeze(home: Home, daily_at: str, scanner: Scanner) -> Job:
+def freeze(paths: Paths, daily_at: str, scanner: Scanner) -> ScheduledJob:
     found = {name: os.environ[name] for name in _FROZEN if os.environ.get(name)}
     for name in (name for source in all_sources() for name in source.variables):
         if place := os.path.expanduser(os.environ.get(name, "")):
@@ -63,7 +63,7 @@ def freeze(home: Home, daily_at: str, scanner: Scanner) -> Job:
         **{name: value for name, value in found.items() if name not in secret},
     }
     if os.environ.get("METADOCS_HOME"):
-        environment["METADOCS_HOME"] = str(home.data_dir)
+        environment["METADOCS_HOME"] = str(paths.data_dir)
     # An agent's socket under /tmp is gone at the next login, but these places last.
     if os.environ.get("SSH_AUTH_SOCK", "").startswith(("/run/user/", f"{Path.home()}/")):
         environment["SSH_AUTH_SOCK"] = os.environ["SSH_AUTH_SOCK"]
@@ -77,7 +77,7 @@ def freeze(home: Home, daily_at: str, scanner: Scanner) -> Job:
                 "Change it, then run `metadocs enable` again.",
             )
     unfrozen = [name for name in ("CLAUDE_CODE_OAUTH_TOKEN",) if os.environ.get(name)]
-    return Job(argv, environment, daily_at, home, (*secret, *unfrozen))
+    return ScheduledJob(argv, environment, daily_at, paths, (*secret, *unfrozen))
 
 
 def holds_a_secret(value: str, scanner: Scanner) -> bool:

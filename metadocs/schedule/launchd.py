@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from metadocs.base.files import bundled, write_atomically
-from metadocs.schedule.job import Job, ask, tell
+from metadocs.schedule.job import ScheduledJob, ask, tell
 
 _LABEL = "local.metadocs.run"
 
@@ -20,7 +20,7 @@ class Launchd:
     def is_installed(self) -> bool:
         return _file().exists() and not ask("launchctl", "print", _service()).code
 
-    def install(self, job: Job) -> list[str]:
+    def install(self, job: ScheduledJob) -> list[str]:
         write_atomically(_file(), plist_for(job))
         ask("launchctl", "bootout", _service())
         ask("launchctl", "enable", _service())
@@ -35,7 +35,7 @@ class Launchd:
         return [str(_file())]
 
 
-def plist_for(job: Job) -> bytes:
+def plist_for(job: ScheduledJob) -> bytes:
     fixed = plistlib.loads((bundled("launchd") / f"{_LABEL}.plist").read_bytes())
     return plistlib.dumps(
         {
@@ -43,8 +43,8 @@ def plist_for(job: Job) -> bytes:
             "ProgramArguments": list(job.argv),
             "EnvironmentVariables": job.environment,
             "StartCalendarInterval": {"Hour": job.hour, "Minute": job.minute},
-            "StandardOutPath": str(job.home.scheduler_log),
-            "StandardErrorPath": str(job.home.scheduler_log),
+            "StandardOutPath": str(job.paths.scheduler_log),
+            "StandardErrorPath": str(job.paths.scheduler_log),
         }
     )
 

@@ -7,9 +7,9 @@ from typing import Protocol
 
 from metadocs.base.errors import Failure
 from metadocs.base.files import make_private_dir, read_if_present, write_atomically
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.schedule.cron import Cron
-from metadocs.schedule.job import Job
+from metadocs.schedule.job import ScheduledJob
 from metadocs.schedule.launchd import Launchd
 from metadocs.schedule.systemd import Systemd
 
@@ -21,7 +21,7 @@ class Scheduler(Protocol):
 
     def is_installed(self) -> bool: ...
 
-    def install(self, job: Job) -> list[str]:
+    def install(self, job: ScheduledJob) -> list[str]:
         """Returns the places that were written."""
 
     def remove(self) -> list[str]:
@@ -41,7 +41,7 @@ class Schedule:
     version: int = 1
 
 
-def enable(job: Job) -> tuple[Schedule, list[str]]:
+def enable(job: ScheduledJob) -> tuple[Schedule, list[str]]:
     scheduler = next((one for one in SCHEDULERS.values() if one.is_available()), None)
     if scheduler is None:
         raise Failure(
@@ -49,36 +49,36 @@ def enable(job: Job) -> tuple[Schedule, list[str]]:
             "There is no systemd user session here, and no `crontab` on the PATH.",
             "Install cron, or run `metadocs run` from a scheduler of your own.",
         )
-    make_private_dir(job.home.data_dir)
+    make_private_dir(job.paths.data_dir)
     # Made here, since the scheduler would make it readable by all.
-    job.home.scheduler_log.touch(mode=0o600)
+    job.paths.scheduler_log.touch(mode=0o600)
     written = scheduler.install(job)
     schedule = Schedule(
         scheduler.name, job.daily_at, time.time(), job.argv[0], job.environment["PATH"]
     )
-    write_atomically(job.home.schedule_file, json.dumps(asdict(schedule), indent=2).encode())
+    write_atomically(job.paths.schedule_file, json.dumps(asdict(schedule), indent=2).encode())
     for other in SCHEDULERS.values():
         if other is not scheduler and other.is_installed():
             other.remove()
     return schedule, written
 
 
-def disable(home: Home) -> list[str]:
+def disable(paths: Paths) -> list[str]:
     """Looks in every scheduler, so that it also works when our own record is lost."""
-    recorded = read_if_present(home.schedule_file) or b""
+    recorded = read_if_present(paths.schedule_file) or b""
     removed = [
         place
         for name, scheduler in SCHEDULERS.items()
         if f'"{name}"'.encode() in recorded or scheduler.is_installed()
         for place in scheduler.remove()
     ]
-    home.schedule_file.unlink(missing_ok=True)
-    home.job_script.unlink(missing_ok=True)
+    paths.schedule_file.unlink(missing_ok=True)
+    paths.job_script.unlink(missing_ok=True)
     return removed
 
 
-def installed(home: Home) -> Schedule | None:
-    stored = read_if_present(home.schedule_file)
+def installed(paths: Paths) -> Schedule | None:
+    stored = read_if_present(paths.schedule_file)
     if stored is None:
         return None
     import msgspec
@@ -90,7 +90,7 @@ def installed(home: Home) -> Schedule | None:
     except (ValueError, KeyError) as error:
         raise Failure(
             "schedule_damaged",
-            f"Cannot read {home.schedule_file}: {error}.",
+            f"Cannot read {paths.schedule_file}: {error}.",
             "Run `metadocs enable` to write it again.",
         ) from None
     return schedule

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from metadocs.base.files import write_atomically
-from metadocs.schedule.job import Job, ask, tell
+from metadocs.schedule.job import ScheduledJob, ask, tell
 
 _TIMER = "metadocs.timer"
 _UNITS = ("metadocs.service", _TIMER)
@@ -21,7 +21,7 @@ class Systemd:
     def is_installed(self) -> bool:
         return (_folder() / _TIMER).exists() and not ask(*_SYSTEMCTL, "is-enabled", _TIMER).code
 
-    def install(self, job: Job) -> list[str]:
+    def install(self, job: ScheduledJob) -> list[str]:
         for unit, text in units_for(job).items():
             write_atomically(_folder() / unit, text.encode())
         tell(*_SYSTEMCTL, "daemon-reload")
@@ -38,7 +38,7 @@ class Systemd:
         return [str(file) for file in present]
 
 
-def units_for(job: Job) -> dict[str, str]:
+def units_for(job: ScheduledJob) -> dict[str, str]:
     from metadocs.base.templates import render
 
     # systemd refuses these characters in a program's path, but not in an argument.

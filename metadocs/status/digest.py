@@ -4,10 +4,10 @@ import time
 from dataclasses import dataclass, field
 
 from metadocs.base.files import read_if_present, write_atomically
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.entries.entry import Entry
 from metadocs.status.log_wording import is_sharing
-from metadocs.store.memory import Shelf
+from metadocs.store.memory import Memory
 from metadocs.store.timeline import Step, Timeline
 
 _DAY = 86_400
@@ -23,13 +23,13 @@ class Digest:
     retired: list[Step] = field(default_factory=list)
 
 
-def gather_digest(home: Home, shelf: Shelf, since: float | None) -> Digest:
+def gather_digest(paths: Paths, memory: Memory, since: float | None) -> Digest:
     """By default the last day, or back to the last look if that was earlier."""
-    looked, started = last_looked(home), time.time()
+    looked, started = last_looked(paths), time.time()
     digest = Digest(min(started - _DAY, looked) if since is None else since)
-    live = {entry.id: entry for _, entry in shelf.all_entries()}
+    live = {entry.id: entry for _, entry in memory.all_entries()}
     listed = {""}
-    for event in Timeline().steps(shelf):
+    for event in Timeline().steps(memory):
         entry = live.get(event.entry_id)
         if event.entry_id in listed or not _is_told(event):
             continue
@@ -42,13 +42,13 @@ def gather_digest(home: Home, shelf: Shelf, since: float | None) -> Digest:
         elif not entry and event.operation in _REMOVING:
             digest.retired.insert(0, event)
     if digest.since <= looked:
-        write_atomically(home.looked_file, str(started).encode())
+        write_atomically(paths.looked_file, str(started).encode())
     return digest
 
 
-def last_looked(home: Home) -> float:
+def last_looked(paths: Paths) -> float:
     try:
-        return float(read_if_present(home.looked_file) or 0)
+        return float(read_if_present(paths.looked_file) or 0)
     except ValueError:
         return 0
 

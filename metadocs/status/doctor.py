@@ -8,7 +8,7 @@ from pathlib import Path
 from metadocs import config as settings
 from metadocs.base import git
 from metadocs.base.errors import Failure, Problem, collect_failures
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import counted
 from metadocs.config import Config
 from metadocs.distill.prompt import instructions
@@ -20,8 +20,8 @@ from metadocs.index.schema import open_index
 from metadocs.schedule import manager
 from metadocs.status.gather import gather, is_warning
 from metadocs.status.sources import describe_sources
-from metadocs.store.git_repo import Repo
-from metadocs.store.repo import Memory
+from metadocs.store.git_repo import GitRepo
+from metadocs.store.repo import Repo
 from metadocs.sync.remote import Remote, no_remote
 from metadocs.writing.review import ReviewQueue
 
@@ -37,26 +37,26 @@ class Check:
         return all(map(is_warning, self.problems))
 
 
-def examine(home: Home, with_call: bool = False) -> list[Check]:
+def examine(paths: Paths, with_call: bool = False) -> list[Check]:
     checks = [
         _check("git", lambda: git.output(Path("/"), "--version")),
-        _check("config", lambda: _config(home)),
+        _check("config", lambda: _config(paths)),
     ]
     if not all(check.ok for check in checks):
         return checks
-    config = settings.load(home.config_file)
+    config = settings.load(paths.config_file)
     engine = engine_for(config)
     checks += [
         _check("repo", lambda: _repo(config)),
-        _check("databases", lambda: _databases(home)),
-        *_sources(home, config),
+        _check("databases", lambda: _databases(paths)),
+        *_sources(paths, config),
         _check("engine", lambda: _engine(engine, config)),
     ]
     if with_call and checks[-1].ok:
-        checks.append(_check("call", lambda: _call(home, engine, config)))
-    checks.append(_check("schedule", lambda: _schedule(home, config)))
+        checks.append(_check("call", lambda: _call(paths, engine, config)))
+    checks.append(_check("schedule", lambda: _schedule(paths, config)))
     named = {problem.code for check in checks for problem in check.problems}
-    rest = [problem for problem in gather(home, config).problems if problem.code not in named]
+    rest = [problem for problem in gather(paths, config).problems if problem.code not in named]
     return [*checks, Check("status", "" if rest else "no other problems", rest)]
 
 
@@ -67,35 +67,35 @@ def _check(name: str, look: Callable[[], str]) -> Check:
     return check
 
 
-def _config(home: Home) -> str:
-    settings.load(home.config_file)
-    return str(home.config_file)
+def _config(paths: Paths) -> str:
+    settings.load(paths.config_file)
+    return str(paths.config_file)
 
 
 def _repo(config: Config) -> str:
-    memory = Memory(config.require_repo())
-    memory.require_writable()
-    repo = Repo(memory.root)
-    repo.require_settled()
-    remote = Remote.of(repo)
+    repo = Repo(config.require_repo())
+    repo.require_writable()
+    git_repo = GitRepo(repo.root)
+    git_repo.require_settled()
+    remote = Remote.of(git_repo)
     if config.push and not remote:
-        raise no_remote(memory.root)
+        raise no_remote(repo.root)
     pushing = f", syncing with {remote.address}" if config.push and remote else ""
-    return f"{memory.root}, {counted(len(memory.all_entries()), 'entry', 'entries')}{pushing}"
+    return f"{repo.root}, {counted(len(repo.all_entries()), 'entry', 'entries')}{pushing}"
 
 
-def _databases(home: Home) -> str:
-    with open_index(home) as index, ReviewQueue(home) as queue:
+def _databases(paths: Paths) -> str:
+    with open_index(paths) as index, ReviewQueue(paths) as queue:
         index.check_integrity()
         queue.check_integrity()
-    return f"{home.data_dir}, intact"
+    return f"{paths.data_dir}, intact"
 
 
-def _sources(home: Home, config: Config) -> list[Check]:
+def _sources(paths: Paths, config: Config) -> list[Check]:
     failed = Check("sources")
     with collect_failures(failed.problems):
         return [
-            Check(f"source {agent}", one) for agent, one in describe_sources(home, config).items()
+            Check(f"source {agent}", one) for agent, one in describe_sources(paths, config).items()
         ]
     return [failed]
 
@@ -107,9 +107,9 @@ def _engine(engine: Engine, config: Config) -> str:
     return f"{engine.name}: {detail}"
 
 
-def _call(home: Home, engine: Engine, config: Config) -> str:
+def _call(paths: Paths, engine: Engine, config: Config) -> str:
     try:
-        with open_index(home) as db:
+        with open_index(paths) as db:
             usage = try_engine(db, engine, config.topics)
     except (ProtocolError, Unanswered) as error:
         engine.room(instructions(config.topics))
@@ -124,8 +124,8 @@ def _call(home: Home, engine: Engine, config: Config) -> str:
     )
 
 
-def _schedule(home: Home, config: Config) -> str:
-    schedule = manager.installed(home)
+def _schedule(paths: Paths, config: Config) -> str:
+    schedule = manager.installed(paths)
     if schedule is None:
         return "off (`metadocs enable` turns it on)"
     programs = {name: [name] for name in AGENT_ENGINES}

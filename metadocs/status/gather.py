@@ -12,7 +12,7 @@ from itertools import takewhile
 from metadocs.base.database import Database
 from metadocs.base.errors import Problem, collect_failures
 from metadocs.base.files import try_lock
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import counted, utc_day
 from metadocs.base.usage import Usage
 from metadocs.config import Config
@@ -30,7 +30,7 @@ from metadocs.status.repos import RepoStatus, look_at_repo
 from metadocs.store.timeline import Timeline, news
 from metadocs.writing.limits import Limits
 from metadocs.writing.review import ReviewQueue
-from metadocs.writing.writer import Desk, open_desk
+from metadocs.writing.writer import Writer, open_writer
 
 RECENT_DAYS = 30
 _WARNINGS_KEPT_DAYS = 7
@@ -73,18 +73,18 @@ class Status:
     incomplete: bool = False
 
 
-def gather(home: Home, config: Config) -> Status:
+def gather(paths: Paths, config: Config) -> Status:
     status = Status()
-    with try_lock(home.run_lock, wait=0) as won:
+    with try_lock(paths.run_lock, wait=0) as won:
         status.running = not won
     with collect_failures(status.problems):
-        _look_at_repos(status, home, config)
-    with _own_database(status), open_index(home) as db:
+        _look_at_repos(status, paths, config)
+    with _own_database(status), open_index(paths) as db:
         _look_at_index(status, db, config)
-    with _own_database(status), ReviewQueue(home) as queue:
+    with _own_database(status), ReviewQueue(paths) as queue:
         status.held += queue.count()
     with collect_failures(status.problems):
-        _look_at_schedule(status, home, config)
+        _look_at_schedule(status, paths, config)
     status.problems = list(dict.fromkeys(status.problems))
     return status
 
@@ -119,25 +119,25 @@ def _own_database(status: Status) -> Iterator[None]:
     status.incomplete |= bool(failures)
 
 
-def _look_at_repos(status: Status, home: Home, config: Config) -> None:
-    with open_desk(home, config) as desk:
-        shelf = desk.shelf
-        live = {entry.id for _, entry in shelf.all_entries()}
+def _look_at_repos(status: Status, paths: Paths, config: Config) -> None:
+    with open_writer(paths, config) as writer:
+        memory = writer.memory
+        live = {entry.id for _, entry in memory.all_entries()}
         status.entries = len(live)
-        status.new_entries = len(news(Timeline().steps(shelf), live, last_looked(home)))
-        status.paused = shelf.is_paused()
-        status.problems += shelf.problems + _cap_problems(desk)
-        status.held += len(desk.untrusted())
-        for memory in shelf.memories:
+        status.new_entries = len(news(Timeline().steps(memory), live, last_looked(paths)))
+        status.paused = memory.is_paused()
+        status.problems += memory.problems + _cap_problems(writer)
+        status.held += len(writer.untrusted())
+        for repo in memory.repos:
             with collect_failures(status.problems):
-                look_at_repo(desk, memory, status.repos, status.problems)
+                look_at_repo(writer, repo, status.repos, status.problems)
 
 
-def _cap_problems(desk: Desk) -> list[Problem]:
-    limits, today = Limits.configured(desk.config), utc_day(time.time())
-    capped = {held.entry.path: held for held in desk.queue.waiting() if held.is_for_a_cap}
+def _cap_problems(writer: Writer) -> list[Problem]:
+    limits, today = Limits.configured(writer.config), utc_day(time.time())
+    capped = {held.entry.path: held for held in writer.queue.waiting() if held.is_for_a_cap}
     advice = (
-        limits.advice(held.entry, desk.memory_for(held).all_entries(), today)
+        limits.advice(held.entry, writer.repo_for(held).all_entries(), today)
         for held in capped.values()
     )
     return list(filter(None, advice))
@@ -203,8 +203,8 @@ def _run_problems(runs: list[RunRecord]) -> list[Problem]:
     return problems
 
 
-def _look_at_schedule(status: Status, home: Home, config: Config) -> None:
-    schedule = status.schedule = manager.installed(home)
+def _look_at_schedule(status: Status, paths: Paths, config: Config) -> None:
+    schedule = status.schedule = manager.installed(paths)
     if schedule is None:
         return
     now = datetime.now()
@@ -226,6 +226,6 @@ def _look_at_schedule(status: Status, home: Home, config: Config) -> None:
                 "run_overdue",
                 f"The scheduled run is overdue: none has started for {timing.OVERDUE_HOURS} hours.",
                 f"If this machine was on, check that {schedule.scheduler} is running and read "
-                f"{home.scheduler_log}, then run `metadocs enable` again.",
+                f"{paths.scheduler_log}, then run `metadocs enable` again.",
             )
         )

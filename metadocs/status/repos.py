@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from metadocs.base.errors import Problem
 from metadocs.entries.project import counterpart
-from metadocs.store.git_repo import Repo
-from metadocs.store.repo import Memory
-from metadocs.store.team import TeamMemory
+from metadocs.store.git_repo import GitRepo
+from metadocs.store.repo import Repo
+from metadocs.store.team import TeamRepo
 from metadocs.sync.ledger import last_sync
 from metadocs.sync.remote import Remote
-from metadocs.writing.writer import Desk
+from metadocs.writing.writer import Writer
 
 
 @dataclass(frozen=True)
@@ -25,35 +25,35 @@ class RepoStatus:
 
 
 def look_at_repo(
-    desk: Desk, memory: Memory, repos: list[RepoStatus], problems: list[Problem]
+    writer: Writer, repo: Repo, repos: list[RepoStatus], problems: list[Problem]
 ) -> None:
     """What was found before a failure stays in the two lists."""
-    repo = Repo(memory.root)
-    remote, record = Remote.of(repo), last_sync(repo)
-    team = memory if isinstance(memory, TeamMemory) else None
+    git_repo = GitRepo(repo.root)
+    remote, record = Remote.of(git_repo), last_sync(git_repo)
+    team = repo if isinstance(repo, TeamRepo) else None
     repos.append(
         RepoStatus(
-            str(memory.root),
+            str(repo.root),
             *(("team", team.name) if team else ("home", "home")),
-            entries=len(memory.all_entries()),
+            entries=len(repo.all_entries()),
             remote=remote.address if remote else None,
             last_sync=record.time,
             unpushed=remote.unpushed() if remote else 0,
         )
     )
-    if record.problem and (remote or desk.config.push):
+    if record.problem and (remote or writer.config.push):
         problems.append(record.problem)
-    problems += _only_read(desk, team) if team else []
-    memory.tombstones()
-    survey = desk.writer(memory).survey()
+    problems += _only_read(writer, team) if team else []
+    repo.tombstones()
+    survey = writer.of_repo(repo).survey()
     problems += [*survey.blocked.values(), *survey.notices]
-    repo.require_settled()
+    git_repo.require_settled()
 
 
-def _only_read(desk: Desk, team: TeamMemory) -> list[Problem]:
+def _only_read(writer: Writer, team: TeamRepo) -> list[Problem]:
     """A project that came to the team later gets nothing until the person has agreed."""
     membership = team.membership
-    worked_on = desk.shelf.home.projects()
+    worked_on = writer.memory.home.projects()
     return [
         Problem(
             "team_project_unjoined",
@@ -63,6 +63,6 @@ def _only_read(desk: Desk, team: TeamMemory) -> list[Problem]:
         )
         for project in team.projects()
         if counterpart(project, worked_on)
-        and desk.shelf.memory_of(project) is desk.shelf.home
+        and writer.memory.repo_of(project) is writer.memory.home
         and project.id not in membership.declined
     ]

@@ -8,7 +8,7 @@ from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
 from metadocs.entries.injection import planted_instruction
 from metadocs.store.git_repo import NO_IDENTITY
-from metadocs.store.team import TeamMemory
+from metadocs.store.team import TeamRepo
 
 SOMEONE = "a teammate"
 _NAME_CHARS = 40
@@ -17,7 +17,7 @@ _UNCOMMITTED = "not.committed.yet"
 
 
 class Authors:
-    def __init__(self, team: TeamMemory) -> None:
+    def __init__(self, team: TeamRepo) -> None:
         self._team = team
         self._editors: dict[str, tuple[Document, dict[str, str | None]]] = {}
 

@@ -29,7 +29,7 @@ NO_IDENTITY = {"user.name": "metadocs", "user.email": "metadocs@localhost"}
 IN_FOREGROUND = ("-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false")
 
 
-class Repo:
+class GitRepo:
     def __init__(self, root: Path, anonymous: Mapping[str, str] = NO_IDENTITY) -> None:
         self.root = root
         self._anonymous = anonymous

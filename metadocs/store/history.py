@@ -11,7 +11,7 @@ from metadocs.base.files import read_if_present, write_atomically
 from metadocs.entries import document, layout
 from metadocs.entries.entry import Entry
 from metadocs.entries.similarity import Fingerprint
-from metadocs.store.git_repo import ACTOR_TRAILER, OPERATION_TRAILER, Repo
+from metadocs.store.git_repo import ACTOR_TRAILER, OPERATION_TRAILER, GitRepo
 
 _OURS = f"--grep=^{ACTOR_TRAILER}: "
 _RAW = ("--raw", "--no-abbrev", "--no-renames", "-z")
@@ -22,7 +22,7 @@ _CHANGE = re.compile(r":\d+ \d+ (\w+) (\w+) ([AMD])\0([^\0]+)\0")
 _INVERSES_SOUGHT = 20
 
 
-class Change(NamedTuple):
+class BlobChange(NamedTuple):
     """A document's blob before and after. None where the file was not there."""
 
     path: str
@@ -35,11 +35,11 @@ class Commit(NamedTuple):
     time: float
     author: str
     message: str
-    changes: list[Change]
+    changes: list[BlobChange]
     # A merge or a rebase, which also shows what the model retired elsewhere.
     brings_in_others: bool = False
     # Its changes to all files, and not only to documents.
-    all_changes: frozenset[Change] = frozenset()
+    all_changes: frozenset[BlobChange] = frozenset()
     # It exactly undoes one of ours, whatever its message says. Known for unseen commits only.
     is_inverse: bool = False
 
@@ -49,10 +49,10 @@ class Commit(NamedTuple):
 
 
 class History:
-    def __init__(self, repo: Repo) -> None:
-        self._repo = repo
+    def __init__(self, git_repo: GitRepo) -> None:
+        self._git_repo = git_repo
         # The commit up to which deletions have their tombstones.
-        self._seen_file = repo.private_dir / "seen"
+        self._seen_file = git_repo.private_dir / "seen"
 
     def commits(self, earliest: float) -> list[Commit]:
         """Newest first, without merges."""
@@ -97,7 +97,7 @@ class History:
         """
         by_id = None
         for blob in self._earlier_blobs(path, entry_id):
-            entries = document.parse(path, self._repo.blob(blob)).entries
+            entries = document.parse(path, self._git_repo.blob(blob)).entries
             found = entries.get(entry_id)
             if found and (found.has_written_id or not fingerprint):
                 return by_id or found
@@ -121,14 +121,14 @@ class History:
     def _is_inverse(self, commit: Commit) -> bool:
         if commit.brings_in_others or not commit.changes:
             return False
-        undone = {Change(path, after, before) for path, before, after in commit.all_changes}
+        undone = {BlobChange(path, after, before) for path, before, after in commit.all_changes}
         paths = (f":(literal){change.path}" for change in commit.changes)
         options = (f"-{_INVERSES_SOUGHT}", "--no-merges", "--full-diff", _OURS)
         earlier = self._log(*options, f"{commit.id}^", "--", *paths)
         return any(one.changes and one.all_changes <= undone for one in earlier)
 
     def _in_blob(self, blob: str, path: str, entry_id: str) -> Entry | None:
-        return document.parse(path, self._repo.blob(blob)).entries.get(entry_id)
+        return document.parse(path, self._git_repo.blob(blob)).entries.get(entry_id)
 
     def _log(self, *arguments: str) -> list[Commit]:
         commits = []
@@ -144,18 +144,18 @@ class History:
         return commits
 
     def _head(self) -> str:
-        return self._repo.head() or ""
+        return self._git_repo.head() or ""
 
     def _ask(self, *arguments: str) -> str:
-        return git.answer(self._repo.root, "-c", "log.showSignature=false", *arguments)
+        return git.answer(self._git_repo.root, "-c", "log.showSignature=false", *arguments)
 
 
-def _changes(raw: str) -> list[Change]:
+def _changes(raw: str) -> list[BlobChange]:
     return [
-        Change(path, None if status == "A" else before, None if status == "D" else after)
+        BlobChange(path, None if status == "A" else before, None if status == "D" else after)
         for before, after, status, path in _CHANGE.findall(raw)
     ]
 
 
-def _to_documents(changes: list[Change]) -> list[Change]:
+def _to_documents(changes: list[BlobChange]) -> list[BlobChange]:
     return [change for change in changes if layout.is_document(change.path)]

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from metadocs.base.errors import Failure, Problem, collect_failures
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.config import Config
 from metadocs.entries import layout, records
 from metadocs.entries.entry import Entry
@@ -12,24 +12,24 @@ from metadocs.entries.ids import one_ending_in
 from metadocs.entries.project import Project, counterpart, free_label, slug
 from metadocs.entries.records import Pin
 from metadocs.store.authors import SOMEONE, Authors
-from metadocs.store.repo import Memory
-from metadocs.store.team import Membership, TeamMemory, memberships
+from metadocs.store.repo import Repo
+from metadocs.store.team import Membership, TeamRepo, memberships
 from metadocs.store.trust import is_forgotten_at_home, is_suspect, pinned_text
 
 
-class Shelved(NamedTuple):
-    memory: Memory
+class Located(NamedTuple):
+    repo: Repo
     entry: Entry
 
 
-class Shelf:
-    def __init__(self, home: Home, config: Config) -> None:
-        self.home = Memory(config.require_repo())
-        self.teams_dir = home.teams_dir
-        self.teams: list[TeamMemory] = []
+class Memory:
+    def __init__(self, paths: Paths, config: Config) -> None:
+        self.home = Repo(config.require_repo())
+        self.teams_dir = paths.teams_dir
+        self.teams: list[TeamRepo] = []
         # Why some of the person's teams cannot be read. One that is broken stops no other.
         self.problems: list[Problem] = []
-        self._authors: dict[Memory, Authors] = {}
+        self._authors: dict[Repo, Authors] = {}
         self.look_again()
 
     def look_again(self) -> None:
@@ -41,35 +41,35 @@ class Shelf:
                 root = self.teams_dir / membership.name
                 if not root.is_dir():
                     raise _not_cloned(membership)
-                team = known.get((root, membership.id)) or TeamMemory(root, self.home, membership)
+                team = known.get((root, membership.id)) or TeamRepo(root, self.home, membership)
                 team.projects()
                 self.teams.append(team)
         self._authors = {team: self._authors.get(team) or Authors(team) for team in self.teams}
 
     @property
-    def memories(self) -> list[Memory]:
+    def repos(self) -> list[Repo]:
         return [self.home, *self.teams]
 
-    def all_entries(self) -> list[Shelved]:
+    def all_entries(self) -> list[Located]:
         """Of two with one id the earlier counts, so that a teammate cannot take over a pin."""
-        found: dict[str, Shelved] = {}
-        for memory in self.memories:
-            for entry in memory.all_entries():
-                found.setdefault(entry.id, Shelved(memory, entry))
+        found: dict[str, Located] = {}
+        for repo in self.repos:
+            for entry in repo.all_entries():
+                found.setdefault(entry.id, Located(repo, entry))
         return list(found.values())
 
-    def find(self, typed: str) -> Shelved:
+    def find(self, typed: str) -> Located:
         live = {one.entry.id: one for one in self.all_entries()}
         remedy = "`metadocs list` shows the ids. For one that is gone, try `log` or `restore`."
         return live[one_ending_in(live, typed, "live entry", remedy)]
 
-    def entries_of(self, project: Project) -> list[Shelved]:
+    def entries_of(self, project: Project) -> list[Located]:
         """From every repo that has the project."""
         return [
-            Shelved(memory, entry)
-            for memory in self.memories
-            if (label := self._label_in(memory, project))
-            for entry in memory.entries_of(label)
+            Located(repo, entry)
+            for repo in self.repos
+            if (label := self._label_in(repo, project))
+            for entry in repo.entries_of(label)
         ]
 
     def own_projects(self) -> list[Project]:
@@ -97,26 +97,26 @@ class Shelf:
                 found.append(project)
         return found
 
-    def project_ids(self, memory: Memory) -> dict[str | None, str]:
+    def project_ids(self, repo: Repo) -> dict[str | None, str]:
         """By folder. A team's project has the id that this person knows it by."""
-        own = [] if memory is self.home else self.own_projects()
-        return {one.label: (counterpart(one, own) or one).id for one in memory.projects()}
+        own = [] if repo is self.home else self.own_projects()
+        return {one.label: (counterpart(one, own) or one).id for one in repo.projects()}
 
-    def project_id(self, memory: Memory, entry: Entry) -> str | None:
-        return self.project_ids(memory).get(entry.project)
+    def project_id(self, repo: Repo, entry: Entry) -> str | None:
+        return self.project_ids(repo).get(entry.project)
 
-    def entries_named(self, name: str) -> list[Shelved]:
+    def entries_named(self, name: str) -> list[Located]:
         """Those of the project that has this folder, name or id."""
         named = {name, *(one.id for one in self.projects() if one.is_named(name))}
-        ids = {memory: self.project_ids(memory) for memory in self.memories}
+        ids = {repo: self.project_ids(repo) for repo in self.repos}
         return [
             one
             for one in self.all_entries()
             if one.entry.project in (name, slug(name))
-            or ids[one.memory].get(one.entry.project) in named
+            or ids[one.repo].get(one.entry.project) in named
         ]
 
-    def memory_of(self, project: Project | None) -> Memory:
+    def repo_of(self, project: Project | None) -> Repo:
         """The repo that takes a project's new entries. Personal ones go to the home repo."""
         for membership in memberships(self.home) if project else ():
             if project and counterpart(project, membership.projects):
@@ -130,33 +130,33 @@ class Shelf:
         pins = self.home.pins()
         files = self.home.record_files(layout.PINS) if self.teams else ()
         texts = {file.stem: text for file in files if (text := records.read(file, Pin).text)}
-        for memory, entry in self.all_entries() if texts else ():
-            if memory is not self.home and texts.get(entry.id) not in (None, pinned_text(entry)):
-                is_own_edit = entry.hand_edited and not self.teammate(memory, entry)
+        for repo, entry in self.all_entries() if texts else ():
+            if repo is not self.home and texts.get(entry.id) not in (None, pinned_text(entry)):
+                is_own_edit = entry.hand_edited and not self.teammate(repo, entry)
                 pins -= set() if is_own_edit else {entry.id}
         return pins
 
     def is_paused(self) -> bool:
         return self.home.is_paused()
 
-    def teammate(self, memory: Memory, entry: Entry) -> str | None:
+    def teammate(self, repo: Repo, entry: Entry) -> str | None:
         """Who wrote an entry, if it was someone else."""
-        if authors := self._authors.get(memory):
+        if authors := self._authors.get(repo):
             return authors.teammate(entry)
         return SOMEONE if entry.meta.get("by", "") not in ("", self.home.record.owner) else None
 
-    def is_withheld(self, memory: Memory, entry: Entry) -> bool:
+    def is_withheld(self, repo: Repo, entry: Entry) -> bool:
         """Whether it stays out of recall until approved. `by` can be forged, and does not count."""
-        if memory is self.home:
+        if repo is self.home:
             return False
-        return is_suspect(self.home, entry) or is_forgotten_at_home(memory, entry)
+        return is_suspect(self.home, entry) or is_forgotten_at_home(repo, entry)
 
-    def _label_in(self, memory: Memory, project: Project) -> str | None:
-        recorded = memory.projects()
+    def _label_in(self, repo: Repo, project: Project) -> str | None:
+        recorded = repo.projects()
         if found := counterpart(project, recorded):
             return found.label
         # A folder that was typed by hand has no record yet.
-        is_free = memory is self.home and all(one.label != project.label for one in recorded)
+        is_free = repo is self.home and all(one.label != project.label for one in recorded)
         return project.label if is_free else None
 
 

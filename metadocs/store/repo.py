@@ -17,7 +17,7 @@ MAX_DOCUMENT_BYTES = 64 * 2**20
 _Stamp = tuple[int, int, int] | None
 
 
-class Memory:
+class Repo:
     def __init__(self, root: Path) -> None:
         self.root = root
         if not os.path.lexists(root / ".git") or not (root / layout.REPO_RECORD).is_file():

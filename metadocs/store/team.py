@@ -11,7 +11,7 @@ from pathlib import Path
 from metadocs.base.errors import Failure
 from metadocs.entries import layout, records
 from metadocs.entries.project import Project, slug
-from metadocs.store.repo import Memory
+from metadocs.store.repo import Repo
 
 TEAM_REVIEW = "has each member approve what they share"
 
@@ -58,7 +58,7 @@ class Membership:
         return f"{layout.TEAMS}/{self.id}.json"
 
 
-def memberships(home: Memory) -> list[Membership]:
+def memberships(home: Repo) -> list[Membership]:
     found = []
     for file in home.record_files(layout.TEAMS):
         membership = records.read(file, Membership)
@@ -68,10 +68,10 @@ def memberships(home: Memory) -> list[Membership]:
     return found
 
 
-class TeamMemory(Memory):
+class TeamRepo(Repo):
     """It has no personal entries, pins or pause, whatever files a teammate puts in it."""
 
-    def __init__(self, root: Path, home: Memory, membership: Membership) -> None:
+    def __init__(self, root: Path, home: Repo, membership: Membership) -> None:
         super().__init__(root)
         if self.team.id != membership.id:
             raise Failure(

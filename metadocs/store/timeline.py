@@ -14,10 +14,10 @@ from pathlib import Path
 from metadocs.base import git
 from metadocs.entries import document
 from metadocs.entries.entry import Entry
-from metadocs.store.git_repo import ACTOR_TRAILER, OPERATION_TRAILER, Repo
+from metadocs.store.git_repo import ACTOR_TRAILER, OPERATION_TRAILER, GitRepo
 from metadocs.store.history import Commit, History
-from metadocs.store.memory import Shelf
-from metadocs.store.team import TeamMemory
+from metadocs.store.memory import Memory
+from metadocs.store.team import TeamRepo
 
 _ACTOR = re.compile(rf"^{ACTOR_TRAILER}: (\S+)", re.MULTILINE)
 _OPERATION = re.compile(rf"^{OPERATION_TRAILER}: (\S+)(?: (\S+))?(?: (.*))?$", re.MULTILINE)
@@ -61,10 +61,10 @@ class Timeline:
         self._repos: dict[Path, tuple[str, list[Step]]] = {}
         self._steps: list[Step] = []
 
-    def steps(self, shelf: Shelf) -> list[Step]:
+    def steps(self, memory: Memory) -> list[Step]:
         """Newest first. Within a repo the order is git's, whatever the clocks said."""
-        heads = {one.root: git.answer(one.root, "rev-parse", "HEAD") for one in shelf.memories}
-        teams = {team.root: team for team in shelf.teams}
+        heads = {one.root: git.answer(one.root, "rev-parse", "HEAD") for one in memory.repos}
+        teams = {team.root: team for team in memory.teams}
         if heads != {root: head for root, (head, _) in self._repos.items()}:
             self._repos = {
                 root: self._read(root, head, teams.get(root)) for root, head in heads.items()
@@ -73,12 +73,12 @@ class Timeline:
             self._steps = list(heapq.merge(*each, key=lambda step: -step.time))
         return self._steps
 
-    def _read(self, root: Path, head: str, team: TeamMemory | None) -> tuple[str, list[Step]]:
+    def _read(self, root: Path, head: str, team: TeamRepo | None) -> tuple[str, list[Step]]:
         was_at, earlier = self._repos.get(root, ("", []))
         if was_at == head:
             return head, earlier
         known = {key: list(same) for key, same in groupby(earlier, lambda step: step.commit.id)}
-        commits, arrivals = History(Repo(root)).commits(0), _arrivals(root)
+        commits, arrivals = History(GitRepo(root)).commits(0), _arrivals(root)
         me = (git.identity(root)[0], team.anonymous["user.name"]) if team else ()
         steps: list[Step] = []
         for commit in commits:

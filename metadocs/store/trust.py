@@ -8,7 +8,7 @@ from metadocs.entries import layout, records
 from metadocs.entries.entry import Entry
 from metadocs.entries.injection import looks_planted
 from metadocs.entries.records import Tombstone
-from metadocs.store.repo import Memory
+from metadocs.store.repo import Repo
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Ruling:
     approved: bool
 
 
-def ruling_on(home: Memory, entry: Entry) -> bool | None:
+def ruling_on(home: Repo, entry: Entry) -> bool | None:
     """Whether the person approved this very text. None if they have not said."""
     file = home.root / ruling_path(entry)
     ruling = records.read(file, Ruling) if file.is_file() else None
@@ -32,11 +32,11 @@ def sign_in(entry: Entry) -> str | None:
     return looks_planted(entry)
 
 
-def is_suspect(home: Memory, entry: Entry) -> bool:
+def is_suspect(home: Repo, entry: Entry) -> bool:
     return bool(sign_in(entry)) and not ruling_on(home, entry)
 
 
-def is_forgotten_at_home(team: Memory, entry: Entry) -> bool:
+def is_forgotten_at_home(team: Repo, entry: Entry) -> bool:
     """Whether the person forgot a copy of it, and nobody has restored this one."""
     path = f"{layout.TOMBSTONES}/{entry.id}.json"
     if not (team.home.root / path).is_file() or (team.root / path).is_file():

@@ -7,8 +7,8 @@ from metadocs.base import git
 from metadocs.base.errors import Failure
 from metadocs.base.files import make_private_dir
 from metadocs.entries import layout
-from metadocs.store.git_repo import Repo
-from metadocs.store.repo import Memory
+from metadocs.store.git_repo import GitRepo
+from metadocs.store.repo import Repo
 from metadocs.sync.clones import drafted_clone
 from metadocs.sync.ownership import authors_of, is_an_author
 from metadocs.sync.remote import Remote
@@ -19,7 +19,7 @@ def clone_home(address: str, root: Path, is_mine: bool) -> None:
     """An empty remote gets a new memory. A clone that is already there is left as it is."""
     refuse_unsuitable(root)
     if os.path.lexists(root) and os.listdir(root):
-        remote = Remote.of(Repo(root)) if os.path.lexists(root / ".git") else None
+        remote = Remote.of(GitRepo(root)) if os.path.lexists(root / ".git") else None
         if not remote or remote.address != address:
             raise Failure(
                 "bad_repo",
@@ -30,9 +30,9 @@ def clone_home(address: str, root: Path, is_mine: bool) -> None:
     make_private_dir(root.parent)
     with drafted_clone(address, root, is_team=False) as draft:
         if draft.record:
-            require_own_home(draft.repo.root, is_mine, called=address)
+            require_own_home(draft.git_repo.root, is_mine, called=address)
         else:
-            create_repo(draft.repo.root)
+            create_repo(draft.git_repo.root)
         draft.move_to(root)
 
 
@@ -40,9 +40,9 @@ def require_own_home(root: Path, is_mine: bool, called: str = "") -> bool:
     """Whether it is a memory repo that its remote already has, as a clone is."""
     if not os.path.lexists(root / ".git") or not (root / layout.REPO_RECORD).is_file():
         return False
-    remote = Remote.of(Repo(root))
+    remote = Remote.of(GitRepo(root))
     address = remote.address if remote else "REMOTE"
-    if Memory(root).record.role != "home":
+    if Repo(root).record.role != "home":
         raise Failure(
             "not_your_repo",
             f"{called or root} is a team's repo, which has no room for anything personal.",

@@ -11,7 +11,7 @@ from metadocs.base.errors import Failure
 from metadocs.base.files import write_atomically
 from metadocs.entries import layout, records
 from metadocs.entries.records import RepoRecord
-from metadocs.store.git_repo import Repo
+from metadocs.store.git_repo import GitRepo
 from metadocs.store.history import History
 from metadocs.store.team import TeamRecord
 from metadocs.sync.intake import Intake
@@ -22,23 +22,23 @@ from metadocs.sync.remote import Remote, clone
 _OWN_ATTRIBUTES = b"* !working-tree-encoding !ident\n"
 
 
-class Draft:
+class PendingClone:
     """A clone that is not yet in its place, so that a failure leaves nothing half made."""
 
     def __init__(self, remote: Remote, unfit: list[str]) -> None:
-        self.repo = remote.repo
+        self.git_repo = remote.git_repo
         self.unfit = unfit
-        root = remote.repo.root
+        root = remote.git_repo.root
         has = [(root / path).is_file() for path in (layout.REPO_RECORD, layout.TEAM_RECORD)]
         self.record = records.read(root / layout.REPO_RECORD, RepoRecord) if has[0] else None
         self.team = records.read(root / layout.TEAM_RECORD, TeamRecord) if all(has) else None
 
     def move_to(self, place: Path) -> None:
-        self.repo.root.rename(place)
+        self.git_repo.root.rename(place)
 
 
 @contextmanager
-def drafted_clone(address: str, beside: Path, is_team: bool) -> Iterator[Draft]:
+def drafted_clone(address: str, beside: Path, is_team: bool) -> Iterator[PendingClone]:
     folder = beside.with_name(f".{beside.name}.cloning")
     shutil.rmtree(folder, ignore_errors=True)
     try:
@@ -46,14 +46,16 @@ def drafted_clone(address: str, beside: Path, is_team: bool) -> Iterator[Draft]:
         tip = remote.tip()
         if is_team:
             remote.follow(address)
-            write_atomically(remote.repo.git_dir / "info/attributes", _OWN_ATTRIBUTES)
-        with remote.repo.locked():
-            merged = Intake(remote.repo, is_team).take(tip)
+            write_atomically(remote.git_repo.git_dir / "info/attributes", _OWN_ATTRIBUTES)
+        with remote.git_repo.locked():
+            merged = Intake(remote.git_repo, is_team).take(tip)
         if tip:
             remote.track()
-            History(remote.repo).mark_seen()
-            record_sync(remote.repo, SyncRecord(time=time.time(), tip=tip, address=remote.address))
-        yield Draft(remote, merged.unfit if merged else [])
+            History(remote.git_repo).mark_seen()
+            record_sync(
+                remote.git_repo, SyncRecord(time=time.time(), tip=tip, address=remote.address)
+            )
+        yield PendingClone(remote, merged.unfit if merged else [])
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -70,7 +72,7 @@ def put_away(root: Path) -> Path | None:
 
 def _is_all_pushed(root: Path) -> bool:
     try:
-        remote = Remote.of(Repo(root))
+        remote = Remote.of(GitRepo(root))
         unsaved = git.output(root, "status", "--porcelain") or git.output(root, "stash", "list")
     except Failure:
         return False

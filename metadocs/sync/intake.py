@@ -11,7 +11,7 @@ from metadocs.base.files import read_if_present
 from metadocs.base.text import utc_day
 from metadocs.entries import layout
 from metadocs.entries.records import RepoRecord
-from metadocs.store.git_repo import Repo, commit_message
+from metadocs.store.git_repo import GitRepo, commit_message
 from metadocs.store.team import TeamRecord
 from metadocs.sync.merge import Merge, merge
 from metadocs.sync.merge.documents import ACTOR
@@ -28,7 +28,7 @@ class InTheWay(Exception):
 
 @dataclass(frozen=True)
 class Intake:
-    repo: Repo
+    git_repo: GitRepo
     is_team: bool
     pins: Collection[str] = ()
     # Called before the branch moves, so that a crash cannot lose what it is to keep.
@@ -36,12 +36,12 @@ class Intake:
 
     def take(self, tip: str | None) -> Merge | None:
         """None if there was nothing to merge. The repo must be locked."""
-        head = self.repo.head()
+        head = self.git_repo.head()
         if (tip is None or tip == head) and not self._has_conflict_markers():
             return None
         tip = tip or head
-        base = head and git.answer(self.repo.root, "merge-base", head, str(tip))
-        trees = Sides(*read_trees(self.repo, base, head, tip))
+        base = head and git.answer(self.git_repo.root, "merge-base", head, str(tip))
+        trees = Sides(*read_trees(self.git_repo, base, head, tip))
         merged = merge(
             self._of_one_memory(trees, str(tip)), self.is_team, self.pins, utc_day(time.time())
         )
@@ -56,13 +56,17 @@ class Intake:
         else:
             subject = "Merge the remote's changes" if len(parents) > 1 else "Tidy what was fetched"
             message = commit_message(subject, ACTOR, [], ["sync"])
-            commit = self.repo.commit_tree(write_tree(self.repo, merged.tree), parents, message)
+            commit = self.git_repo.commit_tree(
+                write_tree(self.git_repo, merged.tree), parents, message
+            )
         if commit != head:
-            self.repo.advance(commit, files, links)
+            self.git_repo.advance(commit, files, links)
         return merged
 
     def _has_conflict_markers(self) -> bool:
-        return bool(git.answer(self.repo.root, "grep", "-lE", "^<{7}( |$)", "HEAD", "--", "*.md"))
+        return bool(
+            git.answer(self.git_repo.root, "grep", "-lE", "^<{7}( |$)", "HEAD", "--", "*.md")
+        )
 
     def _of_one_memory(self, trees: Sides[Tree], tip: str) -> Sides[Tree]:
         """Refuse a remote that is some other repository, which ours must not be pushed into."""
@@ -87,7 +91,7 @@ class Intake:
         if mine is None or (mine == theirs and not _identifying(trees)):
             return trees
         if mine.role == theirs.role == "home" and is_an_author(
-            self.repo.root, authors_of(self.repo.root, tip)
+            self.git_repo.root, authors_of(self.git_repo.root, tip)
         ):
             return replace(trees, local=_under_owner(trees.local, mine.owner, theirs.owner))
         whose = "a team's memory" if theirs.role == "team" else "a memory of someone else's"
@@ -98,20 +102,20 @@ class Intake:
         files = {
             path: one.content if one and one.is_plain else None for path, one in changed.items()
         }
-        dirty = self.repo.changed_paths() if files and old else set()
+        dirty = self.git_repo.changed_paths() if files and old else set()
         for path, content in files.items():
-            is_untracked = path not in old and os.path.lexists(self.repo.root / path)
-            is_folder = os.path.isdir(self.repo.root / path)
+            is_untracked = path not in old and os.path.lexists(self.git_repo.root / path)
+            is_folder = os.path.isdir(self.git_repo.root / path)
             if (
                 (path in dirty or is_untracked)
                 and not is_folder
-                and read_if_present(self.repo.root / path) != content
+                and read_if_present(self.git_repo.root / path) != content
             ):
                 raise InTheWay(path)
         return files, [path for path, one in changed.items() if one and not one.is_plain]
 
     def _refused(self, cause: str, remedy: str) -> Failure:
-        return Failure("sync_failed", f"The remote of {self.repo.root} {cause}.", remedy)
+        return Failure("sync_failed", f"The remote of {self.git_repo.root} {cause}.", remedy)
 
 
 def _identifying(trees: Sides[Tree]) -> list[str]:

@@ -7,7 +7,7 @@ import msgspec
 
 from metadocs.base.errors import Problem
 from metadocs.base.files import read_if_present, write_atomically
-from metadocs.store.git_repo import Repo
+from metadocs.store.git_repo import GitRepo
 
 
 @dataclass(frozen=True)
@@ -23,16 +23,16 @@ class SyncRecord:
     edits: dict[str, str] = field(default_factory=dict)
 
 
-def last_sync(repo: Repo) -> SyncRecord:
+def last_sync(git_repo: GitRepo) -> SyncRecord:
     try:
-        return msgspec.json.decode(read_if_present(_file(repo)) or b"{}", type=SyncRecord)
+        return msgspec.json.decode(read_if_present(_file(git_repo)) or b"{}", type=SyncRecord)
     except ValueError:
         return SyncRecord()
 
 
-def record_sync(repo: Repo, record: SyncRecord) -> None:
-    write_atomically(_file(repo), msgspec.json.encode(record))
+def record_sync(git_repo: GitRepo, record: SyncRecord) -> None:
+    write_atomically(_file(git_repo), msgspec.json.encode(record))
 
 
-def _file(repo: Repo) -> Path:
-    return repo.private_dir / "sync.json"
+def _file(git_repo: GitRepo) -> Path:
+    return git_repo.private_dir / "sync.json"

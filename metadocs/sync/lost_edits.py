@@ -7,14 +7,14 @@ from metadocs.entries.entry import Entry
 from metadocs.entries.project import Project
 from metadocs.entries.proposal import Proposal
 from metadocs.sync.merge.documents import LostEdit
-from metadocs.writing.writer import Desk
+from metadocs.writing.writer import Writer
 
 
-def hold_lost_edit(desk: Desk, lost: LostEdit, project: Project) -> bool:
+def hold_lost_edit(writer: Writer, lost: LostEdit, project: Project) -> bool:
     """Whether it is new to the queue."""
     what = "changed in the same place" if lost.standing else "removed or moved"
     reason = f"you edited it by hand while it was {what} on another clone"
-    mine = Entry(lost.mine.path, desk.scanner.redact(lost.mine.raw)).with_id(lost.mine.id)
+    mine = Entry(lost.mine.path, writer.scanner.redact(lost.mine.raw)).with_id(lost.mine.id)
     proposal = Proposal(
         operation="update" if lost.standing else "add",
         entry_id=mine.id,
@@ -26,4 +26,4 @@ def hold_lost_edit(desk: Desk, lost: LostEdit, project: Project) -> bool:
         origin="person",
         hold=reason,
     )
-    return desk.queue.hold(proposal, mine, reason, lost.standing)
+    return writer.queue.hold(proposal, mine, reason, lost.standing)

@@ -14,7 +14,7 @@ _PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature",
 
 def refuse_leaks(remote: Remote, commit: str, scanner: Scanner, paths: LocalPaths | None) -> None:
     """`paths` is given for a team repo, which also takes nothing personal or local."""
-    root = remote.repo.root
+    root = remote.git_repo.root
     log = ("log", *_PLAIN, "--cc", commit, "--not", f"--remotes={remote.name}")
     history = git.output(root, *log, "--patch", "--unified=0", "--text", "--format=%x01%h%n%B")
     for shown in re.split(r"(?m)^\x01(?=[0-9a-f]+$)", history)[1:]:
@@ -38,7 +38,7 @@ def refuse_leaks(remote: Remote, commit: str, scanner: Scanner, paths: LocalPath
 def _refused(remote: Remote, message: str, what: str, or_allow: str = "") -> Failure:
     return Failure(
         "sync_failed",
-        f"Nothing was pushed: commit {message.split()[0]} in {remote.repo.root} holds {what}.",
+        f"Nothing was pushed: commit {message.split()[0]} in {remote.git_repo.root} holds {what}.",
         "Take it out of the history with `git rebase`"
         + (f", or allow it with {or_allow}." if or_allow else "."),
     )

@@ -9,7 +9,7 @@ from metadocs.base import git
 from metadocs.base.errors import Failure
 from metadocs.base.files import make_private_dir
 from metadocs.base.processes import Finished
-from metadocs.store.git_repo import IN_FOREGROUND, Repo
+from metadocs.store.git_repo import IN_FOREGROUND, GitRepo
 
 _ADDRESS = re.compile(r"[a-zA-Z][\w+.-]*://.+|[^/\s]+:.+")
 _PASSWORD = re.compile(r"https?://[^/]*@|[^/]+://[^/@]*:[^/]*@", re.IGNORECASE)
@@ -19,20 +19,20 @@ _CHECK_ACCESS = "Check the network, and that git can reach it without asking for
 
 @dataclass(frozen=True)
 class Remote:
-    repo: Repo
+    git_repo: GitRepo
     name: str
 
     @classmethod
-    def of(cls, repo: Repo) -> "Remote | None":
-        remotes = git.output(repo.root, "remote").split()
-        tracked = git.answer(repo.root, "config", f"branch.{_branch(repo)}.remote")
+    def of(cls, git_repo: GitRepo) -> "Remote | None":
+        remotes = git.output(git_repo.root, "remote").split()
+        tracked = git.answer(git_repo.root, "config", f"branch.{_branch(git_repo)}.remote")
         name = next((one for one in (tracked, "origin", *remotes[:1]) if one in remotes), None)
-        return cls(repo, name) if name else None
+        return cls(git_repo, name) if name else None
 
     @property
     def address(self) -> str:
         """Without any credentials."""
-        url = git.answer(self.repo.root, "config", f"remote.{self.name}.url")
+        url = git.answer(self.git_repo.root, "config", f"remote.{self.name}.url")
         return re.sub(r"(?<=://)[^/]*@", "", url) if _PASSWORD.match(url) else url
 
     def fetch(self) -> str | None:
@@ -49,20 +49,20 @@ class Remote:
         heirs = {
             name: tip
             for name, tip in self._tips().items()
-            if git.is_ancestor(self.repo.root, old_tip, tip)
+            if git.is_ancestor(self.git_repo.root, old_tip, tip)
         }
         if len(heirs) != 1:
             return None
         ((name, tip),) = heirs.items()
-        key = f"branch.{_branch(self.repo)}.merge"
-        git.output(self.repo.root, "config", key, f"refs/heads/{name}")
+        key = f"branch.{_branch(self.git_repo)}.merge"
+        git.output(self.git_repo.root, "config", key, f"refs/heads/{name}")
         return tip
 
     def follow(self, address: str) -> None:
         """Take on a team's new address. Until it changes, one that was set by hand here stays."""
-        if git.answer(self.repo.root, "config", "metadocs.address") != address:
-            git.output(self.repo.root, "config", f"remote.{self.name}.url", address)
-            git.output(self.repo.root, "config", "metadocs.address", address)
+        if git.answer(self.git_repo.root, "config", "metadocs.address") != address:
+            git.output(self.git_repo.root, "config", f"remote.{self.name}.url", address)
+            git.output(self.git_repo.root, "config", "metadocs.address", address)
 
     def tip(self) -> str | None:
         """As it was last seen."""
@@ -84,20 +84,20 @@ class Remote:
 
     def track(self) -> None:
         """Let a plain `git pull` find the same branch."""
-        section = f"branch.{_branch(self.repo)}"
-        if not git.answer(self.repo.root, "config", f"{section}.merge"):
+        section = f"branch.{_branch(self.git_repo)}"
+        if not git.answer(self.git_repo.root, "config", f"{section}.merge"):
             target = self._target()
-            git.output(self.repo.root, "config", f"{section}.remote", self.name)
-            git.output(self.repo.root, "config", f"{section}.merge", f"refs/heads/{target}")
+            git.output(self.git_repo.root, "config", f"{section}.remote", self.name)
+            git.output(self.git_repo.root, "config", f"{section}.merge", f"refs/heads/{target}")
 
     def unpushed(self) -> int:
         outgoing = ("HEAD", "--not", f"--remotes={self.name}")
-        return int(git.answer(self.repo.root, "rev-list", "--count", *outgoing) or 0)
+        return int(git.answer(self.git_repo.root, "rev-list", "--count", *outgoing) or 0)
 
     def _target(self) -> str:
         """The tracked branch. Before there is one, ours if the remote has it, or else its own."""
-        branch = _branch(self.repo)
-        if tracked := git.answer(self.repo.root, "config", f"branch.{branch}.merge"):
+        branch = _branch(self.git_repo)
+        if tracked := git.answer(self.git_repo.root, "config", f"branch.{branch}.merge"):
             return tracked.removeprefix("refs/heads/")
         tips = self._tips()
         return next((one for one in (branch, "main", "master", *tips) if one in tips), branch)
@@ -105,18 +105,18 @@ class Remote:
     def _tips(self) -> dict[str, str]:
         prefix = f"refs/remotes/{self.name}/"
         rows = git.output(
-            self.repo.root, "for-each-ref", "--format=%(refname) %(objectname)", prefix
+            self.git_repo.root, "for-each-ref", "--format=%(refname) %(objectname)", prefix
         )
         tips = dict(row.removeprefix(prefix).split() for row in rows.splitlines())
         return {name: tip for name, tip in tips.items() if name != "HEAD"}
 
     def _git(self, *arguments: str) -> Finished:
-        return git.attempt(self.repo.root, *arguments)
+        return git.attempt(self.git_repo.root, *arguments)
 
     def _failure(self, action: str, result: Finished, remedy: str) -> Failure:
         return Failure(
             "sync_failed",
-            f"{self.repo.root} could not {action} {self.address}: {_cause(result)}",
+            f"{self.git_repo.root} could not {action} {self.address}: {_cause(result)}",
             f"{remedy} The commits are safe here, and the next sync sends them.",
         )
 
@@ -161,9 +161,9 @@ def clone(address: str, folder: Path) -> Remote:
     )
     if result.code:
         raise Failure("sync_failed", f"Cannot clone {address}: {_cause(result)}", _CHECK_ACCESS)
-    remote = Remote(Repo(folder), "origin")
-    branch = _branch(remote.repo)
-    if remote.repo.head():
+    remote = Remote(GitRepo(folder), "origin")
+    branch = _branch(remote.git_repo)
+    if remote.git_repo.head():
         git.output(folder, "update-ref", "-d", f"refs/heads/{branch}")
     else:
         # The remote's own default branch does not exist, so another may hold the memory.
@@ -172,8 +172,8 @@ def clone(address: str, folder: Path) -> Remote:
     return remote
 
 
-def _branch(repo: Repo) -> str:
-    return git.answer(repo.root, "symbolic-ref", "--short", "HEAD")
+def _branch(git_repo: GitRepo) -> str:
+    return git.answer(git_repo.root, "symbolic-ref", "--short", "HEAD")
 
 
 def _cause(result: Finished) -> str:

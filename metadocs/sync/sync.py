@@ -8,8 +8,8 @@ from metadocs.base import git
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.text import counted, shorten, visible
 from metadocs.entries.project import Project
-from metadocs.store.repo import Memory
-from metadocs.store.team import TeamMemory
+from metadocs.store.repo import Repo
+from metadocs.store.team import TeamRepo
 from metadocs.store.trust import is_forgotten_at_home
 from metadocs.sync.intake import Intake, InTheWay
 from metadocs.sync.ledger import last_sync, record_sync
@@ -21,7 +21,7 @@ from metadocs.sync.outgoing import refuse_leaks
 from metadocs.sync.remote import Remote, no_remote
 from metadocs.sync.repair import back_out_of_pull, unweave_stash
 from metadocs.writing import curation
-from metadocs.writing.writer import Desk
+from metadocs.writing.writer import Writer
 
 _ATTEMPTS = 8
 _LONGEST_WAIT_SECONDS = 0.25
@@ -42,45 +42,45 @@ class Synced:
     failure: Problem | None = None
 
 
-def sync_repo(desk: Desk, memory: Memory, push: bool = True) -> Synced:
+def sync_repo(writer: Writer, repo: Repo, push: bool = True) -> Synced:
     """A failure is returned, and recorded for `status`."""
-    syncer = _Syncer(desk, memory)
+    syncer = _Syncer(writer, repo)
     try:
         syncer.run(push)
     except Failure as failure:
-        message = desk.scanner.redact_message(failure.problem.message)
+        message = writer.scanner.redact_message(failure.problem.message)
         syncer.result.failure = replace(failure.problem, message=message)
     if push or syncer.result.failure:
-        record = last_sync(syncer.repo)
+        record = last_sync(syncer.git_repo)
         when = record.time if syncer.result.failure else time.time()
-        record_sync(syncer.repo, replace(record, time=when, problem=syncer.result.failure))
+        record_sync(syncer.git_repo, replace(record, time=when, problem=syncer.result.failure))
     return syncer.result
 
 
 class _Syncer:
-    def __init__(self, desk: Desk, memory: Memory) -> None:
-        self._desk = desk
-        self._writer = desk.writer(memory)
-        self._team = memory if isinstance(memory, TeamMemory) else None
-        self.repo = self._writer.repo
-        self.result = Synced(self._team.name if self._team else "home", str(memory.root))
+    def __init__(self, writer: Writer, repo: Repo) -> None:
+        self._writer = writer
+        self._repo_writer = writer.of_repo(repo)
+        self._team = repo if isinstance(repo, TeamRepo) else None
+        self.git_repo = self._repo_writer.git_repo
+        self.result = Synced(self._team.name if self._team else "home", str(repo.root))
 
     def run(self, push: bool) -> None:
-        if backed_out := back_out_of_pull(self.repo):
+        if backed_out := back_out_of_pull(self.git_repo):
             self.result.warnings.append(backed_out.notice)
             self._take(backed_out.commit)
-        self.repo.require_settled()
-        self.result.warnings += unweave_stash(self.repo, self._keep_lost_edits)
-        if not (remote := Remote.of(self.repo)):
-            raise no_remote(self.repo.root)
-        self.result.warnings += self._writer.keep_hand_edits().values()
+        self.git_repo.require_settled()
+        self.result.warnings += unweave_stash(self.git_repo, self._keep_lost_edits)
+        if not (remote := Remote.of(self.git_repo)):
+            raise no_remote(self.git_repo.root)
+        self.result.warnings += self._repo_writer.keep_hand_edits().values()
         for attempt in range(_ATTEMPTS):
             tip = remote.fetch()
             self._refuse_rewritten(remote, tip)
             self._take(tip)
             self._note_tip(remote, tip)
             if self._team:
-                _carry_tombstones(self._desk, self._team)
+                _carry_tombstones(self._writer, self._team)
             if not push or self._push(remote, tip):
                 return
             time.sleep(random.uniform(0, _LONGEST_WAIT_SECONDS * (attempt + 1)))
@@ -92,66 +92,66 @@ class _Syncer:
 
     def _take(self, tip: str | None) -> None:
         intake = Intake(
-            self.repo, bool(self._team), self._desk.shelf.home.pins(), self._keep_lost_edits
+            self.git_repo, bool(self._team), self._writer.memory.home.pins(), self._keep_lost_edits
         )
         for tries_left in (2, 1, 0):
-            blocked = self._writer.keep_hand_edits()
+            blocked = self._repo_writer.keep_hand_edits()
             try:
-                with self.repo.locked():
+                with self.git_repo.locked():
                     merged = intake.take(tip)
                 break
             except InTheWay as error:
                 # One that was saved a moment ago is committed by the next try.
                 if (path := str(error)) in blocked or not tries_left:
-                    raise _in_the_way(f"{self.repo.root}/{path}", blocked.get(path)) from None
+                    raise _in_the_way(f"{self.git_repo.root}/{path}", blocked.get(path)) from None
         if merged:
             self.result.received += merged.entries.arrived
             self.result.warnings += about_unfit(merged.unfit, self.result.name)
             # An entry that someone deleted on the git host gets its tombstone here.
-            self._writer.keep_hand_edits()
+            self._repo_writer.keep_hand_edits()
 
     def _push(self, remote: Remote, tip: str | None) -> bool:
         # Named, so that a commit made from here on does not leave unchecked.
-        commit = str(self.repo.head())
+        commit = str(self.git_repo.head())
         if commit == tip:
             remote.track()
             return True
-        paths = self._desk.local_paths if self._team else None
-        refuse_leaks(remote, commit, self._desk.scanner, paths)
+        paths = self._writer.local_paths if self._team else None
+        refuse_leaks(remote, commit, self._writer.scanner, paths)
         if remote.push(commit):
             self.result.pushed = True
             self._note_tip(remote, commit)
         return self.result.pushed
 
     def _note_tip(self, remote: Remote, tip: str | None) -> None:
-        if (record := last_sync(self.repo)).tip != tip:
-            record_sync(self.repo, replace(record, tip=tip, address=remote.address))
+        if (record := last_sync(self.git_repo)).tip != tip:
+            record_sync(self.git_repo, replace(record, tip=tip, address=remote.address))
 
     def _refuse_rewritten(self, remote: Remote, tip: str | None) -> None:
         """History is rewritten to be rid of something, which a merge would push back."""
-        record = last_sync(self.repo)
+        record = last_sync(self.git_repo)
         last = record.tip
         if not last or last == tip or record.address != remote.address:
             return
         if not tip:
             raise Failure(
                 "sync_failed",
-                f"The branch of {self.repo.root} is gone from {remote.address}, and a sync would "
-                "put all of its history back.",
+                f"The branch of {self.git_repo.root} is gone from {remote.address}, and a sync "
+                "would put all of its history back.",
                 "If you want that, run `git push` there.",
             )
-        root = self.repo.root
+        root = self.git_repo.root
         if not git.is_ancestor(root, last, tip) and git.is_ancestor(root, last, "HEAD"):
             raise Failure(
                 "sync_failed",
-                f"The history on the remote of {self.repo.root} was rewritten, and a sync would "
-                "put back what was removed from it.",
+                f"The history on the remote of {self.git_repo.root} was rewritten, and a sync "
+                "would put back what was removed from it.",
                 f"To follow it, run `git rebase --onto {tip[:12]} {last[:12]}` there. To put the "
                 f"old history back, run `git merge {tip[:12]}` and `git push`.",
             )
 
     def _keep_lost_edits(self, merged: Merge) -> None:
-        record = last_sync(self.repo)
+        record = last_sync(self.git_repo)
         # An edit that was already pushed has lost too, if whoever forgot the entry had not seen it.
         unseen = [
             LostEdit(entry, None)
@@ -163,21 +163,21 @@ class _Syncer:
         for lost in (*merged.entries.lost, *unseen):
             label = lost.mine.project or ""
             self.result.held += hold_lost_edit(
-                self._desk, lost, projects.get(label) or Project(label, label)
+                self._writer, lost, projects.get(label) or Project(label, label)
             )
         edits = record.edits | {entry.id: entry.claim for entry in merged.entries.edited}
         if edits != record.edits:
-            record_sync(self.repo, replace(record, edits=edits))
+            record_sync(self.git_repo, replace(record, edits=edits))
 
 
-def _carry_tombstones(desk: Desk, team: TeamMemory) -> None:
+def _carry_tombstones(writer: Writer, team: TeamRepo) -> None:
     """An entry that the person forgot on one machine may have been shared from another."""
     stones = team.home.tombstones()
     theirs = team.all_entries() if stones else ()
     mine = (one for one in theirs if one.meta.get("by") == team.record.owner)
     doomed = [one.id for one in mine if one.id in stones and is_forgotten_at_home(team, one)]
     if doomed:
-        curation.forget(desk.writer(team), doomed, "its author had forgotten it")
+        curation.forget(writer.of_repo(team), doomed, "its author had forgotten it")
 
 
 def _in_the_way(file: str, problem: Problem | None) -> Failure:

@@ -11,14 +11,14 @@ from metadocs.entries import records
 from metadocs.entries.entry import Entry
 from metadocs.entries.project import Project, counterpart, id_by_name, slug
 from metadocs.entries.similarity import are_twins
-from metadocs.store.team import TeamMemory, memberships
+from metadocs.store.team import TeamRepo, memberships
 from metadocs.sync.clones import put_away
 from metadocs.sync.lost_edits import hold_lost_edit
 from metadocs.sync.merge.documents import LostEdit
 from metadocs.sync.merge.mending import mended
 from metadocs.teams.moving import moved, says_the_same, versions_at
-from metadocs.writing.transaction import Changes
-from metadocs.writing.writer import Desk
+from metadocs.writing.transaction import Transaction
+from metadocs.writing.writer import Writer
 
 
 @dataclass(frozen=True)
@@ -28,51 +28,53 @@ class Left:
     kept_in: Path | None
 
 
-def leave(desk: Desk, team: TeamMemory, keep_all: bool) -> Left:
+def leave(writer: Writer, team: TeamRepo, keep_all: bool) -> Left:
     """End the membership. The remote keeps what was pushed to it."""
     # So that an entry which was only just deleted by hand has its tombstone.
     with suppress(Failure):
-        desk.writer(team).keep_hand_edits()
-    brought = desk.writer(desk.shelf.home).as_person(_Homecoming(desk, team, keep_all).stage)
-    desk.shelf.look_again()
+        writer.of_repo(team).keep_hand_edits()
+    brought = writer.of_repo(writer.memory.home).as_person(
+        _Homecoming(writer, team, keep_all).stage
+    )
+    writer.memory.look_again()
     return Left(brought, put_away(team.root))
 
 
 class _Homecoming:
-    def __init__(self, desk: Desk, team: TeamMemory, keep_all: bool) -> None:
-        self._desk = desk
+    def __init__(self, writer: Writer, team: TeamRepo, keep_all: bool) -> None:
+        self._writer = writer
         self._team = team
-        self._home = desk.shelf.home
+        self._home = writer.memory.home
         self._keep_all = keep_all
-        self._pins = desk.shelf.pins()
+        self._pins = writer.memory.pins()
         self._before_sharing = cache(lambda path: versions_at(self._home, "share", path, True))
 
-    def stage(self, changes: Changes) -> int:
+    def stage(self, transaction: Transaction) -> int:
         """Returns how many entries come."""
         live = {entry.id: entry for entry in self._home.all_entries()}
-        membership, own = self._team.membership, self._desk.shelf.own_projects()
+        membership, own = self._team.membership, self._writer.memory.own_projects()
         recorded, count = list[Project](), 0
         for folder, project in self._folders().items():
             there = list(self._entries_in(folder))
-            wanted = [entry for entry in there if self._is_wanted(entry, changes)]
+            wanted = [entry for entry in there if self._is_wanted(entry, transaction)]
             if not wanted and not counterpart(project, own):
                 continue
             mine = counterpart(project, own) or project
-            place = self._desk.writer(self._home).as_recorded(mine, also=recorded)
+            place = self._writer.of_repo(self._home).as_recorded(mine, also=recorded)
             recorded.append(place)
-            changes.register(place)
-            self._bring_tombstones(changes, folder, place, live)
+            transaction.register(place)
+            self._bring_tombstones(transaction, folder, place, live)
             coming = [self._as_it_was(moved(entry, place.label)) for entry in wanted]
-            for entry in (*coming, *self._folded_away(place, there, changes)):
+            for entry in (*coming, *self._folded_away(place, there, transaction)):
                 if entry.id not in live:
-                    changes.put(entry, "add", reason="left the team")
+                    transaction.put(entry, "add", reason="left the team")
                     count += 1
                 elif entry.is_the_persons and not says_the_same(entry, live[entry.id]):
                     # Another of the person's machines has left first, without this edit.
-                    hold_lost_edit(self._desk, LostEdit(entry, live[entry.id]), place)
+                    hold_lost_edit(self._writer, LostEdit(entry, live[entry.id]), place)
         if any(one.id == membership.id for one in memberships(self._home)):
-            changes.record(membership.path, None)
-        changes.note("leave", None)
+            transaction.record(membership.path, None)
+        transaction.note("leave", None)
         return count
 
     def _folders(self) -> dict[str, Project]:
@@ -87,14 +89,14 @@ class _Homecoming:
                 raise Failure(*astuple(problem))
             yield from found.entries.values()
 
-    def _is_wanted(self, entry: Entry, changes: Changes) -> bool:
-        shelf, stone = self._desk.shelf, changes.tombstones.get(entry.id)
-        if shelf.is_withheld(self._team, entry) or self._desk.scanner.find(entry.raw):
+    def _is_wanted(self, entry: Entry, transaction: Transaction) -> bool:
+        memory, stone = self._writer.memory, transaction.tombstones.get(entry.id)
+        if memory.is_withheld(self._team, entry) or self._writer.scanner.find(entry.raw):
             return False
         if stone and stone.state != "restored":
             return False
         by = entry.meta.get("by")
-        is_mine = by == self._team.record.owner if by else not shelf.teammate(self._team, entry)
+        is_mine = by == self._team.record.owner if by else not memory.teammate(self._team, entry)
         return is_mine or self._keep_all or entry.id in self._pins
 
     def _as_it_was(self, entry: Entry) -> Entry:
@@ -102,7 +104,7 @@ class _Homecoming:
         if entry.meta.get("by") == self._team.record.owner:
             entry = entry.with_keys(by=self._home.record.owner)
         before = self._before_sharing(entry.path).get(entry.id)
-        if not before or not says_the_same(before.rewritten(self._desk.local_paths.scrub), entry):
+        if not before or not says_the_same(before.rewritten(self._writer.local_paths.scrub), entry):
             return entry
         # A receipt that has gone since, as by a purge, stays gone.
         now = {replace(receipt, quote=None) for receipt in entry.receipts}
@@ -111,9 +113,11 @@ class _Homecoming:
         later = [one for one in entry.receipts if replace(one, quote=None) not in known]
         return kept.with_id(before.id).with_receipts(later)
 
-    def _folded_away(self, place: Project, there: list[Entry], changes: Changes) -> Iterator[Entry]:
+    def _folded_away(
+        self, place: Project, there: list[Entry], transaction: Transaction
+    ) -> Iterator[Entry]:
         """Entries that `share` gave only as receipts, since a teammate had told the same story."""
-        gone = {*(entry.id for entry in there), *self._team.tombstones(), *changes.tombstones}
+        gone = {*(entry.id for entry in there), *self._team.tombstones(), *transaction.tombstones}
         for path in self._home.paths_of(place.label):
             for entry in (
                 one for key, one in self._before_sharing(path).items() if key not in gone
@@ -122,19 +126,23 @@ class _Homecoming:
                 twin = next(
                     (one for one in twins if are_twins(entry.fingerprint, one.fingerprint)), None
                 )
-                if twin and not self._is_wanted(twin, changes):
+                if twin and not self._is_wanted(twin, transaction):
                     yield entry
 
     def _bring_tombstones(
-        self, changes: Changes, folder: str, place: Project, live: dict[str, Entry]
+        self, transaction: Transaction, folder: str, place: Project, live: dict[str, Entry]
     ) -> None:
         for stone in self._team.tombstones().values():
             in_folder, _, name = stone.file.partition("/")
-            if in_folder != folder or stone.state != "forgotten" or stone.id in changes.tombstones:
+            if (
+                in_folder != folder
+                or stone.state != "forgotten"
+                or stone.id in transaction.tombstones
+            ):
                 continue
             if entry := live.get(stone.id):
-                changes.remove(entry.id, entry.path)
-                changes.bury(entry, "forgotten", stone.reason)
+                transaction.remove(entry.id, entry.path)
+                transaction.bury(entry, "forgotten", stone.reason)
             else:
                 brought = replace(stone, project=place.id, file=f"{place.label}/{name}")
-                changes.record(brought.path, records.encode(brought))
+                transaction.record(brought.path, records.encode(brought))

@@ -15,53 +15,53 @@ from metadocs.entries.injection import looks_planted
 from metadocs.entries.project import Project
 from metadocs.entries.similarity import are_twins
 from metadocs.store.git_repo import OPERATION_TRAILER
-from metadocs.store.repo import Memory
-from metadocs.store.team import TeamMemory
+from metadocs.store.repo import Repo
+from metadocs.store.team import TeamRepo
 from metadocs.sync import team_readme
 from metadocs.sync.merge.fields import with_evidence_of
-from metadocs.writing.transaction import Changes
-from metadocs.writing.writer import Desk
+from metadocs.writing.transaction import Transaction
+from metadocs.writing.writer import Writer
 
 # An entry of the home repo, and what stands for it in the team's, if anything does.
 _Move = tuple[Entry, Entry | None]
 
 
-def private_entries(desk: Desk, project: Project) -> list[Entry]:
+def private_entries(writer: Writer, project: Project) -> list[Entry]:
     """The project's entries in the home repo. Raises if a file must be mended first."""
-    writer = desk.writer(desk.shelf.home)
-    recorded = writer.as_recorded(project)
-    if problems := writer.unwritable(recorded):
+    repo_writer = writer.of_repo(writer.memory.home)
+    recorded = repo_writer.as_recorded(project)
+    if problems := repo_writer.unwritable(recorded):
         raise Failure(*astuple(problems[0]))
-    return desk.shelf.home.entries_of(recorded.label)
+    return writer.memory.home.entries_of(recorded.label)
 
 
-def move_out(desk: Desk, team: TeamMemory, shown: dict[Project, list[Entry]]) -> int:
+def move_out(writer: Writer, team: TeamRepo, shown: dict[Project, list[Entry]]) -> int:
     """Share the entries that the preview showed, and no others. Returns how many went."""
-    writer = desk.writer(team)
+    repo_writer = writer.of_repo(team)
 
-    def publish(changes: Changes) -> list[_Move]:
+    def publish(transaction: Transaction) -> list[_Move]:
         gone: list[_Move] = []
         recorded = list(team.projects())
         for project, entries in shown.items():
-            place = writer.as_recorded(project, also=recorded)
+            place = repo_writer.as_recorded(project, also=recorded)
             recorded = [*(one for one in recorded if one.id != place.id), place]
-            changes.register(place)
+            transaction.register(place)
             theirs = {one.id: one for one in team.entries_of(place.label)}
-            published = ((one, _publish(changes, one, place, theirs, team)) for one in entries)
+            published = ((one, _publish(transaction, one, place, theirs, team)) for one in entries)
             gone += [(one, there) for one, there in published if there]
         readme = read_if_present(team.root / "README.md") or b""
-        changes.record("README.md", team_readme.with_index(readme, team.team, recorded))
-        changes.note("share", None)
+        transaction.record("README.md", team_readme.with_index(readme, team.team, recorded))
+        transaction.note("share", None)
         return gone
 
-    gone = writer.as_person(publish)
-    _withdraw(desk, gone, vouch=True)
+    gone = repo_writer.as_person(publish)
+    _withdraw(writer, gone, vouch=True)
     return len(gone)
 
 
-def give_way(desk: Desk, team: TeamMemory) -> None:
+def give_way(writer: Writer, team: TeamRepo) -> None:
     """On joining again: the copies that came home would hide the team's, so the untouched go."""
-    home, theirs = desk.shelf.home, {entry.id: entry for entry in team.all_entries()}
+    home, theirs = writer.memory.home, {entry.id: entry for entry in team.all_entries()}
     known = {*theirs, *team.tombstones()}
     copies = [entry for entry in home.all_entries() if entry.project and entry.id in known]
     came = {path: versions_at(home, "leave", path, False) for path in {one.path for one in copies}}
@@ -71,7 +71,7 @@ def give_way(desk: Desk, team: TeamMemory) -> None:
         if (then := came[entry.path].get(entry.id)) and says_the_same(then, entry)
     ]
     if untouched:
-        _withdraw(desk, untouched, vouch=False)
+        _withdraw(writer, untouched, vouch=False)
 
 
 def moved(entry: Entry, label: str) -> Entry:
@@ -85,7 +85,7 @@ def says_the_same(one: Entry, other: Entry) -> bool:
     return said[0] == said[1]
 
 
-def versions_at(home: Memory, operation: str, path: str, before: bool) -> dict[str, Entry]:
+def versions_at(home: Repo, operation: str, path: str, before: bool) -> dict[str, Entry]:
     """A file's entries just before or after each commit of that operation. The latest counts."""
     marked = f"--grep=^{OPERATION_TRAILER}: {operation}$"
     listed = (
@@ -105,43 +105,43 @@ def versions_at(home: Memory, operation: str, path: str, before: bool) -> dict[s
 
 
 def _publish(
-    changes: Changes, entry: Entry, place: Project, theirs: dict[str, Entry], team: TeamMemory
+    transaction: Transaction, entry: Entry, place: Project, theirs: dict[str, Entry], team: TeamRepo
 ) -> Entry | None:
     """What stands for the entry in the team repo. None if it stays private."""
     by = entry.meta.get("by", team.home.record.owner)
     signed = moved(entry, place.label).with_keys(
         by=team.record.owner if by == team.home.record.owner else by
     )
-    shared = changes.fitted(signed)
+    shared = transaction.fitted(signed)
     if there := theirs.get(entry.id):
         return there if says_the_same(there, shared) else None
-    if entry.id in changes.tombstones:
+    if entry.id in transaction.tombstones:
         return None
     twins = (one for one in theirs.values() if are_twins(shared.fingerprint, one.fingerprint))
     twin = next((one for one in twins if not one.is_draft and not looks_planted(one)), None)
     if twin and not entry.is_the_persons and entry.id not in team.home.pins():
         theirs[twin.id] = with_evidence_of(twin, shared)
-        changes.put(theirs[twin.id], "confirm")
+        transaction.put(theirs[twin.id], "confirm")
         return twin
-    return changes.put(shared, "add", reason="shared")
+    return transaction.put(shared, "add", reason="shared")
 
 
-def _withdraw(desk: Desk, gone: list[_Move], vouch: bool) -> None:
-    pins = desk.shelf.home.pins()
+def _withdraw(writer: Writer, gone: list[_Move], vouch: bool) -> None:
+    pins = writer.memory.home.pins()
 
-    def change(changes: Changes) -> None:
+    def change(transaction: Transaction) -> None:
         for entry, there in gone:
-            current = changes.document(entry.path).entries.get(entry.id)
+            current = transaction.document(entry.path).entries.get(entry.id)
             if current and current.claim == entry.claim:
-                changes.remove(entry.id, entry.path)
+                transaction.remove(entry.id, entry.path)
             if entry.id in pins:
-                changes.pin_as_it_is(there if vouch and there else entry)
+                transaction.pin_as_it_is(there if vouch and there else entry)
             # It was in the person's own memory, so they need not approve it again.
             if vouch and there and there.id == entry.id and looks_planted(there):
-                changes.rule_on(there, True)
-        for path, left in changes.documents.items():
+                transaction.rule_on(there, True)
+        for path, left in transaction.documents.items():
             if left.text.strip() == layout.heading_for(path).strip():
-                changes.record(path, None)
-        changes.note("share", None)
+                transaction.record(path, None)
+        transaction.note("share", None)
 
-    desk.writer(desk.shelf.home).as_person(change)
+    writer.of_repo(writer.memory.home).as_person(change)

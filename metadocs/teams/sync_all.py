@@ -10,13 +10,13 @@ from metadocs.base.files import make_private_dir, try_lock
 from metadocs.base.paths import team_roots
 from metadocs.base.text import counted
 from metadocs.entries import layout, records
-from metadocs.store.git_repo import Repo
-from metadocs.store.team import Membership, TeamMemory, TeamRecord, memberships
+from metadocs.store.git_repo import GitRepo
+from metadocs.store.team import Membership, TeamRecord, TeamRepo, memberships
 from metadocs.sync.clones import drafted_clone
 from metadocs.sync.remote import Remote, checked_address
 from metadocs.sync.sync import Synced, sync_repo
 from metadocs.teams.leaving import Left, leave
-from metadocs.writing.writer import Desk
+from metadocs.writing.writer import Writer
 
 _LOCK_WAIT_SECONDS = 300
 
@@ -34,51 +34,51 @@ class SyncReport:
 
 
 @contextmanager
-def one_at_a_time(desk: Desk) -> Iterator[None]:
+def one_at_a_time(writer: Writer) -> Iterator[None]:
     """For syncing, joining and leaving. Writers do not take this lock, so they never wait."""
-    with try_lock(desk.home.sync_lock, _LOCK_WAIT_SECONDS) as won:
+    with try_lock(writer.paths.sync_lock, _LOCK_WAIT_SECONDS) as won:
         if not won:
             raise Failure("repo_busy", "Another metadocs is still syncing.", "Try again later.")
-        desk.shelf.look_again()
+        writer.memory.look_again()
         yield
 
 
-def sync_everything(desk: Desk, with_home: bool, push: bool = True) -> SyncReport:
+def sync_all(writer: Writer, with_home: bool, push: bool = True) -> SyncReport:
     """One repo's failure stops no other."""
     report = SyncReport()
-    with one_at_a_time(desk):
+    with one_at_a_time(writer):
         if with_home:
             with collect_failures(report.failures):
-                report.add(sync_repo(desk, desk.shelf.home, push))
+                report.add(sync_repo(writer, writer.memory.home, push))
         with collect_failures(report.failures):
-            _follow_memberships(desk, report)
-        for team in desk.shelf.teams:
+            _follow_memberships(writer, report)
+        for team in writer.memory.teams:
             with collect_failures(report.failures):
-                report.add(sync_repo(desk, team, push))
-        desk.shelf.look_again()
+                report.add(sync_repo(writer, team, push))
+        writer.memory.look_again()
     # A clone that could not be made has already said why.
     report.failures += [
-        one for one in desk.shelf.problems if one.code != "team_missing" or not report.failures
+        one for one in writer.memory.problems if one.code != "team_missing" or not report.failures
     ]
     return report
 
 
-def _follow_memberships(desk: Desk, report: SyncReport) -> None:
+def _follow_memberships(writer: Writer, report: SyncReport) -> None:
     """Join and leave here what the person has joined and left on their other machines."""
-    listed = {one.name: one for one in memberships(desk.shelf.home)}
-    for root in team_roots(desk.home):
+    listed = {one.name: one for one in memberships(writer.memory.home)}
+    for root in team_roots(writer.paths):
         with collect_failures(report.failures):
             record = _team_in(root)
             if record and all(one.id != record.id for one in listed.values()):
-                ended = TeamMemory(root, desk.shelf.home, Membership(record.id, root.name, ""))
-                report.warnings.append(_about_leaving(root.name, leave(desk, ended, False)))
+                ended = TeamRepo(root, writer.memory.home, Membership(record.id, root.name, ""))
+                report.warnings.append(_about_leaving(root.name, leave(writer, ended, False)))
     for name, membership in listed.items():
         with collect_failures(report.failures):
-            if not (place := desk.shelf.teams_dir / name).exists():
+            if not (place := writer.memory.teams_dir / name).exists():
                 _clone(membership, place)
-            elif remote := Remote.of(Repo(place)):
+            elif remote := Remote.of(GitRepo(place)):
                 remote.follow(checked_address(membership.remote))
-    desk.shelf.look_again()
+    writer.memory.look_again()
 
 
 def _about_leaving(name: str, left: Left) -> Problem:

@@ -16,7 +16,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from metadocs.base.errors import Failure, Problem, file_failure
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.job.after_run import refresh_preferences
 from metadocs.web.guard import STATIC, Guard, Keys
 from metadocs.web.rendering import render
@@ -57,12 +57,12 @@ WRITES: dict[str, View] = {
 log = logging.getLogger(__name__)
 
 
-def build_app(home: Home, keys: Keys) -> ASGIApp:
-    site, turn = Site(home), threading.Lock()
+def build_app(paths: Paths, keys: Keys) -> ASGIApp:
+    site, turn = Site(paths), threading.Lock()
 
     def endpoint(view: View) -> Callable[[Request], Awaitable[Response]]:
         def in_turn(visit: Visit) -> Response:
-            # The shelf serves one request at a time, so what is slow is awaited out of turn.
+            # The memory serves one request at a time, so what is slow is awaited out of turn.
             if view is overview.show_health:
                 site.checkup.fresh()
             elif view is browse.show:
@@ -113,7 +113,7 @@ def _answer(view: View, visit: Visit) -> Response:
         response = view(visit)
         if view in WRITES.values():
             # A block that cannot be refreshed fails the next run, and then shows under Health.
-            refresh_preferences(visit.site.home, visit.site.config)
+            refresh_preferences(visit.site.paths, visit.site.config)
         return response
     except Failure as failure:
         problem = failure.problem
@@ -124,7 +124,7 @@ def _answer(view: View, visit: Visit) -> Response:
         problem = Problem(
             "bug",
             f"metadocs has a bug ({type(error).__name__}).",
-            f"Please report it, with the traceback in {visit.site.home.log_file}.",
+            f"Please report it, with the traceback in {visit.site.paths.log_file}.",
         )
     return visit.page(
         "failed.html", status_for(problem), problem=problem, typed=visit.typed("text")

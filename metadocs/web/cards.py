@@ -8,9 +8,9 @@ from metadocs.base.text import shorten, utc_day, visible
 from metadocs.entries.entry import Entry
 from metadocs.status.log_wording import is_sharing, verb_of
 from metadocs.store.git_repo import NO_IDENTITY
-from metadocs.store.memory import Shelf, Shelved
-from metadocs.store.repo import Memory
-from metadocs.store.team import TeamMemory
+from metadocs.store.memory import Located, Memory
+from metadocs.store.repo import Repo
+from metadocs.store.team import TeamRepo
 from metadocs.store.timeline import Step
 
 _ACTORS = {
@@ -34,7 +34,7 @@ class Told:
     team: str
 
 
-def tell(steps: Iterable[Step], live: Mapping[str, Shelved]) -> list[Told]:
+def tell(steps: Iterable[Step], live: Mapping[str, Located]) -> list[Told]:
     return [
         Told(
             step,
@@ -43,28 +43,28 @@ def tell(steps: Iterable[Step], live: Mapping[str, Shelved]) -> list[Told]:
             "" if is_sharing(step) else step.reason,
             found.entry if (found := live.get(step.entry_id)) else step.entry(),
             is_live=bool(found),
-            team=team_of(found.memory) if found else "",
+            team=team_of(found.repo) if found else "",
         )
         for step in steps
     ]
 
 
-def team_of(memory: Memory) -> str:
+def team_of(repo: Repo) -> str:
     """The name of the team that a change here would reach. Empty for the home repo."""
-    return memory.name if isinstance(memory, TeamMemory) else ""
+    return repo.name if isinstance(repo, TeamRepo) else ""
 
 
-def marks_of(shelf: Shelf, shelved: Shelved, pins: set[str]) -> list[str]:
-    memory, entry = shelved
-    teammate = shelf.teammate(memory, entry)
+def marks_of(memory: Memory, found: Located, pins: set[str]) -> list[str]:
+    repo, entry = found
+    teammate = memory.teammate(repo, entry)
     marks = {
         "pinned": entry.id in pins,
         "draft": entry.is_draft,
         "edited by hand": entry.hand_edited and entry.origin != "person",
         "expired": entry.has_expired(utc_day(time.time())),
-        "team": memory is not shelf.home,
+        "team": repo is not memory.home,
         f"by {teammate}": bool(teammate),
-        "withheld from agents": shelf.is_withheld(memory, entry),
+        "withheld from agents": memory.is_withheld(repo, entry),
     }
     return [mark for mark, applies in marks.items() if applies]
 

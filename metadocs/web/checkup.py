@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 
 from metadocs import config
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.status.gather import Status, gather
 
 _PATIENCE_SECONDS = 0.4
@@ -15,8 +15,8 @@ _REUSED_SECONDS = 60
 
 
 class Checkup:
-    def __init__(self, home: Home) -> None:
-        self._home = home
+    def __init__(self, paths: Paths) -> None:
+        self._paths = paths
         self._lock = threading.Lock()
         self._latest: Future[Status] | None = None
         self._reused_until = 0.0
@@ -51,7 +51,7 @@ class Checkup:
     def _gather(self, check: "Future[Status]") -> None:
         started = time.monotonic()
         try:
-            status = gather(self._home, config.load(self._home.config_file))
+            status = gather(self._paths, config.load(self._paths.config_file))
         except Exception as error:
             check.set_exception(error)
             return

@@ -4,19 +4,19 @@ import time
 from collections.abc import Container, Iterable, Sequence
 
 from metadocs.base.files import write_atomically
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.status.digest import last_looked
 from metadocs.store.timeline import Step, news
 
 
 class News:
-    def __init__(self, home: Home) -> None:
-        self._home = home
+    def __init__(self, paths: Paths) -> None:
+        self._paths = paths
         # The mark is one time, so it can pass a step only once all earlier ones were seen.
         self._kept: set[tuple[str, str]] = set()
 
     def unseen(self, steps: Sequence[Step], live: Container[str]) -> list[Step]:
-        found = news(steps, live, last_looked(self._home))
+        found = news(steps, live, last_looked(self._paths))
         return [step for step in found if (step.commit.id, step.entry_id) not in self._kept]
 
     def keep(self, kept: Iterable[Step], unseen: Sequence[Step]) -> None:
@@ -26,5 +26,5 @@ class News:
         )
         # Git counts whole seconds, and another commit may yet be made in this one.
         mark = min([*left, int(time.time())]) - 1
-        if mark > last_looked(self._home):
-            write_atomically(self._home.looked_file, str(mark).encode())
+        if mark > last_looked(self._paths):
+            write_atomically(self._paths.looked_file, str(mark).encode())

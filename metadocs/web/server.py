@@ -9,16 +9,16 @@ from contextlib import suppress
 import uvicorn
 
 from metadocs.base.errors import Failure
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.web.app import build_app
 from metadocs.web.guard import LOOPBACK, Keys
 
 
-def serve(home: Home, port: int, announce: Callable[[str], None], open_browser: bool) -> None:
+def serve(paths: Paths, port: int, announce: Callable[[str], None], open_browser: bool) -> None:
     """Until Ctrl-C."""
     with listen(port) as listener, suppress(KeyboardInterrupt):
         keys = Keys(listener.getsockname()[1])
-        server = build_server(home, keys)
+        server = build_server(paths, keys)
         announce(keys.address)
         if open_browser:
             # In a thread, because some browsers do not return until they are closed.
@@ -42,9 +42,9 @@ def listen(port: int) -> socket.socket:
     return listener
 
 
-def build_server(home: Home, keys: Keys) -> uvicorn.Server:
+def build_server(paths: Paths, keys: Keys) -> uvicorn.Server:
     settings = uvicorn.Config(
-        build_app(home, keys),
+        build_app(paths, keys),
         # An access log would hold the token, and whatever was searched for.
         access_log=False,
         log_config=None,

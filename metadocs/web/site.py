@@ -9,19 +9,19 @@ from dataclasses import dataclass
 from metadocs import config as settings
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.files import read_if_present
-from metadocs.base.paths import Home, team_roots
+from metadocs.base.paths import Paths, team_roots
 from metadocs.config import Config
 from metadocs.entries import layout
 from metadocs.recall import open_recall
-from metadocs.store.memory import Shelf, Shelved
+from metadocs.store.memory import Located, Memory
 from metadocs.store.timeline import Timeline
 from metadocs.web.checkup import Checkup
 from metadocs.web.news import News
-from metadocs.writing.writer import Desk, open_desk
+from metadocs.writing.writer import Writer, open_writer
 
 _NOTICES_KEPT = 200
 
-Undo = Callable[[Desk], object]
+Undo = Callable[[Writer], object]
 
 
 @dataclass
@@ -34,14 +34,14 @@ class Notice:
 
 
 class Site:
-    def __init__(self, home: Home) -> None:
-        self.home = home
+    def __init__(self, paths: Paths) -> None:
+        self.paths = paths
         self.config = Config()
         self.timeline = Timeline()
-        self.news = News(home)
-        self.checkup = Checkup(home)
+        self.news = News(paths)
+        self.checkup = Checkup(paths)
         self.notices: dict[str, Notice] = {}
-        self._shelf: Shelf | None = None
+        self._memory: Memory | None = None
         self._made_for: object = None
         self._warm_up = threading.Thread(target=self._fill_search_cache, name="page", daemon=True)
         self._warm_up.start()
@@ -53,24 +53,24 @@ class Site:
         self._warm_up.join()
 
     def refresh(self) -> None:
-        """A shelf notices changed files by itself, but not changed settings or formats."""
-        self.config = settings.load(self.home.config_file)
-        roots = [self.config.require_repo(), *team_roots(self.home)]
+        """A memory notices changed files by itself, but not changed settings or formats."""
+        self.config = settings.load(self.paths.config_file)
+        roots = [self.config.require_repo(), *team_roots(self.paths)]
         records = {root: read_if_present(root / layout.REPO_RECORD) for root in roots}
         if (self.config, records) != self._made_for:
-            self._shelf, self._made_for = None, (self.config, records)
-        self.shelf.look_again()
+            self._memory, self._made_for = None, (self.config, records)
+        self.memory.look_again()
 
     @property
-    def shelf(self) -> Shelf:
-        self._shelf = self._shelf or Shelf(self.home, self.config)
-        return self._shelf
+    def memory(self) -> Memory:
+        self._memory = self._memory or Memory(self.paths, self.config)
+        return self._memory
 
-    def desk(self) -> AbstractContextManager[Desk]:
-        return open_desk(self.home, self.config, self.shelf)
+    def writer(self) -> AbstractContextManager[Writer]:
+        return open_writer(self.paths, self.config, self.memory)
 
-    def live(self) -> dict[str, Shelved]:
-        return {one.entry.id: one for one in self.shelf.all_entries()}
+    def live(self) -> dict[str, Located]:
+        return {one.entry.id: one for one in self.memory.all_entries()}
 
     def post(self, notice: Notice) -> str:
         """The key under which the next page finds it."""
@@ -85,6 +85,6 @@ class Site:
         # A search that meets the same failure reports it.
         with (
             suppress(Failure, OSError),
-            open_recall(self.home, settings.load(self.home.config_file)),
+            open_recall(self.paths, settings.load(self.paths.config_file)),
         ):
             pass

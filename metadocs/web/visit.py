@@ -13,7 +13,7 @@ from metadocs.base.errors import Failure, Problem
 from metadocs.scanner import Scanner
 from metadocs.web.rendering import render
 from metadocs.web.site import Notice, Site, Undo
-from metadocs.writing.writer import Desk
+from metadocs.writing.writer import Writer
 
 Item = TypeVar("Item")
 
@@ -78,8 +78,8 @@ class Visit:
     def page(self, template: str, status: int = 200, **values: object) -> Response:
         waiting = 0
         # An error page must still appear when the queue or the repo is what is broken.
-        with suppress(Failure, OSError), self.site.desk() as desk:
-            waiting = desk.queue.count() + len(desk.untrusted())
+        with suppress(Failure, OSError), self.site.writer() as writer:
+            waiting = writer.queue.count() + len(writer.untrusted())
         return render(
             template,
             status,
@@ -92,10 +92,10 @@ class Visit:
         )
 
     def done(
-        self, text: str, then: str, desk: Desk | None = None, undo: Undo | None = None
+        self, text: str, then: str, writer: Writer | None = None, undo: Undo | None = None
     ) -> Response:
         """Go where the form asked to, or else to `then`, and say there what was done."""
-        warnings = list(dict.fromkeys(desk.notices)) if desk else []
+        warnings = list(dict.fromkeys(writer.notices)) if writer else []
         said = self.site.post(Notice(text, undo, warnings))
         place = _OWN_PLACE.fullmatch(self.typed("then")) or _OWN_PLACE.fullmatch(then)
         path, query, fragment = place.groups("") if place else ("/", "", "")

@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from metadocs.base.paths import Home, team_roots
+from metadocs.base.paths import Paths, team_roots
 
 _WRITE_MARK = "agent-wrote"
 
@@ -12,17 +12,17 @@ SUBAGENT_REFUSED = (
 )
 
 
-def note_write(home: Home) -> None:
+def note_write(paths: Paths) -> None:
     """An agent has tried to store something. What is held or merged makes no commit."""
     with suppress(OSError):
-        (home.data_dir / _WRITE_MARK).touch(0o600)
+        (paths.data_dir / _WRITE_MARK).touch(0o600)
 
 
-def last_write(home: Home, repo: str) -> int:
+def last_write(paths: Paths, repo: str) -> int:
     """A number that changes when an agent stores something, or any repo gets a commit."""
-    logs = [f"{root}/.git/logs/HEAD" for root in (repo, *team_roots(home))]
+    logs = [f"{root}/.git/logs/HEAD" for root in (repo, *team_roots(paths))]
     times = [0]
-    for file in (str(home.data_dir / _WRITE_MARK), *logs):
+    for file in (str(paths.data_dir / _WRITE_MARK), *logs):
         with suppress(OSError):
             times.append(os.stat(file).st_mtime_ns)
     return max(times)

@@ -10,8 +10,8 @@ from metadocs.base.errors import Failure
 from metadocs.base.files import make_private_dir
 from metadocs.entries import layout, records
 from metadocs.entries.records import RepoRecord
-from metadocs.store.git_repo import Repo, commit_message
-from metadocs.store.repo import Memory
+from metadocs.store.git_repo import GitRepo, commit_message
+from metadocs.store.repo import Repo
 
 
 def create_repo(root: Path) -> bool:
@@ -21,10 +21,10 @@ def create_repo(root: Path) -> bool:
     if not os.path.lexists(root / ".git"):
         branch = git.answer(root, "config", "init.defaultBranch") or "main"
         git.output(root, "init", "--quiet", f"--initial-branch={branch}")
-    repo = Repo(root)
-    with repo.locked():
+    git_repo = GitRepo(root)
+    with git_repo.locked():
         if (root / layout.REPO_RECORD).exists():
-            Memory(root).require_writable()
+            Repo(root).require_writable()
             return False
         record = RepoRecord(layout.FORMAT, owner=secrets.token_hex(6))
         wanted = {
@@ -33,7 +33,7 @@ def create_repo(root: Path) -> bool:
             layout.REPO_RECORD: records.encode(record),
         }
         files = {path: text for path, text in wanted.items() if not os.path.lexists(root / path)}
-        repo.commit(files, commit_message("Start the memory", "person", [], ["init"]))
+        git_repo.commit(files, commit_message("Start the memory", "person", [], ["init"]))
     return True
 
 

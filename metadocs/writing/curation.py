@@ -12,9 +12,9 @@ from metadocs.entries.entry import Entry, Receipt, in_own_words
 from metadocs.entries.ids import new_id, one_ending_in
 from metadocs.entries.project import Project
 from metadocs.entries.records import Pause, Pauses
-from metadocs.store.memory import Shelf
-from metadocs.writing.repo_writer import Writer
-from metadocs.writing.transaction import Changes
+from metadocs.store.memory import Memory
+from metadocs.writing.repo_writer import RepoWriter
+from metadocs.writing.transaction import Transaction
 
 _TITLE_CHARS = 80
 # A full stop, but not that of "e.g.", "U.S." or "etc.".
@@ -33,35 +33,35 @@ class Note:
     expires: str | None
 
 
-def remember(writer: Writer, note: Note, project: Project | None) -> tuple[Entry, bool]:
+def remember(repo_writer: RepoWriter, note: Note, project: Project | None) -> tuple[Entry, bool]:
     """The entry, and whether it is new. With no project it is personal."""
 
-    def change(changes: Changes) -> tuple[Entry, bool]:
-        place = project and writer.as_recorded(project)
+    def change(transaction: Transaction) -> tuple[Entry, bool]:
+        place = project and repo_writer.as_recorded(project)
         path = layout.path_for(note.kind, {}, place.label) if place else layout.USER_FILE
         meta = {
             "id": new_id(),
             "kind": note.kind,
             "origin": "person",
-            "by": writer.memory.record.owner,
+            "by": repo_writer.repo.record.owner,
             "date": utc_day(time.time()),
             "expires": note.expires or "",
         }
         first_line = _SENTENCE_END.split(note.text.strip().partition("\n")[0])[0]
         title = one_line(note.title or "") or shorten(one_line(first_line), _TITLE_CHARS) or "Note"
-        entry = changes.fitted(in_own_words(path, meta, title, note.text, ",".join(note.tags)))
-        for other in changes.document(path).entries.values():
+        entry = transaction.fitted(in_own_words(path, meta, title, note.text, ",".join(note.tags)))
+        for other in transaction.document(path).entries.values():
             if other.text_sum == entry.text_sum:
                 return other, False
-        changes.put(entry, "add")
+        transaction.put(entry, "add")
         if place and entry.project:
-            changes.register(place)
+            transaction.register(place)
         return entry, True
 
-    return writer.as_person(change)
+    return repo_writer.as_person(change)
 
 
-def edit(writer: Writer, before: Entry, typed: bytes) -> Entry:
+def edit(repo_writer: RepoWriter, before: Entry, typed: bytes) -> Entry:
     """Replace an entry with what came back from the editor, as it was typed."""
     parsed = document.parse(before.path, typed)
     if parsed.fault:
@@ -72,16 +72,16 @@ def edit(writer: Writer, before: Entry, typed: bytes) -> Entry:
         raise _not_saved("a `# ` heading would end the entry, so use `### ` or a code fence")
     entry = parsed.sections[0].keeping_identity_of(before)
 
-    def change(changes: Changes) -> Entry:
-        current = changes.document(before.path).entries.get(before.id)
+    def change(transaction: Transaction) -> Entry:
+        current = transaction.document(before.path).entries.get(before.id)
         if current is None or _as_opened(current) != _as_opened(before):
             raise _not_saved("the entry has changed since it was opened")
         saved = entry.without_receipts(lambda one: one in _only_in(before, current))
         if added := _only_in(current, before):
             saved = saved.with_receipts(added)
-        return changes.put(saved, "edit")
+        return transaction.put(saved, "edit")
 
-    return writer.as_person(change)
+    return repo_writer.as_person(change)
 
 
 def _as_opened(entry: Entry) -> tuple[str, dict[str, str]]:
@@ -93,37 +93,39 @@ def _only_in(entry: Entry, other: Entry) -> list[Receipt]:
     return [receipt for receipt in entry.receipts if receipt not in other.receipts]
 
 
-def remove_receipts(writer: Writer, unwanted: Callable[[Receipt], bool], reason: str) -> None:
-    def change(changes: Changes) -> None:
-        for entry in writer.memory.all_entries():
+def remove_receipts(
+    repo_writer: RepoWriter, unwanted: Callable[[Receipt], bool], reason: str
+) -> None:
+    def change(transaction: Transaction) -> None:
+        for entry in repo_writer.repo.all_entries():
             if (bare := entry.without_receipts(unwanted)) is not entry:
-                changes.put(bare, "edit", reason=reason)
+                transaction.put(bare, "edit", reason=reason)
 
-    writer.as_person(change)
+    repo_writer.as_person(change)
 
 
-def forget(writer: Writer, typed_ids: Sequence[str], reason: str) -> list[Entry]:
+def forget(repo_writer: RepoWriter, typed_ids: Sequence[str], reason: str) -> list[Entry]:
     """All of them, or none."""
 
-    def change(changes: Changes) -> list[Entry]:
-        found = list({one.id: one for one in map(writer.memory.find, typed_ids)}.values())
+    def change(transaction: Transaction) -> list[Entry]:
+        found = list({one.id: one for one in map(repo_writer.repo.find, typed_ids)}.values())
         for entry in found:
-            for path in writer.memory.all_paths():
-                changes.remove(entry.id, path)
-            earlier = writer.history.as_last_distilled(entry) if entry.hand_edited else None
-            changes.bury(entry, "forgotten", reason, earlier)
+            for path in repo_writer.repo.all_paths():
+                transaction.remove(entry.id, path)
+            earlier = repo_writer.history.as_last_distilled(entry) if entry.hand_edited else None
+            transaction.bury(entry, "forgotten", reason, earlier)
         return found
 
-    return writer.as_person(change)
+    return repo_writer.as_person(change)
 
 
-def restore(writer: Writer, typed_id: str) -> Entry:
-    def change(changes: Changes) -> Entry:
-        live = {entry.id for entry in writer.memory.all_entries()}
-        gone = [key for key in changes.tombstones if key not in live]
+def restore(repo_writer: RepoWriter, typed_id: str) -> Entry:
+    def change(transaction: Transaction) -> Entry:
+        live = {entry.id for entry in repo_writer.repo.all_entries()}
+        gone = [key for key in transaction.tombstones if key not in live]
         what, remedy = "forgotten or retired entry", "`metadocs log` shows what was removed."
-        stone = changes.tombstones[one_ending_in(gone, typed_id, what, remedy)]
-        entry = writer.history.last_version(stone.id, stone.file, stone.fingerprint)
+        stone = transaction.tombstones[one_ending_in(gone, typed_id, what, remedy)]
+        entry = repo_writer.history.last_version(stone.id, stone.file, stone.fingerprint)
         if entry is None:
             raise Failure(
                 "not_in_history",
@@ -133,43 +135,43 @@ def restore(writer: Writer, typed_id: str) -> Entry:
             )
         # A typed entry's id follows its place, so it is fixed in writing before it moves.
         entry = entry.with_id(stone.id)
-        changes.put(entry, None)
-        changes.bury(entry, "restored", "")
+        transaction.put(entry, None)
+        transaction.bury(entry, "restored", "")
         return entry
 
-    return writer.as_person(change)
+    return repo_writer.as_person(change)
 
 
-def set_pinned(writer: Writer, shelf: Shelf, typed_id: str, pinned: bool) -> Entry:
+def set_pinned(repo_writer: RepoWriter, memory: Memory, typed_id: str, pinned: bool) -> Entry:
     """`writer` is the home repo's, wherever the entry is."""
 
-    def change(changes: Changes) -> Entry:
-        memory, entry = shelf.find(typed_id)
-        if pinned != (entry.id in (shelf.pins() if pinned else shelf.home.pins())):
-            if pinned and memory is not shelf.home:
-                changes.pin_as_it_is(entry)
+    def change(transaction: Transaction) -> Entry:
+        repo, entry = memory.find(typed_id)
+        if pinned != (entry.id in (memory.pins() if pinned else memory.home.pins())):
+            if pinned and repo is not memory.home:
+                transaction.pin_as_it_is(entry)
             else:
-                changes.pin(entry.id, pinned)
-            changes.note("pin" if pinned else "unpin", entry)
+                transaction.pin(entry.id, pinned)
+            transaction.note("pin" if pinned else "unpin", entry)
         return entry
 
-    return writer.as_person(change)
+    return repo_writer.as_person(change)
 
 
-def set_paused(writer: Writer, paused: bool) -> bool:
+def set_paused(repo_writer: RepoWriter, paused: bool) -> bool:
     """Whether that changed anything."""
 
-    def change(changes: Changes) -> bool:
-        if paused == writer.memory.is_paused():
+    def change(transaction: Transaction) -> bool:
+        if paused == repo_writer.repo.is_paused():
             return False
         now = time.time()
-        pauses = [replace(one, end=one.end or now) for one in writer.memory.pauses()]
+        pauses = [replace(one, end=one.end or now) for one in repo_writer.repo.pauses()]
         record = Pauses((*pauses, *([Pause(now)] if paused else [])))
-        changes.record(layout.PAUSES, records.encode(record))
-        changes.note("pause" if paused else "resume", None)
+        transaction.record(layout.PAUSES, records.encode(record))
+        transaction.note("pause" if paused else "resume", None)
         return True
 
-    return writer.as_person(change)
+    return repo_writer.as_person(change)
 
 
 def _not_saved(cause: str) -> Failure:

@@ -35,7 +35,7 @@ _MAY_RETELL = "it may retell a story that was removed, or reverse it"
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class GateContext:
     """What a decision depends on: the project's entries and the personal ones, and the rules."""
 
     live: Mapping[str, Entry]
@@ -68,67 +68,67 @@ class Verdict:
     twin_id: str | None = None
 
 
-def judge(proposal: Proposal, around: Surroundings) -> Verdict:
+def judge(proposal: Proposal, context: GateContext) -> Verdict:
     if proposal.kind == "user":
         unquoted = tuple(replace(receipt, quote=None) for receipt in proposal.receipts)
         proposal = replace(proposal, receipts=unquoted)
     if proposal.operation == "add":
-        return _judge_new(proposal, around)
-    target = around.live.get(proposal.entry_id)
+        return _judge_new(proposal, context)
+    target = context.live.get(proposal.entry_id)
     if target is None:
-        retired = proposal.operation == "retire" and proposal.entry_id in around.tombstones
+        retired = proposal.operation == "retire" and proposal.entry_id in context.tombstones
         return Verdict("repeated" if retired else "dropped", reason="the entry is gone")
     if proposal.is_draft:
         return Verdict("dropped", reason="a draft never changes another entry")
     if proposal.date < max((receipt.date for receipt in target.receipts), default=""):
         return Verdict("dropped", reason="the entry rests on newer dialogue")
-    return _judge_change(proposal, target, around)
+    return _judge_change(proposal, target, context)
 
 
-def _judge_new(proposal: Proposal, around: Surroundings) -> Verdict:
-    if proposal.entry_id in around.live:
+def _judge_new(proposal: Proposal, context: GateContext) -> Verdict:
+    if proposal.entry_id in context.live:
         return Verdict("repeated")
     meta = {
         "id": proposal.entry_id,
         "kind": proposal.kind,
         "origin": proposal.origin,
-        "by": around.owner,
+        "by": context.owner,
         "draft": "true" if proposal.is_draft else "",
     }
-    entry = _composed(proposal, meta, proposal.fields, proposal.receipts, around)
+    entry = _composed(proposal, meta, proposal.fields, proposal.receipts, context)
     family = entry.fingerprint.family
     twins = [
         other
-        for other in around.live.values()
+        for other in context.live.values()
         if other.fingerprint.family == family
         if other.project == entry.project and _tell_one_story(entry, other, proposal)
-        if not around.is_withheld(other)
+        if not context.is_withheld(other)
     ]
     yielding = [
-        twin for twin in twins if _gives_way(twin, proposal) and not _protection(twin, around)
+        twin for twin in twins if _gives_way(twin, proposal) and not _protection(twin, context)
     ]
     settled = next((twin for twin in twins if twin not in yielding), None)
-    removed = "no" if settled else _was_forgotten(entry, proposal, around)
-    if entry.id in around.tombstones or removed == "surely":
+    removed = "no" if settled else _was_forgotten(entry, proposal, context)
+    if entry.id in context.tombstones or removed == "surely":
         return Verdict("dropped", reason="this story was removed")
-    if not settled and _was_corrected(entry, proposal, around):
+    if not settled and _was_corrected(entry, proposal, context):
         return Verdict("dropped", reason="the person corrected this story")
-    if reason := _suspicion(proposal, entry, around):
+    if reason := _suspicion(proposal, entry, context):
         return Verdict("held", entry, reason)
     if removed == "perhaps":
         return Verdict("held", entry, _MAY_RETELL)
     if settled and proposal.is_draft and not settled.is_draft:
         return Verdict("dropped", reason="a draft gives way to its twin")
     if settled:
-        return _merged(settled, proposal, around)
+        return _merged(settled, proposal, context)
     if proposal.for_review:
         return Verdict("held", entry, f"{proposal.origin} was imported for review")
-    if around.hold_all:
-        return Verdict("held", entry, around.hold_all)
-    staying = list(around.live.values())
+    if context.hold_all:
+        return Verdict("held", entry, context.hold_all)
+    staying = list(context.live.values())
     for twin in yielding:
         staying.remove(twin)
-    if over := around.limits.exceeded_by(entry, staying, around.today):
+    if over := context.limits.exceeded_by(entry, staying, context.today):
         return Verdict("held", entry, over)
     return Verdict("added", entry, replaces=tuple(yielding))
 
@@ -138,11 +138,11 @@ def _tell_one_story(entry: Entry, other: Entry, proposal: Proposal) -> bool:
     return (is_retold if retold else are_twins)(entry.fingerprint, other.fingerprint)
 
 
-def _was_corrected(entry: Entry, proposal: Proposal, around: Surroundings) -> bool:
+def _was_corrected(entry: Entry, proposal: Proposal, context: GateContext) -> bool:
     """Whether the same session is telling again what the person has since rewritten."""
     earlier = (
-        around.as_distilled(other)
-        for other in around.live.values()
+        context.as_distilled(other)
+        for other in context.live.values()
         # The person may have taken its receipts out, so a redo looks at the others too.
         if (proposal.redone or not entry.sessions.isdisjoint(other.sessions))
         and "date" in other.meta
@@ -154,15 +154,15 @@ def _was_corrected(entry: Entry, proposal: Proposal, around: Surroundings) -> bo
     )
 
 
-def _protection(entry: Entry, around: Surroundings) -> str:
+def _protection(entry: Entry, context: GateContext) -> str:
     """Why a model may not change this entry by itself, if there is a reason."""
-    stone = around.tombstones.get(entry.id)
+    stone = context.tombstones.get(entry.id)
     reasons = {
         "it would change an entry that was written or edited by hand": entry.is_the_persons,
-        "it would change a teammate's entry": entry.meta.get("by", around.owner) != around.owner,
-        "it would change a pinned entry": entry.id in around.pins,
+        "it would change a teammate's entry": entry.meta.get("by", context.owner) != context.owner,
+        "it would change a pinned entry": entry.id in context.pins,
         "it would change an entry that you restored": stone and stone.state == "restored",
-        f"{entry.path} must be mended first": entry.path in around.blocked_paths,
+        f"{entry.path} must be mended first": entry.path in context.blocked_paths,
     }
     return next((reason for reason, holds in reasons.items() if holds), "")
 
@@ -171,34 +171,34 @@ def _gives_way(twin: Entry, proposal: Proposal) -> bool:
     return (twin.is_draft or twin.has_expired(proposal.date)) and not proposal.is_draft
 
 
-def _judge_change(proposal: Proposal, target: Entry, around: Surroundings) -> Verdict:
+def _judge_change(proposal: Proposal, target: Entry, context: GateContext) -> Verdict:
     entry = target
     if proposal.operation == "update":
         fields = {**target.fields, **proposal.fields}
         meta = {"id": target.id, "kind": target.kind, **target.meta, "origin": proposal.origin}
-        entry = _composed(proposal, meta, fields, [*target.receipts, *proposal.receipts], around)
-    reason = _suspicion(proposal, entry, around)
+        entry = _composed(proposal, meta, fields, [*target.receipts, *proposal.receipts], context)
+    reason = _suspicion(proposal, entry, context)
     if not reason and proposal.operation == "update" and entry.fields == target.fields:
-        return _merged(target, proposal, around)
-    reason = reason or _protection(target, around) or _held_by_settings(proposal, entry, around)
+        return _merged(target, proposal, context)
+    reason = reason or _protection(target, context) or _held_by_settings(proposal, entry, context)
     if reason:
         return Verdict("held", entry, reason)
     if proposal.operation == "retire":
         return Verdict("retired", target, proposal.fields["reason"])
-    removed = _was_forgotten(entry, proposal, around)
-    if removed == "surely" and _was_forgotten(target, proposal, around) != "surely":
+    removed = _was_forgotten(entry, proposal, context)
+    if removed == "surely" and _was_forgotten(target, proposal, context) != "surely":
         return Verdict("dropped", reason="the person deleted this story")
-    if removed == "perhaps" and _was_forgotten(target, proposal, around) == "no":
+    if removed == "perhaps" and _was_forgotten(target, proposal, context) == "no":
         return Verdict("held", entry, _MAY_RETELL)
     return Verdict("updated", entry)
 
 
-def _held_by_settings(proposal: Proposal, entry: Entry, around: Surroundings) -> str:
-    if around.hold_all:
-        return around.hold_all
+def _held_by_settings(proposal: Proposal, entry: Entry, context: GateContext) -> str:
+    if context.hold_all:
+        return context.hold_all
     if proposal.operation == "retire":
-        return "" if around.model_may_retire else "model_may_retire = false"
-    return around.limits.exceeded_by(entry, around.live.values(), around.today)
+        return "" if context.model_may_retire else "model_may_retire = false"
+    return context.limits.exceeded_by(entry, context.live.values(), context.today)
 
 
 def _composed(
@@ -206,7 +206,7 @@ def _composed(
     meta: Mapping[str, str],
     fields: Mapping[str, str],
     receipts: Sequence[Receipt],
-    around: Surroundings,
+    context: GateContext,
 ) -> Entry:
     if proposal.is_finished:
         path = layout.path_for(proposal.kind, {}, proposal.project.label)
@@ -214,9 +214,9 @@ def _composed(
         return with_body(path, dated, {**fields, "body": inert(fields["body"])}, receipts)
     # The topic becomes a file name, so it has to come from the list, or be the entry's own.
     topic = proposal.fields.get("topic", "").strip().lower()
-    target = around.live.get(proposal.entry_id)
+    target = context.live.get(proposal.entry_id)
     kept = target.fields.get("topic", "") if target else ""
-    fields = {**fields, "topic": topic if topic in around.topics else kept}
+    fields = {**fields, "topic": topic if topic in context.topics else kept}
     dated = {**meta, "date": proposal.date}
     if fields.get("type") == "open":
         dated["expires"] = str(date.fromisoformat(proposal.date) + timedelta(OPEN_NOTE_DAYS))
@@ -229,9 +229,9 @@ def _composed(
     return compose(path, dated, fields, receipts)
 
 
-def _merged(twin: Entry, proposal: Proposal, around: Surroundings) -> Verdict:
-    unseen = proposal.is_finished and (proposal.for_review or around.hold_all)
-    if unseen or twin.path in around.blocked_paths:
+def _merged(twin: Entry, proposal: Proposal, context: GateContext) -> Verdict:
+    unseen = proposal.is_finished and (proposal.for_review or context.hold_all)
+    if unseen or twin.path in context.blocked_paths:
         return Verdict("merged", twin_id=twin.id)
     # Receipts that nobody could check never push out those that were.
     room = max(MAX_RECEIPTS - len(twin.receipts), 0) if proposal.is_finished else None
@@ -239,18 +239,18 @@ def _merged(twin: Entry, proposal: Proposal, around: Surroundings) -> Verdict:
     return Verdict("merged", None if entry is twin else entry, twin_id=twin.id)
 
 
-def _was_forgotten(entry: Entry, proposal: Proposal, around: Surroundings) -> Recurrence:
+def _was_forgotten(entry: Entry, proposal: Proposal, context: GateContext) -> Recurrence:
     places = (proposal.project.id, proposal.project.label, None)
     # Old dialogue, read again, must not bring back what later dialogue retired.
     states = ("forgotten", "retired") if proposal.redone else ("forgotten",)
     return strongest(
         stone.recurs_in(entry, proposal.redone)
-        for stone in around.tombstones.values()
+        for stone in context.tombstones.values()
         if stone.state in states and stone.project in places
     )
 
 
-def _suspicion(proposal: Proposal, entry: Entry, around: Surroundings) -> str:
+def _suspicion(proposal: Proposal, entry: Entry, context: GateContext) -> str:
     """Why this content must not go live unseen, if there is a reason."""
     if proposal.hold:
         return proposal.hold
@@ -261,15 +261,15 @@ def _suspicion(proposal: Proposal, entry: Entry, around: Surroundings) -> str:
     if proposal.operation == "retire":
         return ""
     # Fields that are harmless apart can spell a secret once they stand side by side.
-    if secrets := around.scanner.find(entry.raw):
+    if secrets := context.scanner.find(entry.raw):
         return secret_hold(secrets[0].kind)
-    if entry.project and _copies_personal_entry(entry, around):
+    if entry.project and _copies_personal_entry(entry, context):
         return "it would copy a personal entry into a project"
-    return f"{entry.path} must be mended first" if entry.path in around.blocked_paths else ""
+    return f"{entry.path} must be mended first" if entry.path in context.blocked_paths else ""
 
 
-def _copies_personal_entry(entry: Entry, around: Surroundings) -> bool:
-    personal = (other for other in around.live.values() if other.project is None)
+def _copies_personal_entry(entry: Entry, context: GateContext) -> bool:
+    personal = (other for other in context.live.values() if other.project is None)
     return any(other.id == entry.id or _is_copy(entry, other) for other in personal)
 
 

@@ -13,9 +13,9 @@ from metadocs.entries.ids import short_id
 from metadocs.entries.local_paths import LocalPaths
 from metadocs.scanner import Scanner
 from metadocs.store.document_cache import DocumentCache
-from metadocs.store.git_repo import Repo
-from metadocs.store.history import Change, Commit, History
-from metadocs.store.repo import Memory
+from metadocs.store.git_repo import GitRepo
+from metadocs.store.history import BlobChange, Commit, History
+from metadocs.store.repo import Repo
 
 # To lose at least this many entries, and over half of a file, looks like an accident.
 BULK_REMOVAL = 5
@@ -42,14 +42,14 @@ class Survey:
 
 class HandEdits:
     def __init__(
-        self, repo: Repo, memory: Memory, scanner: Scanner, local_paths: LocalPaths | None = None
+        self, git_repo: GitRepo, repo: Repo, scanner: Scanner, local_paths: LocalPaths | None = None
     ) -> None:
         """`local_paths` is given for a team repo, which must have none."""
         self._local_paths = local_paths
-        self.history = History(repo)
-        self._cache = DocumentCache(repo.private_dir / "cache", scanner)
+        self.history = History(git_repo)
+        self._cache = DocumentCache(git_repo.private_dir / "cache", scanner)
+        self._git_repo = git_repo
         self._repo = repo
-        self._memory = memory
         self._scanner = scanner
         self._sound: dict[str, Document] = {}
         # By path and blob: what the person committed, with the ids that its entries had before.
@@ -57,12 +57,12 @@ class HandEdits:
 
     def survey(self, also: Collection[str] = ()) -> Survey:
         """Check every changed document, and `also` these, changed or not."""
-        head, changed = self._repo.blobs(), self._repo.changed_paths()
-        ours = {None, *(project.label for project in self._memory.projects())}
+        head, changed = self._git_repo.blobs(), self._git_repo.changed_paths()
+        ours = {None, *(project.label for project in self._repo.projects())}
         dirty = set(filter(layout.is_document, changed)) & head.keys()
         dirty |= {
             path
-            for path in self._memory.all_paths()
+            for path in self._repo.all_paths()
             if path not in head and (layout.project_of(path) in ours or path in also)
         }
         unseen = reversed(self.history.unseen_commits())
@@ -83,11 +83,11 @@ class HandEdits:
         for path in sorted(dirty - result.blocked.keys()):
             self._weigh_uncommitted(path, head.get(path), result)
         for path in sorted({*dirty, *(change.path for _, change in edits)} - result.blocked.keys()):
-            found = self._memory.document(path)
+            found = self._repo.document(path)
             if (kept := found.keeping_ids_of(self._version(path, head.get(path)))) is not found:
                 result.needing_ids.append((found, kept))
         # A tombstone that is itself uncommitted belongs to a commit of ours that failed.
-        for key, stone in self._memory.tombstones().items() if result.deleted else ():
+        for key, stone in self._repo.tombstones().items() if result.deleted else ():
             if stone.state == "forgotten" or stone.path in records:
                 result.deleted.pop(key, None)
         result.uncommitted += records
@@ -95,10 +95,10 @@ class HandEdits:
 
     def in_new_folders(self) -> list[str]:
         """Documents of a project that was begun by hand, unless git is told to ignore them."""
-        recorded = {None, *(project.label for project in self._memory.projects())}
-        typed = [one for one in self._memory.all_paths() if layout.project_of(one) not in recorded]
+        recorded = {None, *(project.label for project in self._repo.projects())}
+        typed = [one for one in self._repo.all_paths() if layout.project_of(one) not in recorded]
         listing = ("ls-files", "-z", "--others", "--exclude-standard")
-        untracked = git.output(self._repo.root, *listing).split("\0") if typed else ()
+        untracked = git.output(self._git_repo.root, *listing).split("\0") if typed else ()
         return [path for path in typed if path in untracked]
 
     def vouch_for(self, written: Document) -> None:
@@ -106,16 +106,16 @@ class HandEdits:
         self._cache.note_clean(written)
 
     def problem_in(self, path: str) -> Problem | None:
-        found = self._memory.document(path)
+        found = self._repo.document(path)
         if found.fault:
-            return self._memory.fault_in(path)
+            return self._repo.fault_in(path)
         if self._sound.get(path) is found or self._cache.is_clean(found):
             self._sound[path] = found
             return None
         if secrets := self._scanner.find(found.text):
             return Problem(
                 "secret_in_document",
-                f"{self._memory.root / path}, line {secrets[0].line_in(found.text)}: "
+                f"{self._repo.root / path}, line {secrets[0].line_in(found.text)}: "
                 f"a secret ({secrets[0].kind}).",
                 "Remove it, or allow it with `secrets.allow`. Until then the file is neither "
                 "committed nor written to. If it was ever committed, git history still holds it.",
@@ -126,41 +126,41 @@ class HandEdits:
     def fill_in_hashes(self, paths: Iterable[str]) -> None:
         """For those of these documents that a survey has found sound."""
         for path in paths:
-            if (found := self._memory.document(path)) is self._sound.get(path):
+            if (found := self._repo.document(path)) is self._sound.get(path):
                 self._cache.fill_in_hashes(found)
 
     def _unreadable_expiries(self, path: str) -> list[Problem]:
         return [
             Problem(
                 "expires_unreadable",
-                f"{self._memory.root / path}: the `expires` of {short_id(entry.id)} "
+                f"{self._repo.root / path}: the `expires` of {short_id(entry.id)} "
                 f"({shorten(entry.title, 60)}) is not a date, so the entry does not expire.",
                 "Write it as YYYY-MM-DD.",
             )
-            for entry in self._memory.document(path).expiring
+            for entry in self._repo.document(path).expiring
             if not entry.last_day
         ]
 
     def _changed_records(self, head: Collection[str], changed: set[str]) -> list[str]:
-        present = self._memory.record_paths()
+        present = self._repo.record_paths()
         removed = [
             one
             for one in changed
             if one.startswith((layout.TOMBSTONES, layout.PINS)) and one not in present
         ]
         fresh = (path for path in present if path in changed or path not in head)
-        texts = {path: (self._memory.root / path).read_text(errors="replace") for path in fresh}
+        texts = {path: (self._repo.root / path).read_text(errors="replace") for path in fresh}
         return sorted([*removed, *(one for one in texts if not self._scanner.find(texts[one]))])
 
-    def _weigh_commit(self, commit: Commit, change: Change, result: Survey) -> None:
+    def _weigh_commit(self, commit: Commit, change: BlobChange, result: Survey) -> None:
         before = self._version(change.path, change.before)
         after = self._version(change.path, change.after).keeping_ids_of(before)
         self._committed[change.path, change.after] = after
         gone, in_bulk = self._loss(before, after if change.after else None, result)
         if commit.brings_in_others:
-            retired = self._memory.tombstones()
+            retired = self._repo.tombstones()
             gone = {key: entry for key, entry in gone.items() if key not in retired}
-        for key, entry in self._memory.document(change.path).entries.items():
+        for key, entry in self._repo.document(change.path).entries.items():
             if _puts_back(commit, before.entries.get(key), after.entries.get(key)):
                 result.reverted[key] = entry
         if gone and in_bulk and not commit.is_revert:
@@ -171,8 +171,8 @@ class HandEdits:
 
     def _weigh_uncommitted(self, path: str, blob: str | None, result: Survey) -> None:
         before = self._version(path, blob)
-        now = self._memory.document(path)
-        exists = (self._memory.root / path).exists()
+        now = self._repo.document(path)
+        exists = (self._repo.root / path).exists()
         gone, in_bulk = self._loss(before, now if exists else None, result)
         if gone and in_bulk:
             remedy = "Bring them back with `git restore`, or commit the removal yourself."
@@ -198,7 +198,7 @@ class HandEdits:
             return None
         return Problem(
             "local_path",
-            f"{self._memory.root / now.path}, line {line}: a local path, in a team's repo.",
+            f"{self._repo.root / now.path}, line {line}: a local path, in a team's repo.",
             "Make it relative, or start it with `~`. Until then the file is neither committed nor "
             "written to.",
         )
@@ -208,7 +208,7 @@ class HandEdits:
     ) -> tuple[dict[str, Entry], bool]:
         """What a change removed that is nowhere in the tree now, and whether it went in bulk."""
         lost = [one for key, one in before.entries.items() if not after or key not in after.entries]
-        tree = [self._memory.document(path) for path in self._memory.all_paths()] if lost else []
+        tree = [self._repo.document(path) for path in self._repo.all_paths()] if lost else []
         gone = {one.id: one for one in lost if not any(_holds(other, one) for other in tree)}
         for one in (one for one in lost if one.id not in gone):
             heirs = (heir for other in tree for heir in _with_body_of(one, other))
@@ -219,12 +219,12 @@ class HandEdits:
 
     def _version(self, path: str, blob: str | None) -> Document:
         known = self._committed.get((path, blob))
-        return known or document.parse(path, self._repo.blob(blob) if blob else b"")
+        return known or document.parse(path, self._git_repo.blob(blob) if blob else b"")
 
     def _bulk_removal(self, path: str, count: int, remedy: str) -> Problem:
         return Problem(
             "bulk_removal",
-            f"{self._memory.root / path} is missing or has lost most of its text "
+            f"{self._repo.root / path} is missing or has lost most of its text "
             f"({counted(count, 'entry', 'entries')}). They were not marked as forgotten.",
             remedy,
         )

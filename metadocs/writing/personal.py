@@ -8,8 +8,8 @@ from metadocs.base.text import digest, one_line
 from metadocs.entries import document, layout
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
-from metadocs.writing.repo_writer import Writer
-from metadocs.writing.transaction import Changes
+from metadocs.writing.repo_writer import RepoWriter
+from metadocs.writing.transaction import Transaction
 
 _BOM = "\ufeff"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -27,13 +27,13 @@ def version_of(text: str) -> str:
     return digest(text)[:16]
 
 
-def save(writer: Writer, path: str, version: str, typed: str) -> tuple[Document, Document]:
+def save(repo_writer: RepoWriter, path: str, version: str, typed: str) -> tuple[Document, Document]:
     """Replace a document that is still at `version`. Returns it as it was, and as it is now."""
     if not is_personal(path):
         raise _not_saved(f"{path} is neither {layout.USER_FILE} nor a topic")
 
-    def change(changes: Changes) -> tuple[Document, Document]:
-        before = changes.document(path)
+    def change(transaction: Transaction) -> tuple[Document, Document]:
+        before = transaction.document(path)
         if version_of(before.text) != version:
             raise Failure(
                 "edit_stale",
@@ -45,25 +45,25 @@ def save(writer: Writer, path: str, version: str, typed: str) -> tuple[Document,
             raise _not_saved(f"line {after.fault.line}: {after.fault.cause}")
         if after.text != before.text:
             after = after.keeping_ids_of(before)
-            changes.documents[path] = after
-            _record(changes, writer, before, after)
+            transaction.documents[path] = after
+            _record(transaction, repo_writer, before, after)
         return before, after
 
-    return writer.as_person(change)
+    return repo_writer.as_person(change)
 
 
-def add_topic(writer: Writer, name: str) -> None:
+def add_topic(repo_writer: RepoWriter, name: str) -> None:
     """Start a topic's file, unless it is there."""
     path = topic_path(name)
     if not is_personal(path):
         raise _not_saved(f"`{name}` cannot be a topic's name")
 
-    def change(changes: Changes) -> None:
-        if not changes.document(path).text:
-            changes.documents[path] = Document(path, layout.heading_for(path))
-            changes.note("add", None, path)
+    def change(transaction: Transaction) -> None:
+        if not transaction.document(path).text:
+            transaction.documents[path] = Document(path, layout.heading_for(path))
+            transaction.note("add", None, path)
 
-    writer.as_person(change)
+    repo_writer.as_person(change)
 
 
 def with_line_ends_of(original: str, typed: str) -> str:
@@ -82,8 +82,10 @@ def with_line_ends_of(original: str, typed: str) -> str:
     return bom + "".join(lines)
 
 
-def _record(changes: Changes, writer: Writer, before: Document, after: Document) -> None:
-    elsewhere = {one.id: one for one in writer.memory.all_entries() if one.path != before.path}
+def _record(
+    transaction: Transaction, repo_writer: RepoWriter, before: Document, after: Document
+) -> None:
+    elsewhere = {one.id: one for one in repo_writer.repo.all_entries() if one.path != before.path}
     added = {key: one for key, one in after.entries.items() if key not in before.entries}
     edited = [
         entry
@@ -92,32 +94,32 @@ def _record(changes: Changes, writer: Writer, before: Document, after: Document)
     ]
     gone = [one for key, one in before.entries.items() if key not in after.entries]
     if not (added or edited or gone):
-        changes.note("edit", None, before.path)
+        transaction.note("edit", None, before.path)
     for entry in gone:
         if renamed := next((one for one in added.values() if _is_renamed(entry, one)), None):
             edited.append(added.pop(renamed.id))
-            if entry.id in writer.memory.pins():
-                changes.pin(entry.id, False)
-                changes.pin(renamed.id, True)
+            if entry.id in repo_writer.repo.pins():
+                transaction.pin(entry.id, False)
+                transaction.pin(renamed.id, True)
         elif entry.id in elsewhere:
-            changes.note("move", elsewhere[entry.id])
+            transaction.note("move", elsewhere[entry.id])
         else:
-            earlier = writer.history.as_last_distilled(entry) if entry.hand_edited else None
-            changes.bury(entry, "forgotten", "deleted by hand", earlier)
+            earlier = repo_writer.history.as_last_distilled(entry) if entry.hand_edited else None
+            transaction.bury(entry, "forgotten", "deleted by hand", earlier)
     for entry in edited:
-        changes.note("edit", entry)
+        transaction.note("edit", entry)
     for entry in added.values():
-        _record_arrival(changes, entry, elsewhere.get(entry.id))
+        _record_arrival(transaction, entry, elsewhere.get(entry.id))
 
 
-def _record_arrival(changes: Changes, entry: Entry, namesake: Entry | None) -> None:
+def _record_arrival(transaction: Transaction, entry: Entry, namesake: Entry | None) -> None:
     if namesake and namesake.text_sum != entry.text_sum:
         raise _not_saved(f"“{entry.title}” has the id of a different entry in {namesake.path}")
-    stone = changes.tombstones.get(entry.id)
+    stone = transaction.tombstones.get(entry.id)
     if stone and stone.state != "restored":
-        changes.bury(entry, "restored", "")
+        transaction.bury(entry, "restored", "")
     else:
-        changes.note("add", entry)
+        transaction.note("add", entry)
 
 
 def _is_renamed(old: Entry, new: Entry) -> bool:

@@ -17,15 +17,15 @@ from metadocs.entries.entry import Entry
 from metadocs.entries.project import NO_CHECKOUT, Project, counterpart, free_label
 from metadocs.entries.proposal import Proposal, screened
 from metadocs.scanner import Scanner
-from metadocs.store.git_repo import NO_IDENTITY, Repo
-from metadocs.store.repo import Memory
+from metadocs.store.git_repo import NO_IDENTITY, GitRepo
+from metadocs.store.repo import Repo
 from metadocs.store.trust import is_suspect
-from metadocs.writing.gate import Surroundings, Verdict, judge
+from metadocs.writing.gate import GateContext, Verdict, judge
 from metadocs.writing.hand_edits import HandEdits, Survey
 from metadocs.writing.limits import Limits, is_about_a_cap
 from metadocs.writing.review import ReviewQueue
-from metadocs.writing.team_filter import Outward
-from metadocs.writing.transaction import Changes
+from metadocs.writing.team_filter import TeamFilter
+from metadocs.writing.transaction import Transaction
 
 _ATTEMPTS = 3
 _VERBS = {"added": "add", "updated": "update", "merged": "confirm"}
@@ -35,37 +35,39 @@ Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 
-class Writer:
+class RepoWriter:
     def __init__(
-        self, memory: Memory, queue: ReviewQueue, config: Config, outward: Outward | None = None
+        self, repo: Repo, queue: ReviewQueue, config: Config, team_filter: TeamFilter | None = None
     ) -> None:
-        memory.require_writable()
-        self.memory = memory
-        self.repo = Repo(memory.root, outward.team.anonymous if outward else NO_IDENTITY)
+        repo.require_writable()
+        self.repo = repo
+        self.git_repo = GitRepo(
+            repo.root, team_filter.team.anonymous if team_filter else NO_IDENTITY
+        )
         self.notices: list[Problem] = []
         self._queue = queue
         self._config = config
         self._scanner = Scanner.configured(config)
-        self._outward = outward
-        local_paths = outward.paths if outward else None
-        self._hand_edits = HandEdits(self.repo, memory, self._scanner, local_paths)
+        self._team_filter = team_filter
+        local_paths = team_filter.local_paths if team_filter else None
+        self._hand_edits = HandEdits(self.git_repo, repo, self._scanner, local_paths)
         self.history = self._hand_edits.history
 
     def keep_hand_edits(self) -> dict[str, Problem]:
         """Commit what the person has changed. Returns the files that must be mended first."""
-        with self.repo.locked():
+        with self.git_repo.locked():
             return self._keep_hand_edits(self._hand_edits.in_new_folders()).blocked
 
     def unwritable(self, project: Project) -> list[Problem]:
         """What must be mended before the project's files can take an entry."""
-        paths = self.memory.paths_of(project.label)
+        paths = self.repo.paths_of(project.label)
         blocked = self._hand_edits.survey(paths).blocked
         self._hand_edits.fill_in_hashes(paths)
         return [blocked[path] for path in paths if path in blocked]
 
     def survey(self) -> Survey:
         """What is unclear in any of the files. It changes nothing."""
-        return self._hand_edits.survey(self.memory.all_paths())
+        return self._hand_edits.survey(self.repo.all_paths())
 
     def decide(self, proposals: Sequence[Proposal], actor: str) -> list[Verdict] | None:
         """Judge one project's proposals, and commit the result. Safe to repeat after a crash.
@@ -74,42 +76,42 @@ class Writer:
         """
         if not proposals:
             return []
-        with self.repo.locked(), self._queue.reading_once():
-            if self.memory.is_paused():
+        with self.git_repo.locked(), self._queue.reading_once():
+            if self.repo.is_paused():
                 return None
             project = self.as_recorded(proposals[0].project)
             clean = [screened(replace(one, project=project), self._scanner) for one in proposals]
-            clean = list(map(self._outward.proposal, clean)) if self._outward else clean
+            clean = list(map(self._team_filter.proposal, clean)) if self._team_filter else clean
             for _ in range(_ATTEMPTS):
                 if (verdicts := self._try(clean, proposals[0].project.id, actor)) is not None:
                     return verdicts
         raise _kept_changing()
 
-    def as_person(self, change: Callable[[Changes], Result]) -> Result:
+    def as_person(self, change: Callable[[Transaction], Result]) -> Result:
         """Commit what the person asks for. Nothing is held, but a secret is refused."""
-        with self.repo.locked():
+        with self.git_repo.locked():
             for _ in range(_ATTEMPTS):
-                changes = self._changes("person")
+                transaction = self._changes("person")
                 # Read before the hand edits are committed, so that any later one shows.
-                for path in self.memory.all_paths():
-                    changes.document(path)
+                for path in self.repo.all_paths():
+                    transaction.document(path)
                 self._keep_hand_edits([])
-                changes.tombstones.update(self.memory.tombstones())
-                result = change(changes)
-                survey = self._keep_hand_edits(list(changes.documents))
+                transaction.tombstones.update(self.repo.tombstones())
+                result = change(transaction)
+                survey = self._keep_hand_edits(list(transaction.documents))
                 if blocked := [
-                    one for path, one in survey.blocked.items() if path in changes.documents
+                    one for path, one in survey.blocked.items() if path in transaction.documents
                 ]:
                     raise Failure(*astuple(blocked[0]))
-                self._refuse_secrets(changes)
-                _refuse_misreading(changes)
-                if not changes.is_outdated():
-                    self._commit(changes, survey)
+                self._refuse_secrets(transaction)
+                _refuse_misreading(transaction)
+                if not transaction.is_outdated():
+                    self._commit(transaction, survey)
                     return result
         raise _kept_changing()
 
-    def _refuse_secrets(self, changes: Changes) -> None:
-        for content in filter(None, changes.files().values()):
+    def _refuse_secrets(self, transaction: Transaction) -> None:
+        for content in filter(None, transaction.files().values()):
             if secrets := self._scanner.find(content.decode(errors="replace")):
                 raise Failure(
                     "secret_refused",
@@ -117,37 +119,37 @@ class Writer:
                     "Say where the secret lives instead, or allow it with `secrets.allow`.",
                 )
 
-    def _changes(self, actor: str) -> Changes:
-        return Changes(self.memory, actor, utc_day(time.time()), self._outward)
+    def _changes(self, actor: str) -> Transaction:
+        return Transaction(self.repo, actor, utc_day(time.time()), self._team_filter)
 
     def _try(self, proposals: list[Proposal], own_id: str, actor: str) -> list[Verdict] | None:
-        project, home = proposals[0].project, self.memory.home
-        paths = [*self.memory.paths_of(project.label), *self.memory.paths_of(None)]
-        changes = self._changes(actor)
+        project, home = proposals[0].project, self.repo.home
+        paths = [*self.repo.paths_of(project.label), *self.repo.paths_of(None)]
+        transaction = self._changes(actor)
         # Read before the hand edits are committed, so that any later one shows as a change.
         live: dict[str, Entry] = {}
         for path in paths:
-            live |= changes.document(path).entries
+            live |= transaction.document(path).entries
         survey = self._keep_hand_edits(paths)
         self._hand_edits.fill_in_hashes(paths)
-        changes.tombstones.update(self.memory.tombstones())
+        transaction.tombstones.update(self.repo.tombstones())
         forgotten_at_home = {}
-        if self._outward:
+        if self._team_filter:
             live = {entry.id: entry for entry in home.entries_of(None)} | live
             forgotten_at_home = {
                 key: replace(stone, project=project.id) if stone.project else stone
                 for key, stone in home.tombstones().items()
                 if stone.project in (own_id, None) and stone.state != "restored"
             }
-        around = Surroundings(
+        context = GateContext(
             live=live,
-            tombstones=ChainMap(changes.tombstones, forgotten_at_home),
+            tombstones=ChainMap(transaction.tombstones, forgotten_at_home),
             blocked_paths=frozenset(survey.blocked),
-            owner=self.memory.record.owner,
+            owner=self.repo.record.owner,
             topics=self._config.topics,
             pins=frozenset(home.pins()),
             hold_all=self._why_all_is_held(),
-            is_withheld=lambda entry: bool(self._outward) and is_suspect(home, entry),
+            is_withheld=lambda entry: bool(self._team_filter) and is_suspect(home, entry),
             model_may_retire=self._config.model_may_retire,
             limits=Limits.configured(self._config),
             today=utc_day(time.time()),
@@ -157,14 +159,14 @@ class Writer:
         decided = {}
         # Changes first: a new entry must not merge into one that this reply retires.
         for place, proposal in sorted(enumerate(proposals), key=lambda x: x[1].operation == "add"):
-            verdict = self._judge(proposal, around)
+            verdict = self._judge(proposal, context)
             decided[place] = (proposal, verdict, live.get(proposal.entry_id))
-            _stage(verdict, changes, live)
-        if changes.is_outdated():
+            _stage(verdict, transaction, live)
+        if transaction.is_outdated():
             return None
-        if not changes.documents.keys().isdisjoint(self.memory.paths_of(project.label)):
-            changes.register(project)
-        self._commit(changes, survey)
+        if not transaction.documents.keys().isdisjoint(self.repo.paths_of(project.label)):
+            transaction.register(project)
+        self._commit(transaction, survey)
         verdicts = [self._settle(*decided[place]) for place in range(len(proposals))]
         # Once for each cap, since the advice takes a look at every entry.
         held = {one.reason: one for one in verdicts if one.outcome in ("held", "merged")}
@@ -172,15 +174,15 @@ class Writer:
         return verdicts
 
     def _why_all_is_held(self) -> str:
-        if self._outward and (reason := self._outward.team.review_reason):
+        if self._team_filter and (reason := self._team_filter.team.review_reason):
             return reason
         return 'review = "all"' if self._config.review == "all" else ""
 
-    def _judge(self, proposal: Proposal, around: Surroundings) -> Verdict:
-        verdict = judge(proposal, around)
+    def _judge(self, proposal: Proposal, context: GateContext) -> Verdict:
+        verdict = judge(proposal, context)
         if not verdict.entry or verdict.outcome not in ("added", "updated", "retired", "held"):
             return verdict
-        target = around.live.get(proposal.entry_id)
+        target = context.live.get(proposal.entry_id)
         rejected = self._queue.was_rejected(proposal, verdict.entry, target)
         if rejected == "surely":
             return Verdict("dropped", reason="the person rejected its twin")
@@ -188,15 +190,15 @@ class Writer:
             return Verdict("held", verdict.entry, "it is close to one that you rejected")
         return verdict
 
-    def _commit(self, changes: Changes, survey: Survey) -> None:
-        if files := changes.files():
-            if self._outward:
-                self._outward.refuse_personal(files)
-            self.repo.commit(files, self._scanner.redact(changes.message()))
+    def _commit(self, transaction: Transaction, survey: Survey) -> None:
+        if files := transaction.files():
+            if self._team_filter:
+                self._team_filter.refuse_personal(files)
+            self.git_repo.commit(files, self._scanner.redact(transaction.message()))
             self._mark_seen(survey)
-            self._queue.follow_targets(changes.is_live)
-        for written in changes.documents.values():
-            self.memory.wrote(written)
+            self._queue.follow_targets(transaction.is_live)
+        for written in transaction.documents.values():
+            self.repo.wrote(written)
             self._hand_edits.vouch_for(written)
 
     def _settle(self, proposal: Proposal, verdict: Verdict, target: Entry | None) -> Verdict:
@@ -212,7 +214,7 @@ class Writer:
     def _cap_advice(self, verdict: Verdict) -> Problem | None:
         if not verdict.entry or not is_about_a_cap(verdict.reason):
             return None
-        live = self.memory.entries_of(verdict.entry.project)
+        live = self.repo.entries_of(verdict.entry.project)
         return Limits.configured(self._config).advice(verdict.entry, live, utc_day(time.time()))
 
     def _keep_hand_edits(self, also: Sequence[str]) -> Survey:
@@ -220,12 +222,12 @@ class Writer:
         if survey.needing_ids:
             # Before the commit, whose failure would put the files back without the hand edits.
             for found, kept in survey.needing_ids:
-                if self.memory.document(found.path) is not found:
+                if self.repo.document(found.path) is not found:
                     raise _kept_changing()
-                write_atomically(self.memory.root / found.path, kept.text.encode())
+                write_atomically(self.repo.root / found.path, kept.text.encode())
             survey = self._hand_edits.survey(also)
         self.notices += [one for one in survey.notices if one not in self.notices]
-        pins = self.memory.pins() if survey.renamed else ()
+        pins = self.repo.pins() if survey.renamed else ()
         survey.renamed = {key: heir for key, heir in survey.renamed.items() if key in pins}
         if survey.uncommitted or survey.deleted or survey.reverted or survey.renamed:
             self._commit_hand_edits(survey)
@@ -237,23 +239,23 @@ class Writer:
             self.history.mark_seen()
 
     def _commit_hand_edits(self, survey: Survey) -> None:
-        changes = self._changes("person")
+        transaction = self._changes("person")
         for entry in survey.added:
-            changes.note("add", entry)
+            transaction.note("add", entry)
         for entry in survey.edited:
-            changes.note("edit", entry)
+            transaction.note("edit", entry)
         for entry in survey.deleted.values():
             earlier = self.history.as_last_distilled(entry) if entry.hand_edited else None
-            changes.bury(entry, "forgotten", "deleted by hand", earlier)
+            transaction.bury(entry, "forgotten", "deleted by hand", earlier)
         for entry in survey.reverted.values():
-            changes.bury(entry, "restored", "put back by git revert")
+            transaction.bury(entry, "restored", "put back by git revert")
         for key, heir in survey.renamed.items():
-            changes.pin(key, False)
-            changes.pin(heir.id, True)
-            changes.note("pin", heir, "it was pinned before it was renamed")
-        message = self._scanner.redact(changes.message())
-        self.repo.commit(changes.files(), message, as_found=survey.uncommitted)
-        self._queue.follow_targets(changes.is_live)
+            transaction.pin(key, False)
+            transaction.pin(heir.id, True)
+            transaction.note("pin", heir, "it was pinned before it was renamed")
+        message = self._scanner.redact(transaction.message())
+        self.git_repo.commit(transaction.files(), message, as_found=survey.uncommitted)
+        self._queue.follow_targets(transaction.is_live)
         if survey.deleted:
             entries = counted(len(survey.deleted), "entry", "entries")
             self.notices.append(
@@ -269,7 +271,7 @@ class Writer:
 
         `also` are projects that are about to be recorded.
         """
-        known = [*self.memory.projects(), *also]
+        known = [*self.repo.projects(), *also]
         shareable = (alias for alias in project.aliases if not alias.startswith(NO_CHECKOUT))
         aliases = tuple(alias for alias in shareable if not self._scanner.find(alias))
         if found := counterpart(project, known):
@@ -286,9 +288,9 @@ def _kept_changing() -> Failure:
     )
 
 
-def _refuse_misreading(changes: Changes) -> None:
+def _refuse_misreading(transaction: Transaction) -> None:
     """What is written must read back as the entries that were meant."""
-    for path, meant in changes.documents.items():
+    for path, meant in transaction.documents.items():
         read = document.parse(path, meant.text.encode())
         if read.fault or read.entries.keys() != meant.entries.keys():
             cause = read.fault.cause if read.fault else "its entries would change their ids"
@@ -299,12 +301,12 @@ def _refuse_misreading(changes: Changes) -> None:
             )
 
 
-def _stage(verdict: Verdict, changes: Changes, live: dict[str, Entry]) -> None:
+def _stage(verdict: Verdict, transaction: Transaction, live: dict[str, Entry]) -> None:
     entry = verdict.entry
     if entry and verdict.outcome == "retired":
-        changes.retire(live.pop(entry.id), verdict.reason)
+        transaction.retire(live.pop(entry.id), verdict.reason)
     elif entry and verdict.outcome in _VERBS:
-        changes.put(entry, _VERBS[verdict.outcome], old=live.get(entry.id))
+        transaction.put(entry, _VERBS[verdict.outcome], old=live.get(entry.id))
         live[entry.id] = entry
         for twin in verdict.replaces:
-            changes.retire(live.pop(twin.id), f"replaced by {entry.id}")
+            transaction.retire(live.pop(twin.id), f"replaced by {entry.id}")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import msgspec
 
 from metadocs.base.database import Database
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import utc_day
 from metadocs.entries.entry import Entry, Receipt
 from metadocs.entries.ids import new_id, one_ending_in
@@ -62,9 +62,9 @@ class Held:
 
 
 class ReviewQueue(Database):
-    def __init__(self, home: Home) -> None:
+    def __init__(self, paths: Paths) -> None:
         super().__init__(
-            home.review_file, SCHEMA, if_damaged="Held operations and rejections are then lost."
+            paths.review_file, SCHEMA, if_damaged="Held operations and rejections are then lost."
         )
         self._read: dict[tuple[str | None, str | None], list[Held]] | None = None
 

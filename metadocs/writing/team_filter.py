@@ -8,13 +8,13 @@ from metadocs.entries import layout
 from metadocs.entries.entry import Entry, Receipt
 from metadocs.entries.local_paths import LocalPaths
 from metadocs.entries.proposal import Proposal
-from metadocs.store.team import TeamMemory
+from metadocs.store.team import TeamRepo
 
 
 @dataclass(frozen=True)
-class Outward:
-    team: TeamMemory
-    paths: LocalPaths
+class TeamFilter:
+    team: TeamRepo
+    local_paths: LocalPaths
 
     def entry(self, entry: Entry, public: Iterable[Receipt]) -> Entry:
         """Without local paths, and without any quote that is not `public` already or allowed."""
@@ -23,11 +23,11 @@ class Outward:
         if private and not keeps_quotes:
             entry = entry.without_receipts(private.__contains__)
             entry = entry.with_receipts(replace(one, quote=None) for one in private)
-        return entry.rewritten(self.paths.scrub)
+        return entry.rewritten(self.local_paths.scrub)
 
     def proposal(self, proposal: Proposal) -> Proposal:
         """In the words that would be written, so that it is compared and reviewed in those."""
-        fields = {name: self.paths.scrub(value) for name, value in proposal.fields.items()}
+        fields = {name: self.local_paths.scrub(value) for name, value in proposal.fields.items()}
         return replace(proposal, fields=fields)
 
     def refuse_personal(self, paths: Iterable[str]) -> None:

@@ -12,8 +12,8 @@ from metadocs.entries.project import Project
 from metadocs.entries.records import Pin, Tombstone
 from metadocs.store import trust
 from metadocs.store.git_repo import commit_message
-from metadocs.store.repo import Memory
-from metadocs.writing.team_filter import Outward
+from metadocs.store.repo import Repo
+from metadocs.writing.team_filter import TeamFilter
 
 _SUBJECT_CHARS = 72
 _VERBS = {"forgotten": "forget", "retired": "retire", "restored": "restore"}
@@ -37,20 +37,20 @@ class _Step:
         return f"{self.verb} {self.entry.id if self.entry else ''} {self.reason}".strip()
 
 
-class Changes:
+class Transaction:
     def __init__(
-        self, memory: Memory, actor: str, today: str, outward: Outward | None = None
+        self, repo: Repo, actor: str, today: str, team_filter: TeamFilter | None = None
     ) -> None:
-        self._memory = memory
-        self._outward = outward
+        self._repo = repo
+        self._team_filter = team_filter
         self._actor = actor
         self._today = today
         self._originals: dict[str, Document] = {}
         self._steps: list[_Step] = []
         self._records: dict[str, bytes | None] = {}
-        self._project_ids = {project.label: project.id for project in memory.projects()}
+        self._project_ids = {project.label: project.id for project in repo.projects()}
         self.documents: dict[str, Document] = {}
-        self.tombstones = memory.tombstones()
+        self.tombstones = repo.tombstones()
         # For each entry that is removed or restored here, whether it is now live.
         self.is_live: dict[str, bool] = {}
 
@@ -68,10 +68,10 @@ class Changes:
 
     def fitted(self, entry: Entry, public: Sequence[Receipt] = ()) -> Entry:
         """The entry as this repo would have it."""
-        if not self._outward:
+        if not self._team_filter:
             return entry
         there = self.document(entry.path).entries.get(entry.id)
-        return self._outward.entry(entry, [*public, *(there.receipts if there else ())])
+        return self._team_filter.entry(entry, [*public, *(there.receipts if there else ())])
 
     def remove(self, entry_id: str, path: str) -> None:
         if entry_id in self.document(path).entries:
@@ -83,7 +83,7 @@ class Changes:
 
     def bury(self, entry: Entry, state: str, reason: str, earlier: Entry | None = None) -> None:
         old = self.tombstones.get(entry.id)
-        pinned = state != "restored" and entry.id in self._memory.pins()
+        pinned = state != "restored" and entry.id in self._repo.pins()
         stone = Tombstone(
             id=entry.id,
             state=state,
@@ -130,25 +130,25 @@ class Changes:
 
     def _plain(self, reason: str) -> str:
         reason = one_line(visible(reason))
-        return self._outward.paths.scrub(reason) if self._outward else reason
+        return self._team_filter.local_paths.scrub(reason) if self._team_filter else reason
 
     def register(self, project: Project) -> None:
         """Record a project that has entries, and any aliases that are new."""
         path = records.project_path(project)
-        known = next((one for one in self._memory.projects() if one.id == project.id), None)
+        known = next((one for one in self._repo.projects() if one.id == project.id), None)
         aliases = tuple(sorted({*project.aliases, *(known.aliases if known else ())}))
         if not known or known.aliases != aliases:
-            stored = (self._memory.root / path).read_bytes() if known else None
+            stored = (self._repo.root / path).read_bytes() if known else None
             self.record(path, records.encode(replace(project, aliases=aliases), over=stored))
 
     def document(self, path: str) -> Document:
         if path not in self._originals:
-            self._originals[path] = self._memory.document(path)
+            self._originals[path] = self._repo.document(path)
         return self.documents.get(path) or self._originals[path]
 
     def is_outdated(self) -> bool:
         """Whether the person has saved one of these documents since it was read."""
-        return any(self._memory.document(path) is not old for path, old in self._originals.items())
+        return any(self._repo.document(path) is not old for path, old in self._originals.items())
 
     def files(self) -> dict[str, bytes | None]:
         texts = {path: changed.text.encode() for path, changed in self.documents.items()}
@@ -167,4 +167,4 @@ class Changes:
             details=[str(step) for step in steps] if len(steps) > 1 else [],
             trailers=[step.trailer for step in steps],
         )
-        return self._outward.paths.scrub(message) if self._outward else message
+        return self._team_filter.local_paths.scrub(message) if self._team_filter else message

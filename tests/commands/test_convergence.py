@@ -5,11 +5,11 @@ import random
 import pytest
 
 from metadocs import config
-from metadocs.base.paths import Home
-from metadocs.store.repo import Memory
-from metadocs.teams.sync_all import sync_everything
+from metadocs.base.paths import Paths
+from metadocs.store.repo import Repo
+from metadocs.teams.sync_all import sync_all
 from metadocs.writing.curation import Note
-from metadocs.writing.writer import open_desk
+from metadocs.writing.writer import open_writer
 from tests.support.people import Machine, bare_remote
 from tests.support.stories import made_up_words
 
@@ -22,13 +22,13 @@ class Clone(Machine):
         self.knows = set()
         self.cli("init", self.repo)
 
-    def at_desk(self, act):
-        home = Home.at(self.state)
-        with self.in_use(), open_desk(home, config.load(home.config_file)) as desk:
-            return act(desk)
+    def with_writer(self, act):
+        paths = Paths.at(self.state)
+        with self.in_use(), open_writer(paths, config.load(paths.config_file)) as writer:
+            return act(writer)
 
     def live(self):
-        return {entry.id: entry for entry in Memory(self.team).all_entries()}
+        return {entry.id: entry for entry in Repo(self.team).all_entries()}
 
 
 class Team:
@@ -49,7 +49,9 @@ class Team:
 
     def add(self, clone, word):
         note = Note(made_up_words(word, 8), self.chance.choice(["note", "bug"]), word, (), None)
-        entry, _ = clone.at_desk(lambda desk: desk.remember(note, desk.shelf.projects()[0]))
+        entry, _ = clone.with_writer(
+            lambda writer: writer.remember(note, writer.memory.projects()[0])
+        )
         self.did(clone, "add", entry.id, word)
 
     def edit(self, clone, word):
@@ -63,18 +65,18 @@ class Team:
 
     def forget(self, clone, word):
         if entry := self.pick(clone.live()):
-            clone.at_desk(lambda desk: desk.forget([entry.id], "noise"))
+            clone.with_writer(lambda writer: writer.forget([entry.id], "noise"))
             self.did(clone, "forget", entry.id, word)
 
     def restore(self, clone, word):
         live = clone.live()
-        gone = {key: key for key in Memory(clone.team).tombstones() if key not in live}
+        gone = {key: key for key in Repo(clone.team).tombstones() if key not in live}
         if key := self.pick(gone):
-            clone.at_desk(lambda desk: desk.restore(key))
+            clone.with_writer(lambda writer: writer.restore(key))
             self.did(clone, "restore", key, word)
 
     def sync(self, clone, word=""):
-        assert clone.at_desk(lambda desk: sync_everything(desk, with_home=False)).failures == []
+        assert clone.with_writer(lambda writer: sync_all(writer, with_home=False)).failures == []
         self.on_remote |= clone.knows
         clone.knows |= self.on_remote
 
@@ -111,7 +113,7 @@ def test_six_clones_converge_with_nothing_lost_or_revived(bare_world, seed):
     live = team.clones[0].live()
     assert set(live) == {key for verb, key, _ in team.acts if not team.is_forgotten(key)}
     waiting = "".join(
-        held.entry.raw for clone in team.clones for held in clone.at_desk(lambda d: d.waiting())
+        held.entry.raw for clone in team.clones for held in clone.with_writer(lambda d: d.waiting())
     )
     ever_forgotten = {key for verb, key, _ in team.acts if verb == "forget"}
     for verb, key, word in team.acts:

@@ -6,7 +6,7 @@ import pytest
 
 from metadocs.base.engine_call import IN_ENGINE_CALL
 from metadocs.base.files import try_lock
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.hooks import background, hosts
 from metadocs.hooks.cues import asks_to_remember
 from tests.support.mcp_client import in_process
@@ -75,7 +75,7 @@ def test_a_session_starts_with_the_brief_in_each_agents_shape(world, shop):
     ],
 )
 def test_the_shapes_of_other_answers(agent, event, answer, shape):
-    call = hosts.Call(event, agent, "s", ".", "", "", False, False)
+    call = hosts.HookCall(event, agent, "s", ".", "", "", False, False)
     assert shape in hosts.render(call, hosts.Answer(**answer))
 
 
@@ -247,7 +247,7 @@ def test_one_process_waits_for_all_sessions_and_runs_when_one_ends(world, monkey
         hook(world, "stop", session_id="s2")
         with monkeypatch.context() as patched:
             patched.setattr(subprocess, "Popen", lambda *_, **__: pytest.fail("a second process"))
-            background.run_in(Home.locate(), "s3", 600, only_postpone=False)
+            background.run_in(Paths.locate(), "s3", 600, only_postpone=False)
         assert len(list(world.state.glob("hooks/due/*"))) == 3
         assert world.model.calls == []
         hook(world, "session-end")

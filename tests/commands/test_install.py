@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from metadocs import __version__
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.install import launcher, wiring_report
 from tests.support.agent_files import LIVED_IN, THEIR_HOOK, actions, install, lay, snapshot
 
@@ -23,7 +23,7 @@ def world(bare_world):
 
 
 def report():
-    return {one.agent: one for one in wiring_report(Home.locate())}
+    return {one.agent: one for one in wiring_report(Paths.locate())}
 
 
 @pytest.mark.parametrize(
@@ -203,7 +203,7 @@ def test_doctor_learns_of_a_program_that_is_gone(world, monkeypatch):
     [problem] = report()["claude"].problems
     assert f"{python} is gone" in problem.message
     # Exit 2 would block the person's prompt.
-    script = launcher.path_in(Home.locate())
+    script = launcher.path_in(Paths.locate())
     assert subprocess.run([script, "hook", "prompt"], capture_output=True).returncode == 1
     assert set(actions(world, install("--agent", "claude")).values()) == {"unchanged"}
     assert report()["claude"].problems == []

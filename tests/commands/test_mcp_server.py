@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from metadocs import config
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.mcp import reading
 from metadocs.recall import Hit
-from metadocs.store.repo import Memory
+from metadocs.store.repo import Repo
 from metadocs.writing.curation import Note
-from metadocs.writing.writer import open_desk
+from metadocs.writing.writer import open_writer
 from tests.support.mcp_client import in_process, over_stdio
 from tests.support.recalling import put
 from tests.support.stories import (
@@ -32,17 +32,17 @@ def id_in(reply):
     return re.search(r"\b[0-9A-Z]{26}\b", reply)[0]
 
 
-def desk():
-    home = Home.locate()
-    return open_desk(home, config.load(home.config_file))
+def writer():
+    paths = Paths.locate()
+    return open_writer(paths, config.load(paths.config_file))
 
 
 def entries(world):
-    return Memory(world.repo).all_entries()
+    return Repo(world.repo).all_entries()
 
 
 def held():
-    with desk() as opened:
+    with writer() as opened:
         return opened.waiting()
 
 
@@ -82,7 +82,7 @@ def test_the_official_client_drives_every_tool_over_stdio(world):
         None,
         WHY,
     )
-    assert [project.label for project in Memory(world.repo).projects()] == ["shop"]
+    assert [project.label for project in Repo(world.repo).projects()] == ["shop"]
     assert re.search(r"Actor: agent\n.*retire .* The export is gone", world.git("log", "-1"))
     world.cli("restore", id_in(found))
     assert BUG_TITLE in world.titles()
@@ -102,7 +102,7 @@ def test_settings_and_a_pause_apply_on_each_call(world, agent):
     world.configure(agents__read_only=True)
     assert "read-only" in agent.refused("forget", id=key, reason="old")
     world.configure(agents__read_only=False)
-    with desk() as opened:
+    with writer() as opened:
         opened.set_paused(True)
         for reply in (
             agent.call("recall", query="staging"),
@@ -121,7 +121,7 @@ def test_settings_and_a_pause_apply_on_each_call(world, agent):
 def test_the_reply_tells_a_twin_and_a_forgotten_story_from_a_new_entry(world, agent):
     key = id_in(agent.call("remember", text=FACT))
     assert f"Nothing was added: the live entry {key}" in agent.call("remember", text=FACT)
-    with desk() as opened:
+    with writer() as opened:
         opened.forget([key], "no")
     assert "Not stored: this story was removed" in agent.call("remember", text=FACT)
     assert entries(world) == []
@@ -163,11 +163,11 @@ def test_a_held_personal_note_can_be_approved(world, agent):
     assert item["project"] is None
     world.cli("approve", item["id"])
     assert [entry.path for entry in entries(world)] == ["USER.md"]
-    assert Memory(world.repo).projects() == []
+    assert Repo(world.repo).projects() == []
 
 
 def test_what_the_person_wrote_stays_until_they_agree(world, agent):
-    with desk() as opened:
+    with writer() as opened:
         mine, _ = opened.remember(Note(TASTE, "note", None, [], None), None)
     (world.repo / "attic").mkdir()
     (world.repo / "attic/notes.md").write_text("## The ladder is broken\n\nMind it.\n")

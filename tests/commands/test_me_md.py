@@ -9,7 +9,7 @@ import pytest
 
 from metadocs import config
 from metadocs.base.errors import Failure
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.entries.entry import Receipt, compose
 from metadocs.me_md import proposals
 from metadocs.me_md.offering import MOST_PENDING, Offered, offer
@@ -51,8 +51,8 @@ def distilled(world, *texts, path="USER.md", said=None, type="rule", **meta):
 
 
 def offered():
-    home, result = Home.locate(), Offered()
-    offer(home, config.load(home.config_file), result)
+    paths, result = Paths.locate(), Offered()
+    offer(paths, config.load(paths.config_file), result)
     return result
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from metadocs.base.errors import Failure
 from metadocs.packs.reader import read_pack
-from metadocs.store.repo import Memory
+from metadocs.store.repo import Repo
 from tests.support import stories
 from tests.support.packs import REMOTE, call, mutated, note, pack, receipt, take
 from tests.support.world import World
@@ -114,7 +114,7 @@ def test_export_leaves_out_what_is_personal_local_or_expired(world):
     plain, quoted = export(world).decode(), export(world, "--quotes").decode()
     assert plain.count("Run bin/seed with ~/seed.csv") == 2
     assert ("look in" in plain, '"look in log"' in quoted) == (False, True)
-    for private in ("canary", str(world.root), Memory(world.repo).record.owner):
+    for private in ("canary", str(world.root), Repo(world.repo).record.owner):
         assert private not in plain + quoted
 
 
@@ -328,7 +328,7 @@ def test_the_project_is_found_by_identity_and_not_by_name(world):
     homes = {one["id"]: one["project"] for one in call(world, "list")}
     first, second, third = (homes[note(seed)["id"]] for seed in (1, 2, 3))
     assert (first, second[:5], third) == ("store", "shop-", "shop")
-    known = {one.label: one.aliases for one in Memory(world.repo).projects()}
+    known = {one.label: one.aliases for one in Repo(world.repo).projects()}
     assert (aliases[0] in known["store"], REMOTE in known["shop"]) == (False, False)
 
 
@@ -362,11 +362,11 @@ def test_no_pack_that_the_reader_takes_can_damage_the_repo(world):
             found = read_pack(io.BytesIO(mutated(pack(sound), random.Random(seed))), "p")
             entries += [json.loads(line) | {"id": str(seed)} for line in found.lines()[1:]]
     added = take(world, pack(*entries))["added"]
-    memory = Memory(world.repo)
-    assert memory.all_paths() == ["USER.md", "shop/notes.md"]
-    assert memory.fault_in("shop/notes.md") is None
-    assert len(memory.all_entries()) == added > 50
-    assert {(one.origin, one.hand_edited) for one in memory.all_entries()} == {
+    repo = Repo(world.repo)
+    assert repo.all_paths() == ["USER.md", "shop/notes.md"]
+    assert repo.fault_in("shop/notes.md") is None
+    assert len(repo.all_entries()) == added > 50
+    assert {(one.origin, one.hand_edited) for one in repo.all_entries()} == {
         ("pack:upstream", False)
     }
     before = commits(world)

@@ -106,7 +106,7 @@ def test_a_store_too_large_to_hand_over_is_left_to_the_caller(world, monkeypatch
     monkeypatch.setattr(worker, "MAX_STORE_CHARS", 100)
     chats = [world.session().exchange(text) for text in ("x" * 101, "short")]
     stores = [("claude", Store(str(chat.path)), "") for chat in chats]
-    job = worker.Job(stores, 2e9, Scanner(), include_headless=False)
+    job = worker.ReadRequest(stores, 2e9, Scanner(), include_headless=False)
     large, small = worker.unpack(worker.answer(job.packed()))
     assert (large, small.clean_texts()) == (None, {"short": "short", "Done.": "Done."})
 

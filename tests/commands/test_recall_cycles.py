@@ -9,7 +9,7 @@ from datetime import date
 import pytest
 
 from metadocs import config
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.job import run as job
 from tests.support import eager_model
 from tests.support.mcp_client import in_process
@@ -47,8 +47,8 @@ def agent(world, monkeypatch):
 
 
 def run():
-    home = Home.locate()
-    report = job.run(home, config.load(home.config_file), job.Options(), lambda *_: None)
+    paths = Paths.locate()
+    report = job.run(paths, config.load(paths.config_file), job.Options(), lambda *_: None)
     assert report.failures == []
     return report.counts
 

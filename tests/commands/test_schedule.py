@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.diagnostics.logs import MAX_BYTES
 from metadocs.scanner import Scanner
 from metadocs.schedule.job import freeze
@@ -130,7 +130,7 @@ def test_systemd_is_preferred_and_takes_over_from_cron(world, crontab):
 
 def test_the_launchd_agent(world):
     world.program("launchctl", f'echo "$1" >> "{world.root}/asked"')
-    job = freeze(Home.at(world.state), "07:05", Scanner())
+    job = freeze(Paths.at(world.state), "07:05", Scanner())
     [written] = Launchd().install(job)
     with open(written, "rb") as file:
         agent = plistlib.load(file)

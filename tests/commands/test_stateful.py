@@ -6,11 +6,11 @@ import re
 import pytest
 
 from metadocs import config
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.job.run import Options, run
-from metadocs.store.repo import Memory
+from metadocs.store.repo import Repo
 from metadocs.writing import curation
-from metadocs.writing.repo_writer import Writer
+from metadocs.writing.repo_writer import RepoWriter
 from metadocs.writing.review import ReviewQueue
 from tests.support import stories
 from tests.support.stories import made_up_words, operation
@@ -22,27 +22,27 @@ QUOTE = "something worth keeping"
 class Life:
     def __init__(self, world, chance):
         self.world, self.chance = world, chance
-        self.home = Home.at(world.state)
+        self.paths = Paths.at(world.state)
         self.file = world.repo / "shop/notes.md"
         # By story: the id that the person removed, and the words that they typed in.
         self.forgotten, self.typed = {}, {}
 
     def entry(self, story):
         title = made_up_words(f"title {story}", 3)
-        found = [one for one in Memory(self.world.repo).all_entries() if one.title == title]
+        found = [one for one in Repo(self.world.repo).all_entries() if one.title == title]
         assert len(found) <= 1
         return next(iter(found), None)
 
     def distil(self, *operations):
         self.world.session().exchange(QUOTE)
         self.world.model.replies(*operations)
-        report = run(self.home, config.load(self.home.config_file), Options(), lambda *_: None)
+        report = run(self.paths, config.load(self.paths.config_file), Options(), lambda *_: None)
         assert report.failures == []
 
     def as_person(self, act, *arguments):
-        with ReviewQueue(self.home) as queue:
+        with ReviewQueue(self.paths) as queue:
             act(
-                Writer(Memory(self.world.repo), queue, config.load(self.home.config_file)),
+                RepoWriter(Repo(self.world.repo), queue, config.load(self.paths.config_file)),
                 *arguments,
             )
 
@@ -73,7 +73,7 @@ class Life:
     def delete(self, story, entry):
         if entry:
             # Text that was typed and deleted again before any commit cannot be restored.
-            self.as_person(Writer.keep_hand_edits)
+            self.as_person(RepoWriter.keep_hand_edits)
             self.forgotten[story] = entry.id
             self.save(self.file.read_text().replace(entry.raw, ""))
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from metadocs.store.repo import Memory
+from metadocs.store.repo import Repo
 from tests.support.page import learn, only_entry, trailers
 from tests.support.stories import BUG, BUG_PROMPT, BUG_TITLE, CHOICE, made_up_token, operation
 
@@ -80,7 +80,7 @@ def test_forget_needs_a_reason_and_undo_brings_back_the_pin_too(world, visitor, 
     assert trailers(world) == ["person", f"forget {entry.id} it is gone"]
     assert "no longer in the memory" in gone.words
     visitor.press(gone, "Undo")
-    assert (only_entry(world), Memory(world.repo).pins()) == (entry, {entry.id})
+    assert (only_entry(world), Repo(world.repo).pins()) == (entry, {entry.id})
 
 
 @pytest.mark.parametrize("change", [CHOICE, UPDATE, RETIRE], ids=["add", "update", "retire"])
@@ -93,7 +93,7 @@ def test_each_decision_in_a_review_can_be_undone(world, visitor, entry, change):
     assert "Nothing is waiting" in rejected.words
     assert visitor.press(page, "Approve").status == 404
     approved = visitor.press(visitor.press(rejected, "Undo"), "Approve")
-    assert Memory(world.repo).all_entries() != [entry]
+    assert Repo(world.repo).all_entries() != [entry]
     visitor.press(approved, "Undo")
     assert only_entry(world).raw.strip() == entry.raw.strip()
 

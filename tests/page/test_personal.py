@@ -3,7 +3,7 @@
 import pytest
 
 from metadocs import config
-from metadocs.store.repo import Memory
+from metadocs.store.repo import Repo
 from tests.support.agent_files import install, lay
 from tests.support.page import learn, only_entry, trailers
 from tests.support.stories import made_up_token, operation
@@ -20,7 +20,7 @@ def editor(visitor, file="USER.md"):
 
 
 def states(world):
-    return [stone.state for stone in Memory(world.repo).tombstones().values()]
+    return [stone.state for stone in Repo(world.repo).tombstones().values()]
 
 
 @pytest.mark.parametrize(("lead", "newline"), [("\n", "\n"), ("\ufeff", "\r\n")])
@@ -40,7 +40,7 @@ def test_an_entry_deleted_there_stays_out_until_that_is_undone(world, visitor):
     saved = visitor.press(page, "Save", text=text.partition("## ")[0])
     assert trailers(world) == ["person", f"forget {entry.id} deleted by hand"]
     learn(world, RULE, said=SAID)
-    assert (Memory(world.repo).all_entries(), states(world)) == ([], ["forgotten"])
+    assert (Repo(world.repo).all_entries(), states(world)) == ([], ["forgotten"])
     visitor.press(saved, "Undo")
     assert (only_entry(world), states(world)) == (entry, ["restored"])
 
@@ -53,10 +53,10 @@ def test_an_entry_that_is_moved_or_renamed_is_not_forgotten(world, visitor):
     assert "has the id of a different entry" in refused.words
     visitor.press(editor(visitor, topic)[0], "Save", text=entry.raw)
     visitor.press(editor(visitor)[0], "Save", text="## Tea\n\nGreen.")
-    visitor.post(f"/entries/{Memory(world.repo).all_entries()[0].id}/pin", pinned="yes")
+    visitor.post(f"/entries/{Repo(world.repo).all_entries()[0].id}/pin", pinned="yes")
     visitor.press(editor(visitor)[0], "Save", text="## Drinks\n\nGreen.")
-    assert Memory(world.repo).pins() == {Memory(world.repo).all_entries()[0].id}
-    found = [(one.path, one.title) for one in Memory(world.repo).all_entries()]
+    assert Repo(world.repo).pins() == {Repo(world.repo).all_entries()[0].id}
+    found = [(one.path, one.title) for one in Repo(world.repo).all_entries()]
     assert (found, states(world)) == ([("USER.md", "Drinks"), (topic, entry.title)], [])
 
 

@@ -3,7 +3,7 @@
 import os
 import time
 
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import utc_day
 from metadocs.status.digest import last_looked
 from tests.support.page import learn, only_entry, trailers, visiting
@@ -37,7 +37,7 @@ def test_what_is_new_stays_until_it_is_kept_or_deleted(world, visitor):
     page = visitor.press(page, "Delete")
     assert "You are all caught up" in page.words
     assert only_entry(world).title == CHOICE_TITLE
-    assert time.time() - last_looked(Home.at(world.state)) < 600
+    assert time.time() - last_looked(Paths.at(world.state)) < 600
 
 
 def test_keep_all_spares_what_came_meanwhile_and_outlasts_the_launch(world):

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.scanner import Scanner
 from metadocs.schedule.job import freeze
 from metadocs.schedule.systemd import units_for
@@ -31,7 +31,7 @@ def can_hide_the_machines_crontabs():
 def test_the_systemd_units_verify(world, folder):
     python = world.program("python", "", world.root / folder)
     os.environ["PATH"] += f":{python.parent}"
-    job = freeze(Home.at(world.state), "03:30", Scanner())
+    job = freeze(Paths.at(world.state), "03:30", Scanner())
     units = units_for(replace(job, argv=(str(python), *job.argv[1:])))
     for name, text in units.items():
         (world.root / name).write_text(text)

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from importlib import import_module
 from unittest import mock
 
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import valid_unicode, visible
 from metadocs.config import Config
 from metadocs.config.settings import AGENTS
@@ -96,7 +96,7 @@ class Readers:
 
     def __init__(self, world):
         self._home = world.home
-        self._db = open_index(Home.at(world.root / "fuzzed"))
+        self._db = open_index(Paths.at(world.root / "fuzzed"))
         self._index()
         self._stores = [
             (agent, lambda turns, write=write: write(world.home, str(world.root), turns))
@@ -151,7 +151,9 @@ class Readers:
         readings = list(source.read(store, "", _NOW))
         with mock.patch.object(Tree, "_take_plain_work", return_value=False):
             assert list(source.read(store, "", _NOW)) == readings, "the shortcut differs"
-        job = worker.Job([(source.agent, store, "")], _NOW, Scanner(), include_headless=False)
+        job = worker.ReadRequest(
+            [(source.agent, store, "")], _NOW, Scanner(), include_headless=False
+        )
         [prepared] = worker.unpack(worker.answer(job.packed()))
         assert prepared is None or prepared.readings == readings, "a helper differs"
 

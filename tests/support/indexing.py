@@ -1,7 +1,7 @@
 """Indexing in this process, which is quicker where a test does it many times."""
 
 from metadocs import config
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.index.bookmarks import standing_problems
 from metadocs.index.schema import open_index
 from metadocs.index.sessions import dialogue_of, list_sessions
@@ -12,10 +12,10 @@ class Indexed:
     """Refreshes the index, and holds what is in it then."""
 
     def __init__(self):
-        home = Home.locate()
-        settings = config.load(home.config_file)
-        self.result = index_only(home, settings, lambda *_: None)
-        with open_index(home) as db:
+        paths = Paths.locate()
+        settings = config.load(paths.config_file)
+        self.result = index_only(paths, settings, lambda *_: None)
+        with open_index(paths) as db:
             self.sessions = list_sessions(db, settings)
             self.dialogues = {
                 one.id: [text for _, text in dialogue_of(db, one.key)] for one in self.sessions

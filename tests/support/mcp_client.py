@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from metadocs.mcp.server import Server
+from metadocs.mcp.server import MemoryServer
 
 
 class Agent:
@@ -38,7 +38,7 @@ def over_stdio(world, folder, *options, **how):
 
 
 def in_process():
-    return _connected(Server(read_only=False))
+    return _connected(MemoryServer(read_only=False))
 
 
 @contextmanager

@@ -7,9 +7,9 @@ from html.parser import HTMLParser
 import httpx
 
 from metadocs import config
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.job.run import Options, run
-from metadocs.store.repo import Memory
+from metadocs.store.repo import Repo
 from metadocs.web.guard import Keys
 from metadocs.web.server import build_server, listen
 from tests.support.stories import BUG_ANSWER, BUG_PROMPT, CHOICE_PROMPT
@@ -19,7 +19,7 @@ from tests.support.stories import BUG_ANSWER, BUG_PROMPT, CHOICE_PROMPT
 def serving(world):
     with listen(0) as listener:
         keys = Keys(listener.getsockname()[1])
-        server = build_server(Home.at(world.state), keys)
+        server = build_server(Paths.at(world.state), keys)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:
@@ -36,8 +36,8 @@ def learn(world, *operations, said=f"{BUG_PROMPT}. {CHOICE_PROMPT}", answer=BUG_
     """A real run, without the cost of a process."""
     world.session(**session).exchange(said, answer)
     world.model.replies(*operations)
-    home = Home.at(world.state)
-    report = run(home, config.load(home.config_file), Options(), lambda *_: None)
+    paths = Paths.at(world.state)
+    report = run(paths, config.load(paths.config_file), Options(), lambda *_: None)
     assert report.failures == []
 
 
@@ -126,5 +126,5 @@ def trailers(world, at=None):
 
 
 def only_entry(world):
-    [entry] = Memory(world.repo).all_entries()
+    [entry] = Repo(world.repo).all_entries()
     return entry

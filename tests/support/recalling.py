@@ -1,7 +1,7 @@
 """Writing entries straight into a repo's files, and opening recall on a scratch machine."""
 
 from metadocs import config
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.entries import layout, records
 from metadocs.entries.entry import compose, in_own_words
 from metadocs.entries.ids import new_id
@@ -11,8 +11,8 @@ from metadocs.recall import open_recall
 
 
 def recall_in(world):
-    home = Home.at(world.state)
-    return open_recall(home, config.load(home.config_file))
+    paths = Paths.at(world.state)
+    return open_recall(paths, config.load(paths.config_file))
 
 
 def put(repo, project, title, text="", *, kind="note", path=None, fields=None, receipts=(), **meta):

@@ -1,13 +1,13 @@
 import pytest
 
-from metadocs.distill.dialogue import Line
+from metadocs.distill.dialogue import Turn
 from metadocs.distill.echo import Echoes
 from metadocs.distill.receipts import occurs_in
 from metadocs.entries.entry import Receipt, compose
 from metadocs.entries.project import Project
 from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import words_of
-from metadocs.recall.served import Given, all_given, note_given
+from metadocs.recall.served import Served, all_served, note_served
 from tests.support.stories import BUG_ANSWER, BUG_FIELDS, BUG_TITLE
 
 FIRST = [Receipt("compared local dates with UTC ones", "assistant", "claude", "old", "2026-11-01")]
@@ -25,21 +25,21 @@ STEPS = compose(
     [],
 )
 ENTRIES = [BUG, RULE, STEPS]
-GIVEN = [Given(words_of(f"{one.title}\n{one.body}"), 100) for one in ENTRIES]
+GIVEN = [Served(words_of(f"{one.title}\n{one.body}"), 100) for one in ENTRIES]
 ASKED = "What went wrong with the export problem on Mondays?"
 REWORDED = "Blank report problem early each week: timezones got mixed up, so use one zone."
 
 
 def judged(user, assistant, quotes, text=REWORDED, given=GIVEN, time=200, session="new", **how):
     """The quotes that are kept, or why it is held, or None if the proposal is dropped."""
-    lines = [
-        Line(number, True, role, "2026-11-05", said, "claude", session, time)
+    turns = [
+        Turn(number, True, role, "2026-11-05", said, "claude", session, time)
         for number, (role, said) in enumerate([("user", user), ("assistant", assistant)], start=1)
     ]
     receipts = tuple(
-        Receipt(quote, line.role, "claude", session, line.date)
+        Receipt(quote, turn.role, "claude", session, turn.date)
         for quote in quotes
-        for line in [next(one for one in lines if occurs_in(quote, one.text))]
+        for turn in [next(one for one in turns if occurs_in(quote, one.text))]
     )
     target = how.get("target")
     proposal = Proposal(
@@ -53,7 +53,7 @@ def judged(user, assistant, quotes, text=REWORDED, given=GIVEN, time=200, sessio
         "distiller",
     )
     live = how.get("live", ENTRIES)
-    kept = Echoes(lines, given, live, lambda: live).without_echo(proposal)
+    kept = Echoes(turns, given, live, lambda: live).without_echo(proposal)
     if kept and kept.hold:
         return kept.hold
     return kept and [receipt.quote for receipt in kept.receipts]
@@ -190,11 +190,11 @@ def test_the_person_may_lay_down_a_recalled_rule_again():
 
 
 def test_what_was_given_is_kept_once_and_without_its_text(tmp_path):
-    assert all_given(tmp_path) == []
+    assert all_served(tmp_path) == []
     wrapped = f'<metadocs-entry id="1">\n{BUG.body}\n</metadocs-entry>'
-    note_given(tmp_path, wrapped)
-    [first] = all_given(tmp_path)
-    note_given(tmp_path, wrapped)
-    assert all_given(tmp_path) == [first]
+    note_served(tmp_path, wrapped)
+    [first] = all_served(tmp_path)
+    note_served(tmp_path, wrapped)
+    assert all_served(tmp_path) == [first]
     assert first.words == words_of(BUG.body)
     assert b"weekend" not in b"".join(file.read_bytes() for file in tmp_path.glob("given.db*"))

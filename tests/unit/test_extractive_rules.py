@@ -3,7 +3,7 @@
 import pytest
 
 from metadocs.engines.extractive import rules
-from metadocs.engines.extractive.turns import Turn
+from metadocs.engines.extractive.turns import PromptTurn
 
 RULE = "Always pin the base image in the Dockerfile of each release."
 CHOICE = "We decided on Caddy because the config is shorter."
@@ -17,7 +17,7 @@ RAN = "Done. I ran:\n```sh\n{}\nmake docs\n```"
 
 def picked(*texts):
     roles = ("user", "assistant")
-    turns = [Turn(place, roles[place % 2], True, text) for place, text in enumerate(texts)]
+    turns = [PromptTurn(place, roles[place % 2], True, text) for place, text in enumerate(texts)]
     return [pick.kind for find in rules.ALL for pick in find(turns)]
 
 

@@ -5,14 +5,14 @@ import random
 import pytest
 
 from metadocs.base.errors import Failure
-from metadocs.distill.related import Known
+from metadocs.distill.related import RelatedEntries
 from metadocs.entries import document
 from metadocs.entries.entry import Entry, Receipt, in_own_words
 from metadocs.scanner import Scanner
 from metadocs.store import document_cache
 from metadocs.store.document_cache import DocumentCache
-from metadocs.store.git_repo import Repo
-from metadocs.store.repo import Memory
+from metadocs.store.git_repo import GitRepo
+from metadocs.store.repo import Repo
 from metadocs.writing.hand_edits import HandEdits
 from tests.support.stories import made_up_token, made_up_words
 
@@ -90,7 +90,7 @@ def test_a_cache_that_cannot_be_written_stops_nothing(tmp_path):
 
 def test_a_secret_typed_into_a_large_document_is_found_and_leaves_no_hash(world):
     def look():
-        hand_edits = HandEdits(Repo(world.repo), Memory(world.repo), Scanner())
+        hand_edits = HandEdits(GitRepo(world.repo), Repo(world.repo), Scanner())
         blocked = hand_edits.survey([PATH]).blocked
         hand_edits.fill_in_hashes([PATH])
         return blocked, {file: file.read_bytes() for file in cache.iterdir()}
@@ -115,14 +115,14 @@ def test_entries_that_were_followed_through_changes_rank_as_if_read_afresh():
         path = chance.choice([PATH, PATH, "USER.md"])
         return note(seed, words(4), path, expires=chance.choice(["", "", "2020-01-01"]))
 
-    known, entries = Known(TODAY), [some_note(seed) for seed in range(30)]
+    known, entries = RelatedEntries(TODAY), [some_note(seed) for seed in range(30)]
     for seed in range(30, 130):
         place = chance.randrange(len(entries))
         entries[place : place + chance.randrange(3)] = [some_note(seed)]
         sessions = [words(6), words(3)]
         shown = known.closest(entries, sessions, 12_000)
         assert len(shown) == 10
-        assert shown == Known(TODAY).closest(entries, sessions, 12_000)
+        assert shown == RelatedEntries(TODAY).closest(entries, sessions, 12_000)
 
 
 @pytest.mark.parametrize(
@@ -134,21 +134,21 @@ def test_the_first_line_is_the_bodys(text):
 
 
 def test_head_is_found_whether_or_not_the_branch_is_packed(world):
-    repo, head = Repo(world.repo), world.git("rev-parse", "HEAD")
-    assert repo.head() == head
+    git_repo, head = GitRepo(world.repo), world.git("rev-parse", "HEAD")
+    assert git_repo.head() == head
     world.git("pack-refs", "--all")
-    assert repo.head() == head
+    assert git_repo.head() == head
 
 
 def test_writing_what_is_there_already_makes_no_commit(world):
-    repo = Repo(world.repo)
-    head = repo.head()
-    repo.commit({"README.md": (world.repo / "README.md").read_bytes()}, "Nothing")
-    assert repo.head() == head
+    git_repo = GitRepo(world.repo)
+    head = git_repo.head()
+    git_repo.commit({"README.md": (world.repo / "README.md").read_bytes()}, "Nothing")
+    assert git_repo.head() == head
 
 
 def test_a_hook_that_refuses_and_puts_the_file_back_is_a_failure(world):
     readme = world.repo / "README.md"
     world.hook("pre-commit", "git show HEAD:README.md > README.md; exit 1")
     with pytest.raises(Failure, match="Could not commit"):
-        Repo(world.repo).commit({"README.md": readme.read_bytes() + b"More.\n"}, "More")
+        GitRepo(world.repo).commit({"README.md": readme.read_bytes() + b"More.\n"}, "More")

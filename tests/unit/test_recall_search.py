@@ -10,7 +10,7 @@ from metadocs.entries import layout
 from metadocs.entries.entry import Receipt
 from metadocs.recall import OWN, PERSONAL, Filters
 from metadocs.store.authors import SOMEONE
-from metadocs.store.repo import Memory
+from metadocs.store.repo import Repo
 from metadocs.store.trust import text_hash
 from tests.support.recalling import pin, put, recall_in, register
 
@@ -190,7 +190,7 @@ def test_only_browsing_shows_expired_and_withheld_entries(world):
         marks = {hit.title: (hit.expired, hit.withheld) for hit in recall.browse("deplo")[0]}
     assert marks == {"Live": (False, False), "Expired": (True, False), "Planted": (False, True)}
 
-    ruling = {"id": withheld, "text": text_hash(Memory(team).find(withheld)), "approved": True}
+    ruling = {"id": withheld, "text": text_hash(Repo(team).find(withheld)), "approved": True}
     (world.repo / layout.APPROVED).mkdir()
     (world.repo / layout.APPROVED / f"{withheld}.json").write_text(json.dumps(ruling))
     assert sorted(titles(world, "deploy notes")) == ["Live", "Planted"]

@@ -1,6 +1,6 @@
 import pytest
 
-from metadocs.distill.dialogue import Line
+from metadocs.distill.dialogue import Turn
 from metadocs.distill.protocol import Quote
 from metadocs.distill.receipts import Evidence
 
@@ -16,7 +16,7 @@ SAID = [
 ]
 EVIDENCE = Evidence(
     [
-        Line(number, is_new, role, f"2026-11-0{number}", text, "claude", "abc")
+        Turn(number, is_new, role, f"2026-11-0{number}", text, "claude", "abc")
         for number, (is_new, role, text) in enumerate(SAID, start=1)
     ]
 )
@@ -83,7 +83,7 @@ def test_the_words_of_commands_paths_and_urls_must_have_been_said(text, missing)
 
 def test_a_command_needs_no_space_around_it_and_prose_may_start_with_a_programs_name():
     evidence = Evidence(
-        [Line(1, True, "user", "2026-11-03", "先运行pytest再提交", "claude", "abc")]
+        [Turn(1, True, "user", "2026-11-03", "先运行pytest再提交", "claude", "abc")]
     )
     assert (
         evidence.unsupported({"steps": "`pytest`", "cause": "pytest only looks there."}, "") == []

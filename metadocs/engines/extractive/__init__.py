@@ -10,7 +10,7 @@ from metadocs.base.markers import marker
 from metadocs.base.usage import Usage
 from metadocs.engines.base import Engine, Prompt, Reply
 from metadocs.engines.extractive import rules
-from metadocs.engines.extractive.turns import Turn, sessions_in
+from metadocs.engines.extractive.turns import PromptTurn, sessions_in
 
 _TITLE_CHARS = 80
 
@@ -30,7 +30,7 @@ class ExtractiveEngine(Engine):
         return Reply("\n".join([*lines, marker("DONE", tag)]), Usage())
 
 
-def _operations(turns: list[Turn], tag: str) -> Iterator[str]:
+def _operations(turns: list[PromptTurn], tag: str) -> Iterator[str]:
     for find in rules.ALL:
         for pick in find(turns):
             if any(turn.is_new for turn, _ in pick.evidence):

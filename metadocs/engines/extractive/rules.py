@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from metadocs.engines.extractive.statements import is_own_words, lasting_statements
-from metadocs.engines.extractive.turns import Turn, phrases
+from metadocs.engines.extractive.turns import PromptTurn, phrases
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Pick:
     kind: str
     title: str
     fields: dict[str, str]
-    evidence: list[tuple[Turn, str]]
+    evidence: list[tuple[PromptTurn, str]]
 
 
 _ERROR_LINE = re.compile(
@@ -104,7 +104,7 @@ _CHOICE = re.compile(
 _PROMPTS_BACK = 2
 
 
-def fixed_bugs(turns: list[Turn]) -> Iterator[Pick]:
+def fixed_bugs(turns: list[PromptTurn]) -> Iterator[Pick]:
     """An error, its fix, and a test that then passed."""
     used = 0
     for place, answer in _unchallenged_answers(turns):
@@ -127,7 +127,7 @@ def fixed_bugs(turns: list[Turn]) -> Iterator[Pick]:
         yield Pick("bug", symptom, fields, [(report, symptom), (answer, fix), (answer, proof)])
 
 
-def procedures(turns: list[Turn]) -> Iterator[Pick]:
+def procedures(turns: list[PromptTurn]) -> Iterator[Pick]:
     """Several commands that were run for a request, and worked."""
     for place, answer in _unchallenged_answers(turns):
         steps, commands = _steps(answer)
@@ -147,14 +147,14 @@ def procedures(turns: list[Turn]) -> Iterator[Pick]:
             yield Pick("action", when, {"when": when, "steps": f"\n{steps}"}, evidence)
 
 
-def stated_rules(turns: list[Turn]) -> Iterator[Pick]:
+def stated_rules(turns: list[PromptTurn]) -> Iterator[Pick]:
     for turn, sentence in lasting_statements(turns):
         if _STANDING.search(sentence) and 5 <= len(sentence.split()) <= 50:
             fields = {"type": "rule", "scope": "project", "text": sentence}
             yield Pick("note", sentence, fields, [(turn, sentence)])
 
 
-def stated_decisions(turns: list[Turn]) -> Iterator[Pick]:
+def stated_decisions(turns: list[PromptTurn]) -> Iterator[Pick]:
     """A choice that the person made, with its reason in the same sentence."""
     for turn, sentence in lasting_statements(turns):
         if (choice := _CHOICE.search(sentence)) and not re.search(r"(?i)\bif\b|maybe", sentence):
@@ -162,7 +162,7 @@ def stated_decisions(turns: list[Turn]) -> Iterator[Pick]:
             yield Pick("decision", choice[1], fields, [(turn, sentence)])
 
 
-ALL: tuple[Callable[[list[Turn]], Iterator[Pick]], ...] = (
+ALL: tuple[Callable[[list[PromptTurn]], Iterator[Pick]], ...] = (
     fixed_bugs,
     procedures,
     stated_rules,
@@ -170,7 +170,7 @@ ALL: tuple[Callable[[list[Turn]], Iterator[Pick]], ...] = (
 )
 
 
-def _unchallenged_answers(turns: list[Turn]) -> Iterator[tuple[int, Turn]]:
+def _unchallenged_answers(turns: list[PromptTurn]) -> Iterator[tuple[int, PromptTurn]]:
     for place, turn in enumerate(turns):
         reaction = _first(later.text[:200] for later in turns[place:] if later.role == "user")
         if turn.role == "assistant" and not (
@@ -179,14 +179,14 @@ def _unchallenged_answers(turns: list[Turn]) -> Iterator[tuple[int, Turn]]:
             yield place, turn
 
 
-def _is_doubtful_fix(answer: Turn, later: list[Turn]) -> bool:
+def _is_doubtful_fix(answer: PromptTurn, later: list[PromptTurn]) -> bool:
     # Rules cannot tell which fix is taken back, so all the earlier ones are in doubt.
     return any(sign.search(answer.text) for sign in (_DOUBT, _OWN_SLIP, _TEST_BENT)) or any(
         _RETRACTED.search(turn.text) for turn in later
     )
 
 
-def _symptom(turn: Turn) -> str:
+def _symptom(turn: PromptTurn) -> str:
     printed = _first(filter(_ERROR_LINE.search, (*reversed(turn.code_lines), *turn.sentences)))
     described = _first(filter(_TROUBLE.search, turn.sentences)) if is_own_words(turn) else ""
     return printed or described
@@ -206,7 +206,7 @@ def _cause_and_fix(sentences: list[str]) -> tuple[str, str] | None:
     return cause or full[max(full.index(fix) - 1, 0)], fix
 
 
-def _steps(answer: Turn) -> tuple[str, list[str]]:
+def _steps(answer: PromptTurn) -> tuple[str, list[str]]:
     """The steps as written, and the commands among them that are worth keeping."""
     scripts = (
         [line.rstrip() for line in lines if line.strip()]

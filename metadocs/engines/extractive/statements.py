@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from metadocs.engines.extractive.turns import Turn, phrases
+from metadocs.engines.extractive.turns import PromptTurn, phrases
 
 # Longer messages are pasted documents or plans, which are not the person's own statements.
 _OWN_WORDS_CHARS = 800
@@ -37,7 +37,7 @@ _OF_THE_WORK = phrases(
 )
 
 
-def lasting_statements(turns: list[Turn]) -> Iterator[tuple[Turn, str]]:
+def lasting_statements(turns: list[PromptTurn]) -> Iterator[tuple[PromptTurn, str]]:
     prompts = [(place, turn) for place, turn in enumerate(turns) if turn.role == "user"]
     # Rules cannot tell what is taken back, so all that came before is in doubt.
     start = max(
@@ -54,7 +54,7 @@ def lasting_statements(turns: list[Turn]) -> Iterator[tuple[Turn, str]]:
                 yield turn, sentence
 
 
-def is_own_words(turn: Turn) -> bool:
+def is_own_words(turn: PromptTurn) -> bool:
     lines = [line for line in turn.prose if line.strip()]
     short = len(lines) <= _OWN_WORDS_LINES and sum(map(len, lines)) <= _OWN_WORDS_CHARS
     has_heading = any(line.startswith("#") for line in lines)

@@ -14,7 +14,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\.\.\.)\s+"
 
 
 @dataclass(frozen=True)
-class Turn:
+class PromptTurn:
     number: int
     role: str
     is_new: bool
@@ -45,19 +45,19 @@ class Turn:
         return [sentence for sentence in found if _usable(sentence)]
 
 
-def sessions_in(prompt: str) -> tuple[str, list[list[Turn]]]:
+def sessions_in(prompt: str) -> tuple[str, list[list[PromptTurn]]]:
     """The prompt's tag, and the turns of each session."""
     named = re.search(r"^Tag: ([0-9a-f]{8})$", prompt, re.MULTILINE)
     tag = named[1] if named else ""
     markers = [found for found in MARKER.finditer(prompt) if found["tag"] == tag]
-    sessions: list[list[Turn]] = []
+    sessions: list[list[PromptTurn]] = []
     for found, following in pairwise(markers):
         name, *details = found["words"].split()
         if name == "SESSION":
             sessions.append([])
         elif name in ("TURN", "EARLIER"):
             text = prompt[found.end() : following.start()].strip()
-            sessions[-1].append(Turn(int(details[0]), details[1], name == "TURN", text))
+            sessions[-1].append(PromptTurn(int(details[0]), details[1], name == "TURN", text))
     return tag, sessions
 
 

@@ -9,7 +9,7 @@ from metadocs.config import Config
 from metadocs.engines.base import Engine, EngineDown, Prompt, Reply, Unanswered
 from metadocs.engines.keys import configured_key
 from metadocs.engines.openai import outcome, truncation
-from metadocs.engines.openai.server import Server, describe
+from metadocs.engines.openai.server import ServerFacts, describe
 from metadocs.engines.openai.transport import Deadline, Response, Transport, is_this_machine
 from metadocs.engines.window import MOST_REPLY_TOKENS, Window
 
@@ -22,7 +22,7 @@ class OpenAiEngine(Engine):
     def __init__(self, config: Config) -> None:
         self._config = config
         self._window = Window(config.context_tokens)
-        self._server: Server | None = None
+        self._server: ServerFacts | None = None
 
     def locate(self) -> str:
         if not self._config.base_url:
@@ -116,7 +116,7 @@ class OpenAiEngine(Engine):
         request = {"model": self._described(deadline).model, "messages": messages, **more}
         return self._transport.send(f"{self.locate()}/chat/completions", deadline, request)
 
-    def _described(self, deadline: Deadline) -> Server:
+    def _described(self, deadline: Deadline) -> ServerFacts:
         if self._server is None:
             self._server = describe(self._transport, self.locate(), self._config.model, deadline)
             self._window.narrow_to(self._server.window)

@@ -13,7 +13,7 @@ _WINDOW_KEYS = ("max_model_len", "context_length", "context_window")
 
 
 @dataclass(frozen=True)
-class Server:
+class ServerFacts:
     model: str
     # 0 if the server does not say.
     window: int = 0
@@ -23,30 +23,32 @@ class Server:
     doubt: Exception | None = None
 
 
-def describe(transport: Transport, base_url: str, model: str, deadline: Deadline) -> Server:
+def describe(transport: Transport, base_url: str, model: str, deadline: Deadline) -> ServerFacts:
     try:
         response = transport.send(f"{base_url}/models", deadline)
     except Unanswered:
-        return Server(model or _only_model([], base_url))
+        return ServerFacts(model or _only_model([], base_url))
     listed = tables_in(response.body, "data") if response.status == 200 else []
     if not listed and not (isinstance(response.body, dict) and "data" in response.body):
         doubt = outcome.failure(response, f"{base_url}/models")
         if not model and isinstance(doubt, EngineDown):
             raise doubt
-        return Server(model or _only_model([], base_url), doubt=doubt)
+        return ServerFacts(model or _only_model([], base_url), doubt=doubt)
     model = model or _only_model([str(one.get("id", "")) for one in listed], base_url)
     entry = next((one for one in listed if one.get("id") == model), {})
     # A llama-server with one model answers to any name.
     if len(listed) == 1 and listed[0].get("owned_by") == "llamacpp":
         entry = listed[0]
     if entry.get("owned_by") != "llamacpp":
-        return Server(model, next(filter(None, (number_in(entry, key) for key in _WINDOW_KEYS)), 0))
+        return ServerFacts(
+            model, next(filter(None, (number_in(entry, key) for key in _WINDOW_KEYS)), 0)
+        )
     window = number_in(table_in(entry, "meta"), "n_ctx")
     if not window:
         with suppress(Unanswered):
             props = transport.send(f"{base_url.removesuffix('/v1')}/props", deadline).body
             window = number_in(table_in(props, "default_generation_settings"), "n_ctx")
-    return Server(model, window, is_llama=True, takes_grammar=True)
+    return ServerFacts(model, window, is_llama=True, takes_grammar=True)
 
 
 def _only_model(names: list[str], base_url: str) -> str:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from metadocs.base import git
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.config import Config
-from metadocs.distill.report import Progress, Report
+from metadocs.distill.report import Progress, RunReport
 from metadocs.job.run import Options, run
 from metadocs.sources import Store
 from metadocs.sources.readers import claude
@@ -17,7 +17,7 @@ from metadocs.writing.create import create_repo
 
 def run_demo(
     folder: Path, settings: Config, engine: str, progress: Progress
-) -> tuple[Path, Report]:
+) -> tuple[Path, RunReport]:
     """Returns the memory repo, and what the run did. `settings` lends its engine's options."""
     repo = folder / "memory"
     _init_repo(repo)
@@ -35,7 +35,7 @@ def run_demo(
         review="flagged",
     )
     source = replace(claude.SOURCE, roots=list, find=lambda *_: map(Store, transcripts))
-    return repo, run(Home.at(folder / "home"), config, Options(sources=(source,)), progress)
+    return repo, run(Paths.at(folder / "home"), config, Options(sources=(source,)), progress)
 
 
 def _unpack(example: Path, folder: Path) -> str:

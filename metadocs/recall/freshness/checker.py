@@ -15,7 +15,7 @@ NO_CHECKOUT = Freshness(UNKNOWN, "the project has no checkout here")
 _NOT_CHECKED = Freshness(UNKNOWN, "it is not checked yet: `metadocs verify` does that")
 
 # A state, its reason, and the cited files that HEAD has, one to a line.
-Verdict = tuple[str, str, str]
+StoredCheck = tuple[str, str, str]
 
 
 class Checker:
@@ -54,7 +54,7 @@ class Checker:
             "WHERE checkout = ? AND entry IN (SELECT value FROM json_each(?))",
             [tree.key, json.dumps(keys)],
         )
-        verdicts: dict[int, Verdict] = {row[0]: row[2:] for row in rows}
+        verdicts: dict[int, StoredCheck] = {row[0]: row[2:] for row in rows}
         missing = _NOT_CHECKED
         is_current = len(rows) == len(keys) and all(row[1] == head for row in rows)
         if afresh or not (is_current or self._is_hopeless(tree, head, seconds)):
@@ -73,10 +73,12 @@ class Checker:
         tried = json.loads(self._cache.fact(f"gave up at {tree.key}") or '["", 0]')
         return seconds <= 0 or (tried[0] == head and seconds <= 2 * tried[1])
 
-    def _judge(self, tree: WorkTree, scope: str, head: str, seconds: float) -> dict[int, Verdict]:
+    def _judge(
+        self, tree: WorkTree, scope: str, head: str, seconds: float
+    ) -> dict[int, StoredCheck]:
         """All of the project's entries, so that the next question needs no git."""
         from metadocs.recall.freshness.citations import Citation
-        from metadocs.recall.freshness.history import History
+        from metadocs.recall.freshness.history import CheckoutHistory
         from metadocs.recall.freshness.judge import Claim, judge
 
         sql = "SELECT key, json FROM citations JOIN entries ON key = entry WHERE scope = ?"
@@ -84,7 +86,7 @@ class Checker:
         for key, stored in self._cache.rows(sql, [scope]):
             start, known_by, cited = json.loads(stored)
             claims[key] = Claim(start, known_by, [Citation(*one) for one in cited])
-        history = History(tree.top, time.monotonic() + seconds)
+        history = CheckoutHistory(tree.top, time.monotonic() + seconds)
         verdicts = judge(claims, history, tree.top) if claims else {}
         self._cache.keep(
             "REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?)",
@@ -103,7 +105,7 @@ class Checker:
         return verdicts
 
 
-def _on_disk(tree: WorkTree, verdict: Verdict) -> Freshness:
+def _on_disk(tree: WorkTree, verdict: StoredCheck) -> Freshness:
     """A deletion that is not committed yet moves no HEAD, so it is looked for each time."""
     state, reason, files = verdict
     for path in files.split("\n") if state == FRESH and files else ():

@@ -21,7 +21,7 @@ class NoAnswer(Exception):
     pass
 
 
-class Change(NamedTuple):
+class FileVersion(NamedTuple):
     # By its author's clock, which a rebase keeps.
     time: int
     # None where the file was added, or deleted.
@@ -29,13 +29,13 @@ class Change(NamedTuple):
     after: str | None
 
 
-class Commit(NamedTuple):
+class CodeCommit(NamedTuple):
     id: str
     time: int
     message: str
 
 
-class History:
+class CheckoutHistory:
     def __init__(self, top: str, deadline: float) -> None:
         self._top = top
         self._deadline = deadline
@@ -45,16 +45,16 @@ class History:
         rows = (row.partition("\t") for row in self._text("ls-tree", "-rz", "HEAD").split("\0"))
         return {path: about.rpartition(" ")[2] for about, _, path in rows if path}
 
-    def changes(self, since: float, *only: str) -> dict[str, list[Change]]:
+    def changes(self, since: float, *only: str) -> dict[str, list[FileVersion]]:
         """By path, oldest first."""
         options = ("-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--format=%at")
         fields = iter(self._text("log", *options, *only, _since(since), "HEAD", "--").split("\0"))
-        found: dict[str, list[Change]] = {}
+        found: dict[str, list[FileVersion]] = {}
         when = 0
         for field in map(str.strip, fields):
             if field.startswith(":"):
                 before, after = (one if one.strip("0") else None for one in field.split()[2:4])
-                found.setdefault(next(fields), []).append(Change(when, before, after))
+                found.setdefault(next(fields), []).append(FileVersion(when, before, after))
             elif field.isdigit():
                 when = int(field)
         for changes in found.values():
@@ -90,13 +90,13 @@ class History:
         objects = self._objects([name for name in names if re.fullmatch("[0-9a-f]{7,64}", name)])
         return {name: about[0] for name, about in objects.items() if about[1] == "commit"}
 
-    def outside(self, commits: Collection[str]) -> dict[str, Commit]:
+    def outside(self, commits: Collection[str]) -> dict[str, CodeCommit]:
         """Those that neither HEAD nor a main branch leads to."""
         tips = (f"^{tip}" for tip in ("HEAD", *MAIN_BRANCHES))
         listed = _commits(self._text(*_MESSAGES, "--stdin", *tips, "--", lines=commits))
         return {commit.id: commit for commit in listed if commit.id in commits}
 
-    def landed(self, since: float) -> list[Commit]:
+    def landed(self, since: float) -> list[CodeCommit]:
         return _commits(self._text(*_MESSAGES, _since(since), "HEAD", *MAIN_BRANCHES, "--"))
 
     def _objects(self, names: Collection[str]) -> dict[str, list[str]]:
@@ -136,6 +136,6 @@ def _since(moment: float) -> str:
     return f"--max-age={max(int(moment), 0)}"
 
 
-def _commits(output: str) -> list[Commit]:
+def _commits(output: str) -> list[CodeCommit]:
     rows = (re.fullmatch(r"(?s)(\w+) ([0-9]+) (.*)", row) for row in output.split("\0"))
-    return [Commit(row[1], int(row[2]), row[3]) for row in rows if row]
+    return [CodeCommit(row[1], int(row[2]), row[3]) for row in rows if row]

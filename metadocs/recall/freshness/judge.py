@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from metadocs.recall.freshness.checker import CITES_NOTHING, Verdict
+from metadocs.recall.freshness.checker import CITES_NOTHING, StoredCheck
 from metadocs.recall.freshness.citations import Citation
-from metadocs.recall.freshness.history import Commit, History
+from metadocs.recall.freshness.history import CheckoutHistory, CodeCommit
 from metadocs.recall.hit import FRESH, STALE
 
 # A file has changed much when this share of its lines, and at least this many, are no longer in it.
@@ -34,7 +34,9 @@ class Claim(NamedTuple):
         return self.known_by is None or moment <= self.known_by
 
 
-def judge(claims: Mapping[int, Claim], history: History, top: str) -> dict[int, Verdict]:
+def judge(
+    claims: Mapping[int, Claim], history: CheckoutHistory, top: str
+) -> dict[int, StoredCheck]:
     files, commits = _Files(claims, history, top), _Commits(claims, history)
     verdicts = {}
     for key, claim in claims.items():
@@ -53,7 +55,7 @@ def judge(claims: Mapping[int, Claim], history: History, top: str) -> dict[int, 
 
 
 class _Files:
-    def __init__(self, claims: Mapping[int, Claim], history: History, top: str) -> None:
+    def __init__(self, claims: Mapping[int, Claim], history: CheckoutHistory, top: str) -> None:
         self._top = top
         self._blobs = history.files()
         since = min(claim.start for claim in claims.values())
@@ -124,7 +126,7 @@ class _Files:
 
 
 class _Commits:
-    def __init__(self, claims: Mapping[int, Claim], history: History) -> None:
+    def __init__(self, claims: Mapping[int, Claim], history: CheckoutHistory) -> None:
         cited = [
             (one.text, claim) for claim in claims.values() for one in claim.cited if one.is_commit
         ]
@@ -132,8 +134,8 @@ class _Commits:
         self._outside = history.outside(set(self._ids.values())) if self._ids else {}
         starts = [claim.start for name, claim in cited if name in self._ids]
         starts += [commit.time for commit in self._outside.values()]
-        self._reverts: dict[str, list[tuple[str, Commit]]] = {}
-        self._by_line: dict[str, list[Commit]] = {}
+        self._reverts: dict[str, list[tuple[str, CodeCommit]]] = {}
+        self._by_line: dict[str, list[CodeCommit]] = {}
         for commit in history.landed(min(starts)) if starts else ():
             for target in _REVERT.findall(commit.message):
                 self._reverts.setdefault(target[:7], []).append((target, commit))
@@ -156,7 +158,7 @@ class _Commits:
             return None
         return f"commit {citation.text[:7]} was reverted by {revert.id[:7]}"
 
-    def _standing_revert(self, commit: str, depth: int = 0) -> Commit | None:
+    def _standing_revert(self, commit: str, depth: int = 0) -> CodeCommit | None:
         """One that was not itself reverted."""
         for target, revert in self._reverts.get(commit[:7], ()) if depth < 10 else ():
             if commit.startswith(target) and not self._standing_revert(revert.id, depth + 1):

@@ -52,7 +52,7 @@ def forms(symptom: str) -> set[tuple[str, str]]:
     return found
 
 
-class Prompt:
+class PromptWords:
     def __init__(self, text: str) -> None:
         half = _PROMPT_CHARS // 2
         text = text if len(text) <= _PROMPT_CHARS else f"{text[:half]}\n{text[-half:]}"

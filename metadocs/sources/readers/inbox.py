@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import digest
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
@@ -71,4 +71,4 @@ def _role(record: Record) -> str:
     return text_at(record, "role").strip().lower()
 
 
-SOURCE = Source("inbox", 1, lambda: [Home.locate().data_dir / "inbox"], (), _find, _read)
+SOURCE = Source("inbox", 1, lambda: [Paths.locate().data_dir / "inbox"], (), _find, _read)

@@ -15,16 +15,16 @@ def show(visit: Visit) -> Response:
     chosen = {name: visit.query.get(name, "") for name in Filters._fields}
     # While the person types, the script asks for the results alone.
     whole = visit.query.get("part") != "results"
-    with open_recall(site.home, site.config) as recall:
+    with open_recall(site.paths, site.config) as recall:
         hits, total = recall.browse(words, chosen, (visit.page_number - 1) * _SHOWN, _SHOWN)
         pager = visit.pager(total, _SHOWN)
         if pager.number != visit.page_number:
             hits, _ = recall.browse(words, chosen, pager.offset, _SHOWN)
         facets = recall.facets() if whole else {}
         problems = recall.notices
-    live, pins = site.live(), site.shelf.pins()
+    live, pins = site.live(), site.memory.pins()
     found = [
-        (one.entry, marks_of(site.shelf, one, pins) + ["stale"] * hit.is_stale)
+        (one.entry, marks_of(site.memory, one, pins) + ["stale"] * hit.is_stale)
         for hit in hits
         if (one := live.get(hit.id))
     ]

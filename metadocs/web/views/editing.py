@@ -31,7 +31,7 @@ _GONE = Problem(
 
 
 @dataclass(frozen=True)
-class Draft:
+class EditForm:
     title: str
     # All that is under the entry's comment, receipts included.
     text: str
@@ -39,7 +39,7 @@ class Draft:
     expires: str
 
     @classmethod
-    def of(cls, entry: Entry) -> "Draft":
+    def of(cls, entry: Entry) -> "EditForm":
         text = _plain(_HEAD.sub("", entry.raw, count=1))
         return cls(entry.title, text, ", ".join(entry.tags), entry.meta.get("expires", ""))
 
@@ -54,21 +54,21 @@ class Draft:
 
 
 def show(visit: Visit) -> Response:
-    entry = visit.site.shelf.find(visit.id).entry
-    return _form(visit, Draft.of(entry), entry.text_sum)
+    entry = visit.site.memory.find(visit.id).entry
+    return _form(visit, EditForm.of(entry), entry.text_sum)
 
 
 def save(visit: Visit) -> Response:
     title, tags, expires = (one_line(visit.typed(name)) for name in ("title", "tags", "expires"))
     draft, version = (
-        Draft(title, _plain(visit.typed("text")), tags, expires),
+        EditForm(title, _plain(visit.typed("text")), tags, expires),
         visit.typed("version"),
     )
     found = visit.site.live().get(visit.id)
     if found is None:
         return _form(visit, draft, version, _GONE)
     before = found.entry
-    if draft == Draft.of(before):
+    if draft == EditForm.of(before):
         return visit.done("Nothing was changed.", f"/entries/{before.id}")
     if version != before.text_sum:
         rows = diffs.between_entries(before, Entry(before.path, draft.written_over(before)))
@@ -82,11 +82,11 @@ def save(visit: Visit) -> Response:
 
 def revert(visit: Visit) -> Response:
     site = visit.site
-    (memory, before), wanted = site.shelf.find(visit.id), (visit.id, visit.typed("commit"))
+    (repo, before), wanted = site.memory.find(visit.id), (visit.id, visit.typed("commit"))
     steps = (
         one
-        for one in site.timeline.steps(site.shelf)
-        if (one.entry_id, one.commit.id) == wanted and not is_kept_from_team(one, memory)
+        for one in site.timeline.steps(site.memory)
+        if (one.entry_id, one.commit.id) == wanted and not is_kept_from_team(one, repo)
     )
     earlier = next((step.versions()[1] for step in steps), None)
     if earlier is None or visit.typed("version") != before.text_sum:
@@ -95,20 +95,22 @@ def revert(visit: Visit) -> Response:
             "Nothing was changed: the entry or its history has changed since you opened it.",
             "Open the entry again.",
         )
-    return _replace(visit, before, Draft.of(earlier).written_over(before), "Took the entry back.")
-
-
-def _replace(visit: Visit, before: Entry, raw: str, said: str) -> Response:
-    with visit.site.desk() as desk:
-        after = desk.edit(before, raw.encode())
-    # An entry that had no comment needs one now, to say that it has no tags.
-    earlier = before.raw if before.meta else Draft.of(before).written_over(before)
-    return visit.done(
-        said, f"/entries/{after.id}", desk, lambda desk: desk.edit(after, earlier.encode())
+    return _replace(
+        visit, before, EditForm.of(earlier).written_over(before), "Took the entry back."
     )
 
 
-def _check(draft: Draft, before: Entry) -> None:
+def _replace(visit: Visit, before: Entry, raw: str, said: str) -> Response:
+    with visit.site.writer() as writer:
+        after = writer.edit(before, raw.encode())
+    # An entry that had no comment needs one now, to say that it has no tags.
+    earlier = before.raw if before.meta else EditForm.of(before).written_over(before)
+    return visit.done(
+        said, f"/entries/{after.id}", writer, lambda writer: writer.edit(after, earlier.encode())
+    )
+
+
+def _check(draft: EditForm, before: Entry) -> None:
     if not draft.title:
         raise Failure("bad_request", "Not saved: the title is empty.", "Give the entry a title.")
     if len(document.parse(before.path, draft.written_over(before).encode()).sections) > 1:
@@ -130,14 +132,14 @@ def _is_a_day(typed: str) -> bool:
 
 def _form(
     visit: Visit,
-    draft: Draft,
+    draft: EditForm,
     version: str,
     problem: Problem | None = None,
     rows: list[diffs.Row] | None = None,
 ) -> Response:
     status = status_for(problem) if problem else 200
     found = visit.site.live().get(visit.id)
-    team = team_of(found.memory) if found else ""
+    team = team_of(found.repo) if found else ""
     return visit.page(
         "edit.html", status, draft=draft, version=version, problem=problem, rows=rows, team=team
     )

@@ -6,13 +6,13 @@ from contextlib import suppress
 from starlette.responses import Response
 
 from metadocs.base.errors import Failure
-from metadocs.base.paths import Home
+from metadocs.base.paths import Paths
 from metadocs.base.text import one_line, visible
 from metadocs.distill.provenance import dialogue_around
 from metadocs.entries.entry import Receipt
 from metadocs.index.schema import open_index
 from metadocs.recall import Freshness, open_recall
-from metadocs.store.repo import Memory
+from metadocs.store.repo import Repo
 from metadocs.store.timeline import Step
 from metadocs.web import diffs
 from metadocs.web.cards import marks_of, quoted, team_of, tell
@@ -23,7 +23,7 @@ _STEPS_SHOWN = 10
 
 def show(visit: Visit) -> Response:
     site, live = visit.site, visit.site.live()
-    steps = [step for step in site.timeline.steps(site.shelf) if step.entry_id == visit.id]
+    steps = [step for step in site.timeline.steps(site.memory) if step.entry_id == visit.id]
     found = live.get(visit.id)
     entry = found.entry if found else next(filter(None, map(Step.entry, steps)), None)
     if entry is None:
@@ -34,32 +34,32 @@ def show(visit: Visit) -> Response:
         before, after = told.step.versions()
         rows = diffs.between_entries(before, after) if before or after else []
         is_other = bool(found and after and after.claim != entry.claim)
-        is_private = bool(found and is_kept_from_team(told.step, found.memory))
+        is_private = bool(found and is_kept_from_team(told.step, found.repo))
         history.append((told, rows, is_other and not is_private))
     return visit.page(
         "entry.html",
         entry=entry,
         is_live=bool(found),
-        team=team_of(found.memory) if found else "",
-        root=found.memory.root if found else steps[0].root,
-        marks=marks_of(site.shelf, found, site.shelf.pins()) if found else [],
-        receipts=with_dialogue(site.home, entry.receipts),
+        team=team_of(found.repo) if found else "",
+        root=found.repo.root if found else steps[0].root,
+        marks=marks_of(site.memory, found, site.memory.pins()) if found else [],
+        receipts=with_dialogue(site.paths, entry.receipts),
         freshness=_freshness(visit) if found else None,
         history=history,
         pager=pager,
     )
 
 
-def is_kept_from_team(step: Step, memory: Memory) -> bool:
+def is_kept_from_team(step: Step, repo: Repo) -> bool:
     """A team's history starts at the sharing. What an entry said before may be private."""
-    return bool(team_of(memory)) and step.root != memory.root
+    return bool(team_of(repo)) and step.root != repo.root
 
 
 def with_dialogue(
-    home: Home, receipts: Sequence[Receipt]
+    paths: Paths, receipts: Sequence[Receipt]
 ) -> list[tuple[Receipt, list[tuple[str, str]]]]:
     try:
-        with open_index(home) as db:
+        with open_index(paths) as db:
             return [(receipt, dialogue_around(db, receipt)) for receipt in receipts]
     except Failure:
         # The overview reports a damaged index. The entry can be read without it.
@@ -69,31 +69,33 @@ def with_dialogue(
 def _freshness(visit: Visit) -> Freshness | None:
     if visit.site.is_warming_up():
         return None
-    with suppress(Failure), open_recall(visit.site.home, visit.site.config) as recall:
+    with suppress(Failure), open_recall(visit.site.paths, visit.site.config) as recall:
         return recall.get(visit.id, for_owner=True).freshness
     return None
 
 
 def set_pinned(visit: Visit) -> Response:
     pinned = visit.typed("pinned") == "yes"
-    with visit.site.desk() as desk:
-        key = desk.set_pinned(visit.id, pinned).id
+    with visit.site.writer() as writer:
+        key = writer.set_pinned(visit.id, pinned).id
     said = "Pinned. A model can now only propose changes to it." if pinned else "Unpinned."
-    return visit.done(said, f"/entries/{key}", desk, lambda desk: desk.set_pinned(key, not pinned))
+    return visit.done(
+        said, f"/entries/{key}", writer, lambda writer: writer.set_pinned(key, not pinned)
+    )
 
 
 def forget(visit: Visit) -> Response:
     if not (reason := one_line(visible(visit.typed("reason")))):
         raise Failure("bad_request", "Nothing was forgotten.", "Go back, and give a reason.")
-    with visit.site.desk() as desk:
-        team = team_of(desk.shelf.find(visit.id).memory)
-        [entry] = desk.forget([visit.id], reason)
+    with visit.site.writer() as writer:
+        team = team_of(writer.memory.find(visit.id).repo)
+        [entry] = writer.forget([visit.id], reason)
     said = f"Forgot {quoted(entry)}."
     said += f" The next sync removes it for the whole team `{team}`." if team else ""
-    return visit.done(said, f"/entries/{entry.id}", desk, lambda desk: desk.restore(entry.id))
+    return visit.done(said, f"/entries/{entry.id}", writer, lambda writer: writer.restore(entry.id))
 
 
 def restore(visit: Visit) -> Response:
-    with visit.site.desk() as desk:
-        entry = desk.restore(visit.id)
-    return visit.done(f"Restored {quoted(entry)}.", f"/entries/{entry.id}", desk)
+    with visit.site.writer() as writer:
+        entry = writer.restore(visit.id)
+    return visit.done(f"Restored {quoted(entry)}.", f"/entries/{entry.id}", writer)

@@ -19,7 +19,7 @@ _KINDS = {
 
 def show(visit: Visit) -> Response:
     site = visit.site
-    steps = without_repeats(site.timeline.steps(site.shelf))
+    steps = without_repeats(site.timeline.steps(site.memory))
     if operations := _KINDS.get(visit.query.get("what", "")):
         steps = [step for step in steps if step.operation in operations]
     pager = visit.pager(len(steps), _SHOWN)

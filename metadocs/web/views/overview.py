@@ -20,24 +20,24 @@ _HELD_SHOWN = 3
 
 def show(visit: Visit) -> Response:
     site = visit.site
-    steps, live = site.timeline.steps(site.shelf), site.live()
+    steps, live = site.timeline.steps(site.memory), site.live()
     unseen = site.news.unseen(steps, live)
     pager = visit.pager(len(unseen), _NEW_SHOWN)
     held, tokens = [], []
     # A database that cannot be read is named under Health, and hides no other part.
-    with suppress(Failure), site.desk() as desk:
-        held = desk.waiting()[:_HELD_SHOWN]
-    with suppress(Failure), open_index(site.home) as db:
+    with suppress(Failure), site.writer() as writer:
+        held = writer.waiting()[:_HELD_SHOWN]
+    with suppress(Failure), open_index(site.paths) as db:
         tokens = chart.tokens_per_day(db)
     return visit.page(
         "overview.html",
         new=tell(pager.of(unseen), live),
         pager=pager,
         newest=unseen[0].commit.id if unseen else "",
-        looked=last_looked(site.home),
+        looked=last_looked(site.paths),
         entries=len(live),
         held=held,
-        paused=site.shelf.is_paused(),
+        paused=site.memory.is_paused(),
         added=chart.entries_per_day(steps),
         tokens=tokens,
         health=site.checkup.soon(),
@@ -47,7 +47,7 @@ def show(visit: Visit) -> Response:
 
 def show_health(visit: Visit) -> Response:
     site = visit.site
-    return visit.page("health.html", health=site.checkup.latest(), paused=site.shelf.is_paused())
+    return visit.page("health.html", health=site.checkup.latest(), paused=site.memory.is_paused())
 
 
 def keep(visit: Visit) -> Response:
@@ -59,7 +59,7 @@ def keep(visit: Visit) -> Response:
 def mark_seen(visit: Visit) -> Response:
     """Up to the newest step that the page showed. What came while it was open stays new."""
     site = visit.site
-    commits = [step.commit.id for step in site.timeline.steps(site.shelf)]
+    commits = [step.commit.id for step in site.timeline.steps(site.memory)]
     newest = visit.typed("newest")
     shown = set(commits[commits.index(newest) :]) if newest in commits else set()
     unseen = _unseen(site)
@@ -69,10 +69,10 @@ def mark_seen(visit: Visit) -> Response:
 
 def set_paused(visit: Visit) -> Response:
     paused = visit.typed("paused") == "yes"
-    with visit.site.desk() as desk:
-        desk.set_paused(paused)
+    with visit.site.writer() as writer:
+        writer.set_paused(paused)
     said = "Paused. What is said until you resume is never distilled." if paused else "Resumed."
-    return visit.done(said, "/", desk)
+    return visit.done(said, "/", writer)
 
 
 def undo(visit: Visit) -> Response:
@@ -83,21 +83,21 @@ def undo(visit: Visit) -> Response:
             "That was undone already, or is too long ago.",
             "An entry's own page can restore it, or take it back to an earlier version.",
         )
-    with visit.site.desk() as desk:
-        notice.undo(desk)
+    with visit.site.writer() as writer:
+        notice.undo(writer)
     notice.undo = None
-    return visit.done("Undone.", "/", desk)
+    return visit.done("Undone.", "/", writer)
 
 
 def _places(site: Site) -> list[tuple[str, Path]]:
     return [
-        ("Memory repo", site.shelf.home.root),
-        *((f"Team {team.name}", team.root) for team in site.shelf.teams),
-        ("Settings", site.home.config_file),
-        ("Session index and review queue", site.home.data_dir),
-        ("Log", site.home.log_file),
+        ("Memory repo", site.memory.home.root),
+        *((f"Team {team.name}", team.root) for team in site.memory.teams),
+        ("Settings", site.paths.config_file),
+        ("Session index and review queue", site.paths.data_dir),
+        ("Log", site.paths.log_file),
     ]
 
 
 def _unseen(site: Site) -> list[Step]:
-    return site.news.unseen(site.timeline.steps(site.shelf), site.live())
+    return site.news.unseen(site.timeline.steps(site.memory), site.live())

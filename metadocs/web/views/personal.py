@@ -13,17 +13,17 @@ from metadocs.recall import PERSONAL
 from metadocs.web import diffs
 from metadocs.web.visit import Visit, status_for
 from metadocs.writing import personal
-from metadocs.writing.writer import Desk
+from metadocs.writing.writer import Writer
 
 _ENTRIES_SHOWN = 20
 
 
 def show(visit: Visit, problem: Problem | None = None) -> Response:
-    memory = visit.site.shelf.home
+    repo = visit.site.memory.home
     return visit.page(
         "personal.html",
         status_for(problem) if problem else 200,
-        documents=[memory.document(path) for path in _paths(visit)],
+        documents=[repo.document(path) for path in _paths(visit)],
         shown=_ENTRIES_SHOWN,
         personal=PERSONAL,
         problem=problem,
@@ -31,25 +31,25 @@ def show(visit: Visit, problem: Problem | None = None) -> Response:
 
 
 def show_editor(visit: Visit) -> Response:
-    path, memory = _chosen(visit), visit.site.shelf.home
-    text = memory.document(path).text
+    path, repo = _chosen(visit), visit.site.memory.home
+    text = repo.document(path).text
     return visit.page(
         "document.html",
         path=path,
         text=text.removeprefix("\ufeff") or layout.heading_for(path),
         version=personal.version_of(text),
-        problem=memory.fault_in(path),
+        problem=repo.fault_in(path),
         rows=None,
     )
 
 
 def save(visit: Visit) -> Response:
-    path, typed, memory = _chosen(visit), visit.typed("text"), visit.site.shelf.home
+    path, typed, repo = _chosen(visit), visit.typed("text"), visit.site.memory.home
     try:
-        with visit.site.desk() as desk:
-            before, after = personal.save(desk.writer(memory), path, visit.typed("version"), typed)
+        with visit.site.writer() as writer:
+            before, after = personal.save(writer.of_repo(repo), path, visit.typed("version"), typed)
     except Failure as failure:
-        now, is_stale = memory.document(path).text, failure.problem.code == "edit_stale"
+        now, is_stale = repo.document(path).text, failure.problem.code == "edit_stale"
         return visit.page(
             "document.html",
             status_for(failure.problem),
@@ -61,16 +61,16 @@ def save(visit: Visit) -> Response:
             rows=diffs.between(now, typed) if is_stale else None,
         )
     if before.text == after.text:
-        return visit.done("Nothing was changed.", "/personal", desk)
+        return visit.done("Nothing was changed.", "/personal", writer)
 
-    def undo(desk: Desk) -> None:
+    def undo(writer: Writer) -> None:
         personal.save(
-            desk.writer(desk.shelf.home), path, personal.version_of(after.text), before.text
+            writer.of_repo(writer.memory.home), path, personal.version_of(after.text), before.text
         )
 
-    gone = (before.entries.keys() - after.entries.keys()) & memory.tombstones().keys()
+    gone = (before.entries.keys() - after.entries.keys()) & repo.tombstones().keys()
     forgot = f", and forgot {counted(len(gone), 'entry', 'entries')}" if gone else ""
-    return visit.done(f"Saved {path}{forgot}.", "/personal", desk, undo)
+    return visit.done(f"Saved {path}{forgot}.", "/personal", writer, undo)
 
 
 def add_topic(visit: Visit) -> Response:
@@ -81,18 +81,18 @@ def add_topic(visit: Visit) -> Response:
     except ValueError:
         remedy = "Use up to 64 of the letters a to z, digits, - and _."
         return show(visit, Problem("bad_request", "That cannot be a topic's name.", remedy))
-    with site.desk() as desk:
-        personal.add_topic(desk.writer(site.shelf.home), name)
+    with site.writer() as writer:
+        personal.add_topic(writer.of_repo(site.memory.home), name)
     # Only a listed topic can take a note from the model.
     if name not in site.config.topics:
-        config.save(site.home.config_file, {"topics": (*site.config.topics, name)})
+        config.save(site.paths.config_file, {"topics": (*site.config.topics, name)})
     editor = f"/personal/edit?{urlencode({'file': personal.topic_path(name)})}"
-    return visit.done(f"Added the topic {name}.", editor, desk)
+    return visit.done(f"Added the topic {name}.", editor, writer)
 
 
 def _paths(visit: Visit) -> list[str]:
     listed = map(personal.topic_path, visit.site.config.topics)
-    return sorted({*visit.site.shelf.home.paths_of(None), *listed})
+    return sorted({*visit.site.memory.home.paths_of(None), *listed})
 
 
 def _chosen(visit: Visit) -> str:

@@ -10,73 +10,73 @@ from metadocs.web.site import Undo
 from metadocs.web.views.entry import with_dialogue
 from metadocs.web.visit import Visit
 from metadocs.writing.review import Held
-from metadocs.writing.writer import Desk
+from metadocs.writing.writer import Writer
 
 _SHOWN = 10
 
 
 def show(visit: Visit) -> Response:
-    with visit.site.desk() as desk:
-        waiting = desk.waiting()
+    with visit.site.writer() as writer:
+        waiting = writer.waiting()
         pager = visit.pager(len(waiting), _SHOWN)
-        items = [_item(visit, desk, held) for held in pager.of(waiting)]
+        items = [_item(visit, writer, held) for held in pager.of(waiting)]
     return visit.page("review.html", items=items, pager=pager)
 
 
 def approve(visit: Visit) -> Response:
-    with visit.site.desk() as desk:
-        held = _held(desk, visit.id)
-        before = desk.target_of(held)
-        desk.approve(held)
-        undo = _way_back(held, before, desk.target_of(held))
-    return visit.done(f"Approved {quoted(held.entry)}.", "/review", desk, undo)
+    with visit.site.writer() as writer:
+        held = _held(writer, visit.id)
+        before = writer.target_of(held)
+        writer.approve(held)
+        undo = _way_back(held, before, writer.target_of(held))
+    return visit.done(f"Approved {quoted(held.entry)}.", "/review", writer, undo)
 
 
 def reject(visit: Visit) -> Response:
-    with visit.site.desk() as desk:
-        held = _held(desk, visit.id)
-        desk.reject(held)
+    with visit.site.writer() as writer:
+        held = _held(writer, visit.id)
+        writer.reject(held)
     said = f"Rejected {quoted(held.entry)}."
     if held.proposal.operation == "trust":
         # The only way back would be to approve it.
         return visit.done(
-            f"{said} It stays in the team's repo, unseen by your agents.", "/review", desk
+            f"{said} It stays in the team's repo, unseen by your agents.", "/review", writer
         )
-    return visit.done(said, "/review", desk, lambda desk: desk.queue.settle(held, "waiting"))
+    return visit.done(said, "/review", writer, lambda writer: writer.queue.settle(held, "waiting"))
 
 
-def _item(visit: Visit, desk: Desk, held: Held) -> dict[str, object]:
+def _item(visit: Visit, writer: Writer, held: Held) -> dict[str, object]:
     operation = held.proposal.operation
     changes_one = operation in ("update", "retire")
-    target = desk.target_of(held) if changes_one else None
+    target = writer.target_of(held) if changes_one else None
     before = (target or held.entry) if operation == "retire" else target
     after = None if operation == "retire" else held.entry
     return {
         "held": held,
         "target": target,
         "team": next(
-            (team_of(one) for one in desk.shelf.teams if one is desk.memory_for(held)), ""
+            (team_of(one) for one in writer.memory.teams if one is writer.repo_for(held)), ""
         ),
         "is_stale": changes_one and (target is None or target.claim != held.target_claim),
         # As source, so that nothing which would be written is hidden by its markdown.
         "rows": diffs.between_entries(before, after, receipts=False),
-        "receipts": with_dialogue(visit.site.home, held.proposal.receipts or held.entry.receipts),
+        "receipts": with_dialogue(visit.site.paths, held.proposal.receipts or held.entry.receipts),
     }
 
 
-def _held(desk: Desk, key: str) -> Held:
-    if found := next((held for held in desk.waiting() if held.id == key), None):
+def _held(writer: Writer, key: str) -> Held:
+    if found := next((held for held in writer.waiting() if held.id == key), None):
         return found
     raise Failure("unknown_id", "That is no longer waiting.", "Open Review to see what is.")
 
 
 def _way_back(held: Held, before: Entry | None, after: Entry | None) -> Undo | None:
     if held.proposal.operation == "trust":
-        return lambda desk: desk.reject(held)
+        return lambda writer: writer.reject(held)
     if before and after:
         # An edit cannot take an entry back to another file.
         is_editable = before != after and before.path == after.path
-        return (lambda desk: desk.edit(after, before.raw.encode())) if is_editable else None
+        return (lambda writer: writer.edit(after, before.raw.encode())) if is_editable else None
     if after:
-        return lambda desk: desk.forget([after.id], "approved by mistake")
-    return (lambda desk: desk.restore(before.id)) if before else None
+        return lambda writer: writer.forget([after.id], "approved by mistake")
+    return (lambda writer: writer.restore(before.id)) if before else None

@@ -16,7 +16,7 @@ from metadocs.sources.readers.claude.records import (
     is_attended,
     may_be_dialogue,
 )
-from metadocs.sources.readers.claude.turn import Turn
+from metadocs.sources.readers.claude.turn import OpenTurn
 
 _TURN_ENDS = ("turn_duration", "stop_hook_summary")
 
@@ -30,13 +30,13 @@ class Tree:
         self._lines = lines
         self._partial = partial
         self._clock = fallback_time
-        self.turns: list[Turn] = []
+        self.turns: list[OpenTurn] = []
         self.session_ids: dict[str, None] = {}
         self.writes_stop_reasons = False
         # For every record, the nearest prompt or assistant record at or above it.
         self._last_said: dict[str | None, str] = {}
-        self._turn_of: dict[str | None, Turn] = {}
-        self._opened_after: dict[str, Turn] = {}
+        self._turn_of: dict[str | None, OpenTurn] = {}
+        self._opened_after: dict[str, OpenTurn] = {}
         # Compaction replays records under new ids, with the same place, time and text.
         self._originals: dict[tuple[str, object, int], str] = {}
         self._strangers: list[int] = []
@@ -188,7 +188,7 @@ class Tree:
         elif said.kind == "local-output":
             self._mark_local(record)
 
-    def _open_branch(self, record: Record, opened_by: str, above: str) -> Turn:
+    def _open_branch(self, record: Record, opened_by: str, above: str) -> OpenTurn:
         follows = self._turn_of.get(above)
         if self._partial and self.turns and follows is None:
             raise NeedsWholeFile
@@ -200,7 +200,7 @@ class Tree:
             self._take_place(turn)
         return turn
 
-    def _take_place(self, turn: Turn) -> None:
+    def _take_place(self, turn: OpenTurn) -> None:
         if rival := self._opened_after.get(turn.above):
             self._abandon_from(rival)
         if turn.above:
@@ -218,7 +218,7 @@ class Tree:
             if record.uuid and turn.above:
                 self._last_said[record.uuid] = turn.above
 
-    def _abandon_from(self, first: Turn) -> None:
+    def _abandon_from(self, first: OpenTurn) -> None:
         first.abandoned = True
         branch = {first}
         for turn in self.turns[self.turns.index(first) :]:
@@ -226,16 +226,18 @@ class Tree:
                 turn.abandoned = True
                 branch.add(turn)
 
-    def _open(self, record: Record, opened_by: str, attended: bool) -> Turn:
+    def _open(self, record: Record, opened_by: str, attended: bool) -> OpenTurn:
         previous = self.turns[-1] if self.turns else None
         if previous:
             previous.conclude()
         folder = record.cwd or (previous.folder if previous else "")
-        turn = Turn(self._lines.offset, self._lines.number, folder, attended, opened_by, previous)
+        turn = OpenTurn(
+            self._lines.offset, self._lines.number, folder, attended, opened_by, previous
+        )
         self.turns.append(turn)
         return turn
 
-    def _current(self, record: Record) -> Turn:
+    def _current(self, record: Record) -> OpenTurn:
         return self.turns[-1] if self.turns else self._open(record, "harness", is_attended(record))
 
     def _hear(self, record: Record, text: str) -> None:

@@ -20,14 +20,14 @@ class _Candidate:
 
 
 @dataclass(eq=False, slots=True)
-class Turn:
+class OpenTurn:
     offset: int
     line: int
     folder: str
     attended: bool
     # A slash command, a shell escape, a prompt, or nothing that the person did.
     opened_by: str
-    previous: "Turn | None" = None
+    previous: "OpenTurn | None" = None
     # The id of the last thing said before it on its branch.
     above: str = ""
     messages: list[Message] = field(default_factory=list)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 
-from tests.real.test_codex_program import PROGRAM, configure_codex
+from tests.engines.test_codex_program import PROGRAM, configure_codex
 from tests.support.loopback_only import loopback_only
 from tests.support.mock_openai import MockOpenAi, Says, as_stream, prompt_of
 from tests.support.needs import needs

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from tests.real.test_claude_program import PROGRAM as CLAUDE
-from tests.real.test_codex_program import PROGRAM as CODEX
-from tests.real.test_codex_program import configure_codex
+from tests.engines.test_claude_program import PROGRAM as CLAUDE
+from tests.engines.test_codex_program import PROGRAM as CODEX
+from tests.engines.test_codex_program import configure_codex
 from tests.support.loopback_only import loopback_only
 from tests.support.mock_api import MockApi, UsesTool
 from tests.support.mock_openai import MockOpenAi, Says, as_stream

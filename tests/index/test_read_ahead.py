@@ -12,7 +12,7 @@ import pytest
 from metadocs.index import ingest, process_pool, read_ahead, refresh, worker
 from metadocs.scanner import Scanner
 from metadocs.sources import Store
-from tests.commands.test_reader_contract import KINDS, ONE, TWO
+from tests.sources.test_reader_contract import KINDS, ONE, TWO
 from tests.support.indexing import Indexed
 from tests.support.stories import made_up_token
 from tests.support.world import is_alive, wait_until

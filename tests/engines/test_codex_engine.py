@@ -1,4 +1,4 @@
-"""What the real `codex` cannot be made to do. The rest is in tests/real."""
+"""What the real `codex` cannot be made to do. The rest is in test_codex_program.py."""
 
 import json
 import shlex

@@ -1,7 +1,9 @@
 """The entry point. A hook, which an agent waits for, skips loading click."""
 
 import gc
+import io
 import os
+import signal
 import sys
 
 
@@ -16,9 +18,14 @@ def main() -> None:
 
         # All is written and closed, so taking the interpreter apart would only cost time.
         os._exit(hooks.main(arguments))
-    from metadocs import cli
+    from metadocs.cli import cli
 
-    cli.main()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    # Stop as for Ctrl-C, which ends the engine's processes and undoes a half-made commit.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    cli(prog_name="metadocs")
 
 
 if __name__ == "__main__":

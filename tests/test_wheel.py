@@ -3,7 +3,11 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from tests.support.world import CHECKOUT
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_built_wheel_works_outside_the_checkout(world):
@@ -13,7 +17,10 @@ def test_a_built_wheel_works_outside_the_checkout(world):
     unpacked = world.root / "site"
     zipfile.ZipFile(wheel).extractall(unpacked)
     world.env["PYTHONPATH"] = str(unpacked)
-    script = "from metadocs.files import *; print(*map(bundled, ('prompts', 'launchd', 'systemd')))"
+    script = (
+        "from metadocs.base.files import bundled\n"
+        "print(*map(bundled, ('prompts', 'launchd', 'systemd')))"
+    )
     places = subprocess.check_output(
         [sys.executable, "-c", script], env=world.env, cwd=world.home, text=True
     )

@@ -1,10 +1,9 @@
 """Parse, call, print. Each command is a module that is loaded only when it is used."""
 
 import os
-import signal
 import sys
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
@@ -51,6 +50,16 @@ _MODULES = {name: module for section in _SECTIONS.values() for name, module in s
 
 
 class _LazyGroup(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().main(*args, **kwargs)
+        except Failure as failure:
+            _die(failure.problem)
+        except OSError as error:
+            _die(file_failure(error).problem)
+        except Exception as error:
+            _die(_report_bug(error))
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
 
@@ -117,23 +126,6 @@ def cli() -> None:
     metadocs search "timeout"   look something up
     metadocs ui                 review it in the browser
     """
-
-
-def main() -> None:
-    os.umask(0o077)
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="replace")
-    # Stop as for Ctrl-C, which ends the engine's processes and undoes a half-made commit.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        cli(prog_name="metadocs")
-    except Failure as failure:
-        _die(failure.problem)
-    except OSError as error:
-        _die(file_failure(error).problem)
-    except Exception as error:
-        _die(_report_bug(error))
 
 
 def _die(problem: Problem) -> NoReturn:

@@ -14,10 +14,13 @@ from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT, BUG_TITLE
 from tests.support.world import CHECKOUT
 
 PROGRAM = next(CHECKOUT.glob(".tools/claude/node_modules/@anthropic-ai/claude-code-*/claude"), None)
-pytestmark = needs(
-    PROGRAM,
-    "the real claude program is not installed: scripts/install-claude installs a copy",
-)
+pytestmark = [
+    pytest.mark.slow,
+    needs(
+        PROGRAM,
+        "the real claude program is not installed: scripts/install-claude installs a copy",
+    ),
+]
 DONE = "=== DONE TAG ==="
 
 

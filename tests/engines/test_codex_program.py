@@ -22,9 +22,12 @@ from tests.support.stories import (
 from tests.support.world import CHECKOUT
 
 PROGRAM = next(CHECKOUT.glob(".tools/codex/node_modules/@openai/codex-*/vendor/*/bin/codex"), None)
-pytestmark = needs(
-    PROGRAM, "the real codex program is not installed: scripts/install-codex installs a copy"
-)
+pytestmark = [
+    pytest.mark.slow,
+    needs(
+        PROGRAM, "the real codex program is not installed: scripts/install-codex installs a copy"
+    ),
+]
 
 
 @pytest.fixture

@@ -208,9 +208,7 @@ def test_damaged_state_is_survived_and_a_lost_repo_is_told_to_the_person(world, 
 
 
 def test_a_hook_that_is_kept_waiting_gives_up_and_the_cache_is_built_after_it(world, shop):
-    impatient = (
-        "from metadocs.agents import hooks; hooks.LIMIT_SECONDS = 1; hooks.main(['session-start'])"
-    )
+    impatient = "from metadocs import hooks; hooks.LIMIT_SECONDS = 1; hooks.main(['session-start'])"
     with try_lock(world.state / "search.lock", 0):
         done = subprocess.run(
             [sys.executable, "-c", impatient], input=b"{}", capture_output=True, timeout=20

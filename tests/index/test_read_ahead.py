@@ -132,7 +132,7 @@ def test_leaving_early_stops_a_busy_helper(slow_helper):
 
 def test_helpers_end_when_their_parent_is_killed(slow_helper, tmp_path):
     script = (
-        "from metadocs.helpers import answers\n"
+        "from metadocs.index.process_pool import answers\n"
         f"with answers({slow_helper!r}, [b'0'], 1) as answered:\n"
         "    print(next(answered).split()[1].decode(), flush=True); input()"
     )

@@ -14,6 +14,8 @@ from tests.support.mock_openai import MockOpenAi, Says, as_stream
 from tests.support.needs import needs, system_program
 from tests.support.stories import BUG, BUG_ANSWER, BUG_FIELDS, BUG_PROMPT, BUG_TITLE
 
+pytestmark = pytest.mark.slow
+
 needs_claude = needs(CLAUDE, "the real claude is not installed: scripts/install-claude does it")
 needs_codex = needs(CODEX, "the real codex is not installed: scripts/install-codex does it")
 NODE = system_program("node")

@@ -11,6 +11,8 @@ from tests.support.faults import Scene, wait
 from tests.support.needs import system_program
 from tests.support.world import CHECKOUT, is_alive, wait_until
 
+pytestmark = pytest.mark.slow
+
 SHARES = 4
 PRIVATE_MOUNTS = [system_program("unshare") or "/bin/false", "--map-root-user", "--mount"]
 

@@ -203,7 +203,7 @@ def test_a_second_run_steps_aside(world):
 
 def test_our_own_files_are_private(world):
     world.session().exchange("hello")
-    world.cli("run", umask=0)
+    world.process("run", umask=0)
     modes = {
         (one.is_dir(), one.stat().st_mode & 0o777) for one in (world.state, *world.state.rglob("*"))
     }

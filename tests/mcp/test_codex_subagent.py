@@ -5,12 +5,17 @@ import subprocess
 import sys
 import threading
 
+import pytest
+
 from tests.engines.test_codex_program import PROGRAM, configure_codex
 from tests.support.loopback_only import loopback_only
 from tests.support.mock_openai import MockOpenAi, Says, as_stream, prompt_of
 from tests.support.needs import needs
 
-pytestmark = needs(PROGRAM, "the real codex is not installed: scripts/install-codex does it")
+pytestmark = [
+    pytest.mark.slow,
+    needs(PROGRAM, "the real codex is not installed: scripts/install-codex does it"),
+]
 
 
 def calls(namespace, name, **arguments):

@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import re
 from contextlib import suppress
 
 import pytest
@@ -151,8 +152,8 @@ def test_export_names_each_secret_and_writes_nothing(world):
 def test_a_failed_export_keeps_the_earlier_pack(world, typed, project, cause):
     append(world, typed)
     (world.root / "out.jsonl").write_text("earlier")
-    with pytest.raises(Failure, match=cause):
-        export(world, project=project)
+    refused = world.cli("export", world.root / "out.jsonl", "--project", project, code=1)
+    assert re.search(cause, refused.stderr)
     assert (world.root / "out.jsonl").read_text() == "earlier"
 
 
@@ -258,8 +259,9 @@ def test_a_draft_stays_a_draft_and_gives_way(world, other):
 
 def test_a_pause_is_reported(world):
     world.cli("pause")
-    with pytest.raises(Failure, match="paused, so nothing was imported"):
-        take(world, pack(note(1)))
+    (world.root / "in.jsonl").write_bytes(pack(note(1)))
+    refused = world.cli("import", world.root / "in.jsonl", "--name", "upstream", code=1)
+    assert "paused, so nothing was imported" in refused.stderr
     assert call(world, "list") == []
 
 

@@ -40,7 +40,8 @@ def empty_hub():
 
 
 def search(world, query):
-    done = world.cli("search", query, "--json")
+    # The hub client reads its environment as it loads.
+    done = world.process("search", query, "--json")
     return [hit["title"] for hit in json.loads(done.stdout)], done.stderr
 
 

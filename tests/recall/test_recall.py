@@ -8,8 +8,6 @@ import pytest
 from tests.support.recalling import put, recall_in
 from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT
 
-THROUGH_CLICK = "from metadocs.cli import main; main()"
-
 
 def python(world, *arguments, **options):
     argv = [sys.executable, *arguments]
@@ -81,26 +79,25 @@ def test_the_brief_says_when_runs_fail_and_items_wait(world):
 
 
 @pytest.mark.parametrize(
-    "arguments",
+    ("arguments", "code", "said"),
     [
-        ["café", "lantern", "--limit", "1"],
-        ["--json", "--kind", "note", "lantern", "--project", "shop"],
-        ["lantern", "--project", "nowhere"],
-        ["lantern", "--kind", "nonsense"],
-        ["lantern", "--limit", "0"],
-        ["lantern", "--project"],
-        ["--json"],
+        ("café lantern --limit 1", 0, "Café"),
+        ("--json --kind note lantern --project shop", 0, '"A lantern"'),
+        ("lantern --project nowhere", 0, "No project"),
+        ("lantern --kind nonsense", 2, "'nonsense' is not one of"),
+        ("lantern --limit 0", 2, "x>=1"),
+        ("lantern --project", 2, "requires an argument"),
+        ("--json", 2, "metadocs search -"),
     ],
-    ids=" ".join,
 )
-def test_the_fast_path_behaves_as_click_does(world, arguments):
+def test_the_options_of_search(world, arguments, code, said):
     put(world.repo, "shop", "Café \x1b[31m", "A lantern")
-    quick = python(world, "-m", "metadocs", "search", *arguments)
-    assert quick == python(world, "-c", THROUGH_CLICK, "search", *arguments)
-    assert quick[1] or quick[2]
+    done = world.cli("search", *arguments.split(), code=code)
+    assert said in done.stdout + done.stderr
+    assert "\x1b" not in done.stdout
 
 
-def test_the_fast_path_reports_errors_as_click_does(bare_world):
+def test_a_search_with_no_repo_says_so(bare_world):
     assert "Error: No memory repo is set up" in bare_world.cli("search", "x", code=1).stderr
 
 

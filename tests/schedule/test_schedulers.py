@@ -16,6 +16,8 @@ from tests.support.needs import needs, system_program
 from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT, BUG_TITLE
 from tests.support.world import wait_until
 
+pytestmark = pytest.mark.slow
+
 ANALYZE = system_program("systemd-analyze")
 CRON, CRONTAB, UNSHARE, MOUNT = map(system_program, ("cron", "crontab", "unshare", "mount"))
 

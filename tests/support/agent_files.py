@@ -5,7 +5,7 @@ import os
 
 from click.testing import CliRunner
 
-from metadocs.cli.install import install as install_command
+from metadocs.cli import cli
 
 THEIR_SERVER = {"db": {"command": "db-mcp", "args": ["--name", "café"]}}
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "say 'done'"}]}
@@ -42,7 +42,7 @@ def snapshot(world):
 
 
 def install(*arguments, code=0):
-    result = CliRunner().invoke(install_command, [*arguments, "--json"], catch_exceptions=False)
+    result = CliRunner().invoke(cli, ["install", *arguments, "--json"], catch_exceptions=False)
     assert result.exit_code == code, result.output
     return json.loads(result.stdout)
 

@@ -8,7 +8,6 @@ import fcntl
 import json
 import os
 import re
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -30,6 +29,8 @@ def main(folder):
     if "python" in rule:
         exec(rule["python"], {"prompt": prompt, "os": os, "Path": Path})
     if rule.get("hang"):
+        import subprocess  # Only here, since it would slow every call.
+
         child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(300)"])
         note_processes(folder, os.getpid(), child.pid)
         time.sleep(300)

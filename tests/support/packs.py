@@ -1,13 +1,8 @@
 """Packs as another program would write them, and metadocs run in this process."""
 
 import json
-import os
-from contextlib import chdir, suppress
-from unittest import mock
+from contextlib import suppress
 
-from click.testing import CliRunner
-
-from metadocs.cli import cli
 from metadocs.entries.ids import derived_id
 from tests.support.stories import made_up_words
 
@@ -31,11 +26,7 @@ def pack(*entries, **keys):
 
 
 def call(world, *arguments, cwd=None):
-    """What a command prints with --json. A failure is raised."""
-    with mock.patch.dict(os.environ, world.env, clear=True), chdir(cwd or world.home):
-        done = CliRunner().invoke(cli, [*map(str, arguments), "--json"], catch_exceptions=False)
-    assert done.exit_code == 0, done.output
-    return json.loads(done.stdout)
+    return json.loads(world.cli(*arguments, "--json", cwd=cwd).stdout)
 
 
 def take(world, content, *options, name="upstream", cwd=None):

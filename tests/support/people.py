@@ -1,50 +1,20 @@
 """Several machines around one bare remote, each with a home and a git identity of its own."""
 
-import os
 import subprocess
 from contextlib import contextmanager
 
-from click.testing import CliRunner
-
-from metadocs.base.errors import Failure
-from metadocs.cli import cli, context
 from tests.support.world import World
 
 SHOP_REMOTE = "https://example.com/acme/shop.git"
 
 
 class Machine(World):
-    """Its commands run in this process, which is several times quicker."""
-
     def __init__(self, root, name):
         root.mkdir()
         super().__init__(root)
         address = f"{name.lower()}@example.com"
         (self.home / ".gitconfig").write_text(f"[user]\nname = {name}\nemail = {address}\n")
         self.configure(engine="command", engine_command=str(self.model.program))
-
-    @contextmanager
-    def in_use(self):
-        before, folder = dict(os.environ), os.getcwd()
-        os.environ.clear()
-        os.environ.update(self.env)
-        os.chdir(self.home)
-        context.scanner.cache_clear()
-        try:
-            yield
-        finally:
-            os.chdir(folder)
-            os.environ.clear()
-            os.environ.update(before)
-
-    def cli(self, *arguments, code=0):
-        with self.in_use():
-            done = CliRunner().invoke(cli, [*map(str, arguments)])
-        if not isinstance(done.exception, SystemExit | Failure | None):
-            raise done.exception
-        err = done.stderr + (str(done.exception) if isinstance(done.exception, Failure) else "")
-        assert code in (None, done.exit_code), done.stdout + err
-        return subprocess.CompletedProcess(arguments, done.exit_code, done.stdout, err)
 
     def git(self, *arguments, at=None, check=True):
         argv = ["git", "-C", str(at or self.repo), *map(str, arguments)]

@@ -1,14 +1,22 @@
-"""A scratch machine: a home, a PATH of chosen programs, and metadocs as a real process."""
+"""A scratch machine: a home, a PATH of chosen programs, and ways to run metadocs on it."""
 
 import json
+import logging
+import os
 import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
+import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
+from click.testing import CliRunner
+
 from metadocs import config
+from metadocs.cli import cli, context
 from metadocs.writing.create import create_repo
 from tests.support.needs import system_program
 from tests.support.transcripts import Transcript
@@ -96,14 +104,40 @@ class World:
         argv = [sys.executable, "-m", "metadocs", *map(str, arguments)]
         return subprocess.Popen(argv, env=self.env, **{"cwd": self.home, **pipes, **options})
 
-    def cli(self, *arguments, code=0, stdin=b"", **options):
+    def cli(self, *arguments, code=0, stdin=b"", cwd=None):
+        """In this process, which spares the command its start-up."""
+        # The environment belongs to every thread, and a hook writes past `sys.stdout`.
+        if arguments[:1] == ("hook",) or threading.current_thread() is not threading.main_thread():
+            return self.process(*arguments, code=code, stdin=stdin, cwd=cwd or self.home)
+        with self.in_use(cwd):
+            done = CliRunner().invoke(
+                cli, [*map(str, arguments)], stdin, catch_exceptions=False, prog_name="metadocs"
+            )
+        return self._checked(arguments, code, done.exit_code, done.stdout_bytes, done.stderr_bytes)
+
+    def process(self, *arguments, code=0, stdin=b"", **options):
+        """As `cli`, but as a process of its own."""
         process = self.start(*arguments, **options)
-        printed = process.communicate(stdin, timeout=300)
+        out, err = process.communicate(stdin, timeout=300)
+        return self._checked(arguments, code, process.returncode, out, err)
+
+    def _checked(self, arguments, expected, code, *printed):
         out, err = (stream.decode(errors="surrogateescape") for stream in printed)
         assert "Traceback" not in err
         assert "has a bug" not in err, (self.state / "logs/metadocs.log").read_text()
-        assert code in (None, process.returncode), out + err
-        return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+        assert expected in (None, code), out + err
+        return subprocess.CompletedProcess(arguments, code, out, err)
+
+    @contextmanager
+    def in_use(self, cwd=None):
+        """Make this process what a new one on this machine would be."""
+        env, folder, umask = dict(os.environ), os.getcwd(), os.umask(0o077)
+        _become(self.env, cwd or self.home)
+        try:
+            yield
+        finally:
+            _become(env, folder)
+            os.umask(umask)
 
     def json(self, *arguments, code=0):
         return json.loads(self.cli(*arguments, "--json", code=code).stdout)
@@ -166,3 +200,16 @@ def wait_until(condition, seconds=30):
 def is_alive(pid):
     state = subprocess.run(["/bin/ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout
     return state.strip()[:1] not in (b"", b"Z")
+
+
+def _become(env, folder):
+    os.environ.clear()
+    os.environ.update(env)
+    os.chdir(folder)
+    time.tzset()
+    tempfile.tempdir = None
+    context.scanner.cache_clear()
+    logger = logging.getLogger("metadocs")
+    for handler in [one for one in logger.handlers if not isinstance(one, logging.NullHandler)]:
+        logger.removeHandler(handler)
+        handler.close()

@@ -13,6 +13,8 @@ from metadocs.writing.writer import open_writer
 from tests.support.people import Machine, bare_remote
 from tests.support.stories import made_up_words
 
+pytestmark = pytest.mark.slow
+
 
 class Clone(Machine):
     """`knows` is every act that this clone has done or received."""

@@ -18,7 +18,7 @@ QUIET = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-quic", "--disable-gpu", "--no-first-run"),
 ]
-pytestmark = needs(CHROMIUM, "needs Chromium")
+pytestmark = [pytest.mark.slow, needs(CHROMIUM, "needs Chromium")]
 expect.set_options(timeout=30_000)
 
 

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+import time
 
 import pytest
 
@@ -226,6 +227,8 @@ def test_the_digest_is_the_days_card_and_status_counts_from_it(world, bug):
     assert (card["retired"][0]["id"], card["retired"][0]["reason"]) == (bug, "The export is gone.")
     assert f"{bug[-8:]}  shop: {BUG_TITLE}" in world.cli("digest").stdout
     assert world.json("status")["new_entries"] == 0
+    # Git dates a commit in whole seconds.
+    time.sleep(1 - time.time() % 1)
     learn(world, stories.fact(4, BUG_PROMPT))
     assert world.json("status")["new_entries"] == 1
 

@@ -10,6 +10,7 @@ from metadocs.base.text import one_line, visible
 from metadocs.cli.context import load
 from metadocs.config import SETTINGS
 from metadocs.entries.ids import short_id
+from metadocs.writing import approval
 
 # Each value, and what the shell may show beside it.
 Choices = Iterable[tuple[str, str]]
@@ -36,10 +37,10 @@ def entry_ids() -> Choices:
 
 @_completer
 def held_ids() -> Choices:
-    from metadocs.writing.writer import open_writer
+    from metadocs.opening import open_writer
 
     with open_writer(*load()) as writer:
-        return [(short_id(held.id), held.entry.title) for held in writer.waiting()]
+        return [(short_id(held.id), held.entry.title) for held in approval.waiting(writer)]
 
 
 @_completer

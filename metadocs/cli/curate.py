@@ -9,6 +9,7 @@ from metadocs.base.errors import Failure
 from metadocs.cli.output import remark, say
 from metadocs.cli.writing import HISTORY_REMAINS, named, writing
 from metadocs.entries.ids import short_id
+from metadocs.writing import operations
 
 _id_argument = click.argument("entry_id", metavar="ID")
 
@@ -31,7 +32,7 @@ def edit(entry_id: str) -> None:
         try:
             click.edit(filename=name)
             typed = Path(name).read_bytes()
-            entry = None if typed == opened else writer.edit(before, typed)
+            entry = None if typed == opened else operations.edit(writer, before, typed)
         except click.ClickException as error:
             if Path(name).exists() and Path(name).read_bytes() == opened:
                 os.unlink(name)
@@ -58,7 +59,7 @@ def pin(entry_id: str) -> None:
     metadocs pin 6B1N0CW
     """
     with writing() as writer:
-        say(f"Pinned {named(writer.set_pinned(entry_id, True))}")
+        say(f"Pinned {named(operations.set_pinned(writer, entry_id, True))}")
 
 
 @click.command()
@@ -70,7 +71,7 @@ def unpin(entry_id: str) -> None:
     metadocs unpin 6B1N0CW
     """
     with writing() as writer:
-        say(f"Unpinned {named(writer.set_pinned(entry_id, False))}")
+        say(f"Unpinned {named(operations.set_pinned(writer, entry_id, False))}")
 
 
 @click.command()
@@ -87,7 +88,7 @@ def forget(entry_ids: tuple[str, ...], reason: str) -> None:
     with writing() as writer:
         holders = {writer.memory.find(typed).repo for typed in entry_ids}
         teams = [team.name for team in writer.memory.teams if team in holders]
-        forgotten = writer.forget(entry_ids, reason)
+        forgotten = operations.forget(writer, entry_ids, reason)
     for entry in forgotten:
         say(f"Forgot {named(entry)}")
     for team in teams:
@@ -106,7 +107,7 @@ def restore(entry_id: str) -> None:
     metadocs restore 6B1N0CW
     """
     with writing() as writer:
-        say(f"Restored {named(writer.restore(entry_id))}")
+        say(f"Restored {named(operations.restore(writer, entry_id))}")
 
 
 @click.command()
@@ -116,7 +117,7 @@ def pause() -> None:
     What is said until `resume` is never distilled.
     """
     with writing() as writer:
-        changed = writer.set_paused(True)
+        changed = operations.set_paused(writer, True)
     say(f"{'Paused' if changed else 'Already paused'}. What is said until you `resume` is skipped.")
 
 
@@ -124,4 +125,4 @@ def pause() -> None:
 def resume() -> None:
     """End a pause."""
     with writing() as writer:
-        say("Resumed." if writer.set_paused(False) else "It was not paused.")
+        say("Resumed." if operations.set_paused(writer, False) else "It was not paused.")

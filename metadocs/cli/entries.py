@@ -16,6 +16,7 @@ from metadocs.entries.ids import short_id
 from metadocs.entries.kinds import KINDS
 from metadocs.index.schema import open_index
 from metadocs.store.memory import Located, Memory
+from metadocs.store.trust import is_withheld
 from metadocs.writing.review import ReviewQueue
 
 
@@ -138,7 +139,7 @@ class _About:
             "pinned": entry.id in self._pins,
             "edited by hand": entry.hand_edited and entry.origin != "person",
             "expired": entry.has_expired(utc_day(time.time())),
-            "kept from agents": self._memory.is_withheld(*found),
+            "kept from agents": is_withheld(*found),
         }
         return [mark for mark, applies in marks.items() if applies]
 
@@ -162,7 +163,7 @@ class _About:
             "pinned": entry.id in self._pins,
             "draft": entry.is_draft,
             "hand_edited": entry.hand_edited,
-            "withheld": self._memory.is_withheld(repo, entry),
+            "withheld": is_withheld(repo, entry),
             "date": entry.meta.get("date"),
             "expires": entry.meta.get("expires"),
             "tags": entry.tags,

@@ -8,11 +8,12 @@ from metadocs.cli.context import checked_as, json_option, load
 from metadocs.cli.output import iso_time, remark, say, say_json, say_table
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import one_ending_in, short_id
+from metadocs.opening import open_writer
 from metadocs.status.digest import gather_digest
 from metadocs.status.log_wording import verb_of, without_repeats
 from metadocs.store.memory import Memory
 from metadocs.store.timeline import Step, Timeline
-from metadocs.writing.writer import open_writer
+from metadocs.writing import approval
 
 _EVENTS_SHOWN = 200
 # The title of each section of the card, by its JSON key, and the command that undoes an item.
@@ -72,7 +73,7 @@ def digest(since: str | None, as_json: bool) -> None:
     paths, config = load()
     earliest = start_of_day(since) if since else None
     with open_writer(paths, config) as writer:
-        card, waiting = gather_digest(paths, writer.memory, earliest), writer.waiting()
+        card, waiting = gather_digest(paths, writer.memory, earliest), approval.waiting(writer)
     items = {
         "learned": [_item(entry.id, entry) for entry in card.learned],
         "decided": [_item(entry.id, entry) for entry in card.decided],

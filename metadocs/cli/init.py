@@ -22,6 +22,7 @@ from metadocs.engines import engine_for, installed_engine
 from metadocs.index.schema import open_index
 from metadocs.index.sessions import list_sessions
 from metadocs.job import run as job
+from metadocs.opening import open_writer
 from metadocs.projects.registry import all_projects
 from metadocs.status.gather import unresolved_problem
 from metadocs.store.git_repo import GitRepo
@@ -29,7 +30,6 @@ from metadocs.sync.clone_home import clone_home, require_own_home
 from metadocs.sync.remote import Remote, checked_address, is_address, no_remote
 from metadocs.teams.sync_all import sync_all
 from metadocs.writing.create import create_repo
-from metadocs.writing.writer import open_writer
 
 
 def _as_folder(typed: str) -> Path:

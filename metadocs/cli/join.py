@@ -20,6 +20,7 @@ from metadocs.sync.sync import about_unfit, sync_repo
 from metadocs.teams import joining, moving
 from metadocs.teams.matching import as_mine
 from metadocs.teams.sync_all import SyncReport, one_at_a_time
+from metadocs.writing import approval
 from metadocs.writing.writer import Writer
 
 
@@ -60,7 +61,7 @@ def join(remote: str, projects: tuple[str, ...], quotes: bool, yes: bool) -> Non
             say("This team has each member approve their entries, with `metadocs review`.")
         if team.team.quotes and not team.keeps_quotes:
             remark("Your quotes stay here. To send them as others do, join again with --quotes.")
-        if withheld := len(writer.untrusted()):
+        if withheld := len(approval.untrusted(writer.memory)):
             remark(f"{withheld:,} look like planted instructions, and wait in `metadocs review`.")
     finish(report)
 
@@ -94,7 +95,7 @@ def _about_joined(writer: Writer, mine: Project, address: str) -> str:
         selection = Selection.configured(db, writer.config).narrowed(mine.id, None)
         pending = Backlog(db, track_of(writer.config.engine)).pending_sessions(selection)
     said = f"your sessions in {folders[0] if folders else 'its checkouts'} add to it"
-    label = writer.of_repo(writer.memory.home).as_recorded(mine).label
+    label = writer.memory.home.as_recorded(mine, writer.scanner).label
     selected = writer.config.projects
     if mine.aliases[:1] == (NO_CHECKOUT + mine.id,):
         said = f"it names no repository, so only `remember --project {mine.label}` adds to it"

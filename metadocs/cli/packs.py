@@ -12,13 +12,13 @@ from metadocs.cli.context import json_option, load, scanner
 from metadocs.cli.output import complain, remark, say, say_json
 from metadocs.entries.local_paths import LocalPaths
 from metadocs.index.schema import open_index
+from metadocs.opening import open_writer
 from metadocs.packs import matching
 from metadocs.packs.exporting import Exporter, write_pack
 from metadocs.packs.importing import Importer, Result, paused
 from metadocs.packs.reader import read_pack
 from metadocs.scanner import Scanner
 from metadocs.store.memory import Memory
-from metadocs.writing.writer import open_writer
 
 _RESULTS: dict[Result, str] = {
     "added": "added",
@@ -136,7 +136,7 @@ def import_pack(file: Path, name: str, chosen: str | None, review: bool, as_json
         try:
             results = importer.take(pack)
         finally:
-            complain("Warning", list(dict.fromkeys(writer.notices)))
+            complain("Warning", writer.notices)
     if as_json:
         counts = {key: results[key] for key in get_args(Result)}
         say_json({"project": project.label, "project_id": project.id, **counts})

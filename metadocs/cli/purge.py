@@ -24,7 +24,7 @@ from metadocs.job.run import Options, update_index
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.history import History
 from metadocs.store.memory import Located, Memory
-from metadocs.writing import curation
+from metadocs.writing import operations
 from metadocs.writing.review import ReviewQueue
 
 
@@ -86,12 +86,9 @@ def _offer_to_forget(memory: Memory, purged: Purged, yes: bool, keep_entries: bo
         return
     with writing() as writer:
         gone = {entry.id for entry in own}
-        writer.forget(sorted(gone), "its session was purged")
+        operations.forget(writer, sorted(gone), "its session was purged")
         writer.queue.erase(lambda held: held.proposal.entry_id in gone)
-        for repo_writer in map(writer.of_repo, writer.memory.repos):
-            curation.remove_receipts(
-                repo_writer, purged.gave, "a session that it quoted was purged"
-            )
+        operations.remove_receipts(writer, purged.gave, "a session that it quoted was purged")
     say(f"Forgot {len(own):,}, and took the quotes out of {len(confirmed):,}. {HISTORY_REMAINS}")
 
 

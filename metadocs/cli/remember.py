@@ -16,7 +16,7 @@ from metadocs.projects.registry import all_projects
 from metadocs.store.known_projects import open_registry
 from metadocs.store.memory import Located
 from metadocs.store.team import TeamRepo
-from metadocs.writing import curation
+from metadocs.writing import operations
 from metadocs.writing.limits import Limits
 from metadocs.writing.writer import Writer
 
@@ -55,12 +55,12 @@ def remember(
         )
     if kind == "user" and project:
         raise click.UsageError("A `user` entry is personal, so it takes no --project.")
-    note = curation.Note(text, kind, title and visible(title), [*map(visible, tags)], expires)
+    note = operations.Note(text, kind, title and visible(title), [*map(visible, tags)], expires)
     with writing() as writer:
         place = None if kind == "user" else _project(writer, project)
         if place is None and kind not in ("note", "user"):
             raise click.UsageError(f"This folder is in no project, so a {kind} needs --project.")
-        entry, is_new = writer.remember(note, place)
+        entry, is_new = operations.remember(writer, note, place)
         repo = writer.memory.repo_of(place)
         before = [one for one in repo.entries_of(entry.project) if one.id != entry.id]
         if as_json:

@@ -10,7 +10,9 @@ from metadocs.cli.output import complain, remark, say, say_json
 from metadocs.cli.writing import has_terminal, named, writing
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import short_id
+from metadocs.writing import approval
 from metadocs.writing.review import Held, find_all
+from metadocs.writing.routing import repo_for
 from metadocs.writing.writer import Writer
 
 _ids_argument = click.argument("held_ids", metavar="ID...", nargs=-1, required=True)
@@ -24,7 +26,7 @@ def review(as_json: bool) -> None:
     With no terminal it only lists them, and why each is held.
     """
     with writing() as writer:
-        waiting = writer.waiting()
+        waiting = approval.waiting(writer)
         if as_json:
             say_json([_as_json(held) for held in waiting])
             return
@@ -32,7 +34,7 @@ def review(as_json: bool) -> None:
             _show(writer, held, f"{number} of {len(waiting)}")
             if has_terminal() and not _ask(writer, held):
                 break
-        left = len(writer.waiting())
+        left = len(approval.waiting(writer))
     remark(
         f"{left:,} held. `metadocs approve ID` and `reject ID` decide."
         if left
@@ -51,7 +53,7 @@ def approve(held_ids: tuple[str, ...]) -> None:
     metadocs approve 4M2X9T5R
     """
     with writing() as writer:
-        approved = [_approve(writer, held) for held in find_all(writer.waiting(), held_ids)]
+        approved = [_approve(writer, held) for held in find_all(approval.waiting(writer), held_ids)]
     sys.exit(0 if all(approved) else 1)
 
 
@@ -64,14 +66,14 @@ def reject(held_ids: tuple[str, ...]) -> None:
     metadocs reject 4M2X9T5R
     """
     with writing() as writer:
-        for held in find_all(writer.waiting(), held_ids):
+        for held in find_all(approval.waiting(writer), held_ids):
             _reject(writer, held)
 
 
 def _approve(writer: Writer, held: Held) -> bool:
     failures: list[Problem] = []
     with collect_failures(failures):
-        entry = writer.approve(held)
+        entry = approval.approve(writer, held)
         done = held.proposal.operation if entry.id == held.entry.id else "merged into"
         say(f"Approved: {done} {named(entry)}")
     complain("Error", failures)
@@ -79,7 +81,7 @@ def _approve(writer: Writer, held: Held) -> bool:
 
 
 def _reject(writer: Writer, held: Held) -> None:
-    writer.reject(held)
+    approval.reject(writer, held)
     say(f"Rejected: {held.proposal.operation} {named(held.entry)}")
 
 
@@ -99,12 +101,12 @@ def _ask(writer: Writer, held: Held) -> bool:
 
 def _show(writer: Writer, held: Held, position: str) -> None:
     entry, operation = held.entry, held.proposal.operation
-    team = [one.name for one in writer.memory.teams if one is writer.repo_for(held)]
+    team = [one.name for one in writer.memory.teams if one is repo_for(writer.memory, held)]
     place = entry.path + "".join(f" of the team `{name}`" for name in team)
     heading = f"{short_id(held.id)}  {operation} {entry.kind} in {place}  ({position})"
     click.secho(visible(heading), bold=True)
     say(f"Held because {held.reason}.\n")
-    target = writer.target_of(held) if operation == "update" else None
+    target = approval.target_of(writer.memory, held) if operation == "update" else None
     if target:
         changes = difflib.unified_diff(_lines(target), _lines(entry), lineterm="", n=1000)
         for line in list(changes)[3:]:

@@ -16,7 +16,8 @@ from metadocs.distill.report import COUNTS, Estimate, RunReport
 from metadocs.index import ledger
 from metadocs.index.schema import open_index
 from metadocs.job import run as job
-from metadocs.job.after_run import after_run, refresh_preferences
+from metadocs.job.after_run import after_run
+from metadocs.opening import refresh_preferences
 from metadocs.schedule import manager, timing
 
 log = logging.getLogger(__name__)

@@ -12,6 +12,7 @@ from metadocs.entries.ids import short_id
 from metadocs.entries.project import Project, slug
 from metadocs.job.run import index_only
 from metadocs.projects.registry import all_projects
+from metadocs.store.git_repo import GitRepo
 from metadocs.store.known_projects import open_registry
 from metadocs.store.team import TeamRepo
 from metadocs.sync.ledger import last_sync
@@ -49,7 +50,7 @@ def share(
     address, report = checked_address(remote), SyncReport()
     with writing() as writer:
         home = writer.memory.home
-        if last_sync(writer.of_repo(home).git_repo).time:
+        if last_sync(GitRepo(home.root)).time:
             # Another of the person's machines may have forgotten some of these entries.
             with one_at_a_time(writer):
                 report.warnings += filter(None, [sync_repo(writer, home, push=False).failure])
@@ -104,7 +105,7 @@ def _own_projects(writer: Writer, names: list[str]) -> list[Project]:
                 labels = {*filter(None, typed), *(one.label for one in all_projects(db))}
                 known = shorten(", ".join(sorted(labels)), 300) or "none yet"
                 raise click.UsageError(f"There is no project `{name}`. The projects: {known}.")
-            found.append(writer.of_repo(writer.memory.home).as_recorded(project))
+            found.append(writer.memory.home.as_recorded(project, writer.scanner))
     return list(dict.fromkeys(found))
 
 

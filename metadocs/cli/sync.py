@@ -7,6 +7,7 @@ from metadocs.base.text import counted
 from metadocs.cli.context import json_option
 from metadocs.cli.output import complain, problem_json, say, say_json
 from metadocs.cli.writing import writing
+from metadocs.store.git_repo import GitRepo
 from metadocs.store.team import memberships
 from metadocs.sync.remote import Remote
 from metadocs.sync.sync import Synced
@@ -21,7 +22,7 @@ def sync(as_json: bool) -> None:
     It merges entry by entry, never forces, and repairs a `git pull` that stopped half way.
     """
     with writing() as writer:
-        has_remote = Remote.of(writer.of_repo(writer.memory.home).git_repo) is not None
+        has_remote = Remote.of(GitRepo(writer.memory.home.root)) is not None
         if not (has_remote or writer.config.push or memberships(writer.memory.home)):
             raise Failure(
                 "sync_failed",

@@ -8,8 +8,8 @@ from metadocs.cli.context import load
 from metadocs.cli.output import complain
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import short_id
-from metadocs.job.after_run import refresh_preferences
-from metadocs.writing.writer import Writer, open_writer
+from metadocs.opening import open_writer
+from metadocs.writing.writer import Writer
 
 HISTORY_REMAINS = "Git history still holds the text: rewrite the history if it was sensitive."
 
@@ -21,7 +21,6 @@ def writing() -> Iterator[Writer]:
             yield writer
         finally:
             complain("Warning", writer.notices)
-    complain("Warning", refresh_preferences(writer.paths, writer.config))
 
 
 def named(entry: Entry) -> str:

@@ -24,7 +24,8 @@ from metadocs.index import ledger
 from metadocs.index.backlog import Backlog, Batch, track_of
 from metadocs.recall.served import all_served
 from metadocs.scanner import Scanner
-from metadocs.writing.writer import Writer
+from metadocs.store.trust import is_withheld
+from metadocs.writing.writer import Paused, Writer
 
 
 @dataclass(frozen=True)
@@ -109,11 +110,14 @@ class BatchCalls:
 
     def apply_saved_replies(self) -> None:
         for key, saved in self.backlog.saved_replies():
-            outcomes = self._writer.apply(proposals.decode(saved), "distiller")
-            if outcomes is None:
+            try:
+                verdicts = self._writer.propose(proposals.decode(saved), "distiller")
+            except Paused:
                 self._report.paused = True
                 return
-            self._report.tally.update(outcomes)
+            for verdict in verdicts:
+                self._report.tally[verdict.outcome] += 1
+                self._report.tally["retired"] += len(verdict.replaces)
             self.backlog.finish(key)
 
     def _without_echoes(self, found: list[Proposal], call: Call) -> list[Proposal]:
@@ -145,7 +149,7 @@ class BatchCalls:
     def _is_withheld(self, entry: Entry) -> bool:
         memory = self._writer.memory
         is_own = memory.home.document(entry.path).entries.get(entry.id) == entry
-        return not is_own and any(memory.is_withheld(team, entry) for team in memory.teams)
+        return not is_own and any(is_withheld(team, entry) for team in memory.teams)
 
     def _request(
         self, batch: Batch, project: Project, near: list[Entry], budget: PromptBudget

@@ -1,6 +1,7 @@
 """The small JSON files under `.metadocs/`."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -65,6 +66,30 @@ class Tombstone:
     earlier: Fingerprint | None = None
     # The pin comes back with the entry.
     pinned: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        entry: Entry,
+        state: str,
+        actor: str,
+        reason: str,
+        date: str,
+        project_ids: Mapping[str, str],
+    ) -> "Tombstone":
+        """An entry's first. `project_ids` are by label."""
+        return cls(
+            id=entry.id,
+            state=state,
+            actor=actor,
+            reason=reason,
+            date=date,
+            generation=1,
+            project=entry.project and project_ids.get(entry.project, entry.project),
+            file=entry.path,
+            sessions=entry.sessions,
+            fingerprint=entry.fingerprint,
+        )
 
     def recurs_in(self, entry: Entry, redone: bool) -> Recurrence:
         same_session = bool(self.sessions & entry.sessions)

@@ -10,6 +10,7 @@ from metadocs.config import Config
 from metadocs.distill.report import RunReport
 from metadocs.index import ledger
 from metadocs.index.schema import open_index
+from metadocs.opening import refresh_preferences
 
 _LOCK_WAIT_SECONDS = 0.3
 
@@ -27,18 +28,8 @@ def after_run(paths: Paths, config: Config, report: RunReport) -> int:
         if won and failures:
             _add_to_last_run(paths, failures)
     report.failures += failures
+    report.warnings = [one for one in report.warnings if one not in failures]
     return offers
-
-
-def refresh_preferences(paths: Paths, config: Config) -> list[Problem]:
-    """Call after anything that may have changed a preference, or the pause."""
-    problems: list[Problem] = []
-    with collect_failures(problems):
-        if paths.has_preference_blocks():
-            from metadocs.install import preferences
-
-            problems += preferences.refresh(paths, config)
-    return problems
 
 
 def _offer(paths: Paths, config: Config, warnings: list[Problem], failures: list[Problem]) -> int:

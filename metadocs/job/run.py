@@ -27,13 +27,14 @@ from metadocs.index.backlog import Backlog, Batch, track_of
 from metadocs.index.refresh import Refreshed, refresh
 from metadocs.index.schema import open_index
 from metadocs.index.selection import Selection, store_pauses
+from metadocs.opening import open_writer
 from metadocs.projects.registry import all_projects
 from metadocs.scanner import Scanner
 from metadocs.sources import Source
 from metadocs.store.memory import Memory
 from metadocs.teams.sync_all import sync_all
 from metadocs.writing.review import ARCHIVE_AFTER_DAYS
-from metadocs.writing.writer import Writer, open_writer
+from metadocs.writing.writer import Writer
 
 # Long enough to outlast a `status` that is only looking at the lock.
 _LOCK_WAIT_SECONDS = 0.3
@@ -155,7 +156,7 @@ def _distil(
 ) -> None:
     engine = engine_for(config)
     calls = BatchCalls(db, writer, engine, config, report)
-    report.warnings += writer.of_repo(writer.memory.home).keep_hand_edits().values()
+    report.warnings += writer.keep_hand_edits(writer.memory.home).values()
     selection = _selection(db, config, options)
     if calls.is_paused():
         return

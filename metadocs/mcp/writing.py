@@ -16,15 +16,15 @@ from metadocs.entries.project import Project
 from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import are_twins
 from metadocs.index.privacy import excluded_prefixes, is_excluded
-from metadocs.job.after_run import refresh_preferences
 from metadocs.mcp.drafts import MAX_CHARS, AgentNote, cleaned, not_stored
 from metadocs.mcp.place import folder_and_name, unknown_project
+from metadocs.opening import open_writer
 from metadocs.scanner import Scanner
 from metadocs.store.known_projects import open_registry
 from metadocs.store.memory import Memory
 from metadocs.writing.agent_activity import note_write
 from metadocs.writing.gate import Verdict
-from metadocs.writing.writer import open_writer
+from metadocs.writing.writer import Paused
 
 ACTOR = "agent"
 # A proposal names a project even when its entry belongs to none. No project has this label.
@@ -89,13 +89,12 @@ def forget(paths: Paths, config: Config, typed_id: str, reason: str) -> str:
 
 def _decide(paths: Paths, config: Config, memory: Memory, proposal: Proposal) -> Verdict:
     with open_writer(paths, config, memory) as writer:
-        verdicts = writer.decide([proposal], ACTOR)
-    if verdicts is None:
-        raise _paused()
+        try:
+            [verdict] = writer.propose([proposal], ACTOR)
+        except Paused:
+            raise _paused() from None
     note_write(paths)
-    # A block that cannot be refreshed fails the next run, where the person sees it.
-    refresh_preferences(paths, config)
-    return verdicts[0]
+    return verdict
 
 
 def _unless_paused(memory: Memory) -> Memory:

@@ -25,6 +25,7 @@ from metadocs.packs.format import Pack, PackedEntry, PackedProject, PackedReceip
 from metadocs.scanner import Scanner
 from metadocs.store.memory import Memory
 from metadocs.store.repo import Repo
+from metadocs.store.trust import is_withheld
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Exporter:
             # One that was moved here from USER.md.
             "personal": entry.kind == "user",
             "expired": entry.has_expired(self.today),
-            "withheld": self.memory.is_withheld(repo, entry),
+            "withheld": is_withheld(repo, entry),
         }
         return next((reason for reason, holds in reasons.items() if holds), None)
 

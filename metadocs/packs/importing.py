@@ -15,7 +15,8 @@ from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import are_twins
 from metadocs.packs.format import Pack, PackedEntry, agent_name
 from metadocs.scanner import Scanner
-from metadocs.writing.writer import Writer
+from metadocs.writing import approval
+from metadocs.writing.writer import Paused, Writer
 
 Result = Literal["added", "merged", "held", "known", "waiting", "dropped", "expired"]
 
@@ -53,8 +54,10 @@ class Importer:
                 proposals.append(self._proposal(entry, key))
         fresh = self._without_waiting_twins(proposals)
         results["waiting"] += len(proposals) - len(fresh)
-        if (verdicts := self.writer.decide(fresh, "pack")) is None:
-            raise paused()
+        try:
+            verdicts = self.writer.propose(fresh, "pack")
+        except Paused:
+            raise paused() from None
         for verdict in verdicts:
             if verdict.outcome == "merged" and not verdict.twin_id:
                 results["waiting"] += 1
@@ -68,7 +71,7 @@ class Importer:
         """Twins collapse in the queue, so one that was sent to review may have left no id."""
         waiting = [
             held.entry.fingerprint
-            for held in (self.writer.waiting() if proposals and not self.review else ())
+            for held in (approval.waiting(self.writer) if proposals and not self.review else ())
             if held.proposal.for_review and held.proposal.project.id == self.project.id
         ]
 
@@ -85,7 +88,7 @@ class Importer:
         settled: dict[str, Result] = {}
         # A pin can outlive its entry, and must not pass to a newcomer with that id.
         elsewhere = memory.pins()
-        for held in self.writer.waiting():
+        for held in approval.waiting(self.writer):
             if held.proposal.project.id == self.project.id:
                 settled[held.proposal.entry_id] = "waiting"
             else:

@@ -18,7 +18,7 @@ from metadocs.recall.search.terms import indexed
 from metadocs.scanner import Scanner
 from metadocs.store.memory import Memory
 from metadocs.store.repo import Repo
-from metadocs.store.trust import ruling_on
+from metadocs.store.trust import is_withheld, ruling_on
 
 # Of entries that share an id, one in the home repo counts, so that nobody can take over a pin.
 _SHADOW = """
@@ -100,7 +100,7 @@ class _Filler:
         shown_path = "/".join(self._scanner.redact(part) for part in visible(path).split("/"))
         for entry in entries:
             author = self._memory.teammate(self._repo, entry)
-            withheld = self._memory.is_withheld(self._repo, entry)
+            withheld = is_withheld(self._repo, entry)
             awaits_review = withheld and ruling_on(self._memory.home, entry) is None
             about = repr((entry.id, project_id, author, withheld, awaits_review))
             total = digest(entry.raw.rstrip(), about)[:16]

@@ -24,13 +24,16 @@ from metadocs.index.ledger import RunRecord
 from metadocs.index.schema import open_index
 from metadocs.index.selection import Selection
 from metadocs.index.sessions import UNRESOLVED, Session, list_sessions
+from metadocs.opening import open_writer
 from metadocs.schedule import manager, timing
 from metadocs.status.digest import last_looked
 from metadocs.status.repos import RepoStatus, look_at_repo
 from metadocs.store.timeline import Timeline, news
+from metadocs.writing import approval
 from metadocs.writing.limits import Limits
 from metadocs.writing.review import ReviewQueue
-from metadocs.writing.writer import Writer, open_writer
+from metadocs.writing.routing import repo_for
+from metadocs.writing.writer import Writer
 
 RECENT_DAYS = 30
 _WARNINGS_KEPT_DAYS = 7
@@ -127,7 +130,7 @@ def _look_at_repos(status: Status, paths: Paths, config: Config) -> None:
         status.new_entries = len(news(Timeline().steps(memory), live, last_looked(paths)))
         status.paused = memory.is_paused()
         status.problems += memory.problems + _cap_problems(writer)
-        status.held += len(writer.untrusted())
+        status.held += len(approval.untrusted(writer.memory))
         for repo in memory.repos:
             with collect_failures(status.problems):
                 look_at_repo(writer, repo, status.repos, status.problems)
@@ -137,7 +140,7 @@ def _cap_problems(writer: Writer) -> list[Problem]:
     limits, today = Limits.configured(writer.config), utc_day(time.time())
     capped = {held.entry.path: held for held in writer.queue.waiting() if held.is_for_a_cap}
     advice = (
-        limits.advice(held.entry, writer.repo_for(held).all_entries(), today)
+        limits.advice(held.entry, repo_for(writer.memory, held).all_entries(), today)
         for held in capped.values()
     )
     return list(filter(None, advice))

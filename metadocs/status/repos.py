@@ -45,7 +45,7 @@ def look_at_repo(
         problems.append(record.problem)
     problems += _only_read(writer, team) if team else []
     repo.tombstones()
-    survey = writer.of_repo(repo).survey()
+    survey = writer.survey(repo)
     problems += [*survey.blocked.values(), *survey.notices]
     git_repo.require_settled()
 

@@ -1,5 +1,6 @@
 """Reading all of a person's repos as one memory: the home repo, and those of their teams."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from metadocs.entries.records import Pin
 from metadocs.store.authors import SOMEONE, Authors
 from metadocs.store.repo import Repo
 from metadocs.store.team import Membership, TeamRepo, memberships
-from metadocs.store.trust import is_forgotten_at_home, is_suspect, pinned_text
+from metadocs.store.trust import pinned_text
 
 
 class Located(NamedTuple):
@@ -136,6 +137,12 @@ class Memory:
                 pins -= set() if is_own_edit else {entry.id}
         return pins
 
+    def are_live(self, entry_ids: Collection[str]) -> dict[str, bool]:
+        """For those of these entries that were ever removed."""
+        buried = {key for repo in self.repos for key in repo.tombstones() if key in entry_ids}
+        live = {entry.id for _, entry in self.all_entries()} if buried else set()
+        return {key: key in live for key in buried}
+
     def is_paused(self) -> bool:
         return self.home.is_paused()
 
@@ -144,12 +151,6 @@ class Memory:
         if authors := self._authors.get(repo):
             return authors.teammate(entry)
         return SOMEONE if entry.meta.get("by", "") not in ("", self.home.record.owner) else None
-
-    def is_withheld(self, repo: Repo, entry: Entry) -> bool:
-        """Whether it stays out of recall until approved. `by` can be forged, and does not count."""
-        if repo is self.home:
-            return False
-        return is_suspect(self.home, entry) or is_forgotten_at_home(repo, entry)
 
     def _label_in(self, repo: Repo, project: Project) -> str | None:
         recorded = repo.projects()

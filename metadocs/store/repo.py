@@ -1,6 +1,7 @@
 """Reading the memory repo's work tree. A file is parsed again only when it has changed."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from metadocs.base.errors import Failure, Problem
@@ -9,8 +10,9 @@ from metadocs.entries import document, layout, records
 from metadocs.entries.document import Document, Fault
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import one_ending_in
-from metadocs.entries.project import Project, slug
+from metadocs.entries.project import NO_CHECKOUT, Project, counterpart, free_label, slug
 from metadocs.entries.records import Pause, Pauses, RepoRecord, Tombstone
+from metadocs.scanner import Scanner
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
 
@@ -103,6 +105,21 @@ class Repo:
                 raise records.damaged(file, "its id or label is not a valid name")
             found.append(project)
         return found
+
+    def as_recorded(
+        self, project: Project, scanner: Scanner, also: Sequence[Project] = ()
+    ) -> Project:
+        """The project under the id and label that the repo knows it by, or under a free label.
+
+        `also` are projects that are about to be recorded.
+        """
+        known = [*self.projects(), *also]
+        shareable = (alias for alias in project.aliases if not alias.startswith(NO_CHECKOUT))
+        aliases = tuple(alias for alias in shareable if not scanner.find(alias))
+        if found := counterpart(project, known):
+            return Project(found.id, found.label, aliases)
+        label = free_label(project.label, project.id, {one.label for one in known})
+        return Project(project.id, label, aliases)
 
     def tombstones(self) -> dict[str, Tombstone]:
         known, self._tombstones = self._tombstones, {}

@@ -32,8 +32,12 @@ def sign_in(entry: Entry) -> str | None:
     return looks_planted(entry)
 
 
-def is_suspect(home: Repo, entry: Entry) -> bool:
-    return bool(sign_in(entry)) and not ruling_on(home, entry)
+def is_withheld(repo: Repo, entry: Entry) -> bool:
+    """Whether no model or agent may have it. `by` can be forged, and does not count."""
+    if repo is repo.home:
+        return False
+    is_suspect = bool(sign_in(entry)) and not ruling_on(repo.home, entry)
+    return is_suspect or is_forgotten_at_home(repo, entry)
 
 
 def is_forgotten_at_home(team: Repo, entry: Entry) -> bool:

@@ -17,6 +17,7 @@ from metadocs.store.team import TeamRecord
 from metadocs.sync.intake import Intake
 from metadocs.sync.ledger import SyncRecord, record_sync
 from metadocs.sync.remote import Remote, clone
+from metadocs.writing.create import first_commit
 
 # These outrank a teammate's `.gitattributes`, which could make git refuse or rewrite our files.
 _OWN_ATTRIBUTES = b"* !working-tree-encoding !ident\n"
@@ -47,8 +48,8 @@ def drafted_clone(address: str, beside: Path, is_team: bool) -> Iterator[Pending
         if is_team:
             remote.follow(address)
             write_atomically(remote.git_repo.git_dir / "info/attributes", _OWN_ATTRIBUTES)
-        with remote.git_repo.locked():
-            merged = Intake(remote.git_repo, is_team).take(tip)
+        with first_commit(remote.git_repo) as committer:
+            merged = Intake(remote.git_repo, is_team).take(committer, tip)
         if tip:
             remote.track()
             History(remote.git_repo).mark_seen()

@@ -11,7 +11,7 @@ from metadocs.base.files import read_if_present
 from metadocs.base.text import utc_day
 from metadocs.entries import layout
 from metadocs.entries.records import RepoRecord
-from metadocs.store.git_repo import GitRepo, commit_message
+from metadocs.store.git_repo import GitRepo
 from metadocs.store.team import TeamRecord
 from metadocs.sync.merge import Merge, merge
 from metadocs.sync.merge.documents import ACTOR
@@ -20,6 +20,7 @@ from metadocs.sync.merge.sides import Sides
 from metadocs.sync.ownership import authors_of, is_an_author
 from metadocs.sync.tree import File, Tree, read_trees, write_tree
 from metadocs.writing.create import foreign_file
+from metadocs.writing.writer import Committer
 
 
 class InTheWay(Exception):
@@ -34,8 +35,8 @@ class Intake:
     # Called before the branch moves, so that a crash cannot lose what it is to keep.
     before_moving: Callable[[Merge], None] = lambda merged: None
 
-    def take(self, tip: str | None) -> Merge | None:
-        """None if there was nothing to merge. The repo must be locked."""
+    def take(self, committer: Committer, tip: str | None) -> Merge | None:
+        """None if there was nothing to merge."""
         head = self.git_repo.head()
         if (tip is None or tip == head) and not self._has_conflict_markers():
             return None
@@ -55,12 +56,10 @@ class Intake:
             commit = parents[0]
         else:
             subject = "Merge the remote's changes" if len(parents) > 1 else "Tidy what was fetched"
-            message = commit_message(subject, ACTOR, [], ["sync"])
-            commit = self.git_repo.commit_tree(
-                write_tree(self.git_repo, merged.tree), parents, message
-            )
+            tree = write_tree(self.git_repo, merged.tree)
+            commit = committer.commit_tree(tree, parents, subject, ACTOR)
         if commit != head:
-            self.git_repo.advance(commit, files, links)
+            committer.advance(commit, files, links)
         return merged
 
     def _has_conflict_markers(self) -> bool:

@@ -13,6 +13,7 @@ from metadocs.store.git_repo import GitRepo
 from metadocs.sync.merge import Merge, merge
 from metadocs.sync.merge.sides import Sides
 from metadocs.sync.tree import File, read_trees
+from metadocs.writing.writer import Committer
 
 
 class BackedOut(NamedTuple):
@@ -21,22 +22,19 @@ class BackedOut(NamedTuple):
     notice: Problem
 
 
-def back_out_of_pull(git_repo: GitRepo) -> BackedOut | None:
+def back_out_of_pull(committer: Committer) -> BackedOut | None:
     """A merge or a rebase that the person began for another purpose is left to them."""
+    git_repo = committer.git_repo
     if not any(
         (git_repo.git_dir / one).exists() for one in ("MERGE_HEAD", "rebase-merge", "rebase-apply")
     ):
         return None
-    with git_repo.locked(even_mid_merge=True):
-        operation, commit = _pull_under_way(git_repo)
-        if not commit:
-            return None
-        staged = _names(git_repo, "diff", "--cached", "--name-only")
-        typed = _keep_what_was_typed(git_repo, staged)
-        if staged:
-            # Git refuses to back out over a file that was saved after the merge wrote it.
-            git.output(git_repo.root, "update-index", "--add", "--remove", "--", *staged)
-        git.output(git_repo.root, operation, "--abort")
+    operation, commit = _pull_under_way(git_repo)
+    if not commit:
+        return None
+    staged = _names(git_repo, "diff", "--cached", "--name-only")
+    typed = _keep_what_was_typed(git_repo, staged)
+    committer.abort(operation, staged)
     return BackedOut(
         commit,
         Problem(
@@ -50,28 +48,21 @@ def back_out_of_pull(git_repo: GitRepo) -> BackedOut | None:
     )
 
 
-def unweave_stash(git_repo: GitRepo, keep_lost_edits: Callable[[Merge], None]) -> list[Problem]:
+def unweave_stash(committer: Committer, keep_lost_edits: Callable[[Merge], None]) -> list[Problem]:
     """`git pull --autostash` can end with its clash in the files, and no merge under way."""
+    git_repo = committer.git_repo
     if not _names(git_repo, "ls-files", "--unmerged"):
         return []
-    with git_repo.locked():
-        unmerged = _names(git_repo, "diff", "--name-only", "--diff-filter=U")
-        paths = list(filter(layout.is_document, unmerged))
-        # A file with no markers left has been resolved by the person.
-        woven = [
-            one for one in paths if b"<<<<<<<" in (read_if_present(git_repo.root / one) or b"")
-        ]
-        (head,) = read_trees(git_repo, git_repo.head())
-        base, stashed = (
-            {path: File(git_repo.blob(f":{at}:{path}")) for path in woven} for at in "13"
-        )
-        merged = merge(Sides(head | base, head | stashed, head), False, (), utc_day(time.time()))
-        typed = _keep_what_was_typed(git_repo, woven, all_of_them=True)
-        keep_lost_edits(merged)
-        for path in woven:
-            write_atomically(git_repo.root / path, merged.tree.get(path, File(b"")).content)
-        if paths:
-            git.output(git_repo.root, "--literal-pathspecs", "reset", "--quiet", "--", *paths)
+    unmerged = _names(git_repo, "diff", "--name-only", "--diff-filter=U")
+    paths = list(filter(layout.is_document, unmerged))
+    # A file with no markers left has been resolved by the person.
+    woven = [one for one in paths if b"<<<<<<<" in (read_if_present(git_repo.root / one) or b"")]
+    (head,) = read_trees(git_repo, git_repo.head())
+    base, stashed = ({path: File(git_repo.blob(f":{at}:{path}")) for path in woven} for at in "13")
+    merged = merge(Sides(head | base, head | stashed, head), False, (), utc_day(time.time()))
+    typed = _keep_what_was_typed(git_repo, woven, all_of_them=True)
+    keep_lost_edits(merged)
+    committer.resolve({path: merged.tree.get(path, File(b"")).content for path in woven}, paths)
     cause = (
         f"Edits that git had stashed in {git_repo.root} clashed, and were merged entry by entry."
     )

@@ -8,6 +8,7 @@ from metadocs.base import git
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.text import counted, shorten, visible
 from metadocs.entries.project import Project
+from metadocs.store.git_repo import GitRepo
 from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.store.trust import is_forgotten_at_home
@@ -20,7 +21,7 @@ from metadocs.sync.merge.labels import projects_in
 from metadocs.sync.outgoing import refuse_leaks
 from metadocs.sync.remote import Remote, no_remote
 from metadocs.sync.repair import back_out_of_pull, unweave_stash
-from metadocs.writing import curation
+from metadocs.writing import operations
 from metadocs.writing.writer import Writer
 
 _ATTEMPTS = 8
@@ -60,20 +61,21 @@ def sync_repo(writer: Writer, repo: Repo, push: bool = True) -> Synced:
 class _Syncer:
     def __init__(self, writer: Writer, repo: Repo) -> None:
         self._writer = writer
-        self._repo_writer = writer.of_repo(repo)
+        self._repo = repo
         self._team = repo if isinstance(repo, TeamRepo) else None
-        self.git_repo = self._repo_writer.git_repo
+        self.git_repo = GitRepo(repo.root)
         self.result = Synced(self._team.name if self._team else "home", str(repo.root))
 
     def run(self, push: bool) -> None:
-        if backed_out := back_out_of_pull(self.git_repo):
+        if backed_out := self._writer.merge(self._repo, back_out_of_pull, even_mid_merge=True):
             self.result.warnings.append(backed_out.notice)
             self._take(backed_out.commit)
-        self.git_repo.require_settled()
-        self.result.warnings += unweave_stash(self.git_repo, self._keep_lost_edits)
+        self.result.warnings += self._writer.merge(
+            self._repo, lambda committer: unweave_stash(committer, self._keep_lost_edits)
+        )
         if not (remote := Remote.of(self.git_repo)):
             raise no_remote(self.git_repo.root)
-        self.result.warnings += self._repo_writer.keep_hand_edits().values()
+        self.result.warnings += self._writer.keep_hand_edits(self._repo).values()
         for attempt in range(_ATTEMPTS):
             tip = remote.fetch()
             self._refuse_rewritten(remote, tip)
@@ -95,10 +97,9 @@ class _Syncer:
             self.git_repo, bool(self._team), self._writer.memory.home.pins(), self._keep_lost_edits
         )
         for tries_left in (2, 1, 0):
-            blocked = self._repo_writer.keep_hand_edits()
+            blocked = self._writer.keep_hand_edits(self._repo)
             try:
-                with self.git_repo.locked():
-                    merged = intake.take(tip)
+                merged = self._writer.merge(self._repo, lambda one: intake.take(one, tip))
                 break
             except InTheWay as error:
                 # One that was saved a moment ago is committed by the next try.
@@ -108,7 +109,7 @@ class _Syncer:
             self.result.received += merged.entries.arrived
             self.result.warnings += about_unfit(merged.unfit, self.result.name)
             # An entry that someone deleted on the git host gets its tombstone here.
-            self._repo_writer.keep_hand_edits()
+            self._writer.keep_hand_edits(self._repo)
 
     def _push(self, remote: Remote, tip: str | None) -> bool:
         # Named, so that a commit made from here on does not leave unchecked.
@@ -177,7 +178,7 @@ def _carry_tombstones(writer: Writer, team: TeamRepo) -> None:
     mine = (one for one in theirs if one.meta.get("by") == team.record.owner)
     doomed = [one.id for one in mine if one.id in stones and is_forgotten_at_home(team, one)]
     if doomed:
-        curation.forget(writer.of_repo(team), doomed, "its author had forgotten it")
+        operations.forget_in(writer, team, doomed, "its author had forgotten it")
 
 
 def _in_the_way(file: str, problem: Problem | None) -> Failure:

@@ -9,12 +9,12 @@ from metadocs.base.errors import Failure
 from metadocs.base.files import make_private_dir
 from metadocs.entries import layout, records
 from metadocs.entries.project import Project, counterpart, free_label, slug
-from metadocs.entries.records import RepoRecord
-from metadocs.store.git_repo import GitRepo, commit_message
+from metadocs.store.git_repo import GitRepo
 from metadocs.store.team import Member, Membership, TeamRecord, TeamRepo, memberships
 from metadocs.sync import team_readme
 from metadocs.sync.clones import PendingClone, drafted_clone, put_away
 from metadocs.sync.remote import Remote
+from metadocs.writing.create import create_team_repo
 from metadocs.writing.transaction import Transaction
 from metadocs.writing.writer import Writer
 
@@ -86,7 +86,7 @@ def agree(
             transaction.record(member.path, records.encode(member))
             transaction.note("join", None)
 
-        writer.of_repo(team).as_person(introduce)
+        writer.edit(team, introduce)
 
 
 def end(writer: Writer, membership: Membership) -> None:
@@ -94,7 +94,7 @@ def end(writer: Writer, membership: Membership) -> None:
         transaction.record(membership.path, None)
         transaction.note("leave", None)
 
-    writer.of_repo(writer.memory.home).as_person(change)
+    writer.edit(writer.memory.home, change)
 
 
 def sharing_team(writer: Writer, project: Project) -> Membership | None:
@@ -129,15 +129,10 @@ def _found(draft: PendingClone, address: str, terms: Terms | None) -> TeamRecord
         )
     team = TeamRecord(secrets.token_hex(8), terms.name, terms.quotes, terms.review)
     files = {
-        layout.REPO_RECORD: records.encode(RepoRecord(layout.FORMAT, role="team")),
-        layout.TEAM_RECORD: records.encode(team),
         "README.md": team_readme.with_index(b"", team, ()),
         ".gitattributes": team_readme.ATTRIBUTES,
     }
-    with draft.git_repo.locked():
-        draft.git_repo.commit(
-            files, commit_message("Start the team's memory", "person", [], ["init"])
-        )
+    create_team_repo(draft.git_repo, team, files)
     return team
 
 
@@ -147,5 +142,5 @@ def _record(writer: Writer, membership: Membership, verb: str) -> None:
             transaction.record(membership.path, records.encode(membership))
             transaction.note(verb, None)
 
-    writer.of_repo(writer.memory.home).as_person(change)
+    writer.edit(writer.memory.home, change)
     writer.memory.look_again()

@@ -12,6 +12,7 @@ from metadocs.entries.entry import Entry
 from metadocs.entries.project import Project, counterpart, id_by_name, slug
 from metadocs.entries.similarity import are_twins
 from metadocs.store.team import TeamRepo, memberships
+from metadocs.store.trust import is_withheld
 from metadocs.sync.clones import put_away
 from metadocs.sync.lost_edits import hold_lost_edit
 from metadocs.sync.merge.documents import LostEdit
@@ -32,10 +33,8 @@ def leave(writer: Writer, team: TeamRepo, keep_all: bool) -> Left:
     """End the membership. The remote keeps what was pushed to it."""
     # So that an entry which was only just deleted by hand has its tombstone.
     with suppress(Failure):
-        writer.of_repo(team).keep_hand_edits()
-    brought = writer.of_repo(writer.memory.home).as_person(
-        _Homecoming(writer, team, keep_all).stage
-    )
+        writer.keep_hand_edits(team)
+    brought = writer.edit(writer.memory.home, _Homecoming(writer, team, keep_all).stage)
     writer.memory.look_again()
     return Left(brought, put_away(team.root))
 
@@ -60,7 +59,7 @@ class _Homecoming:
             if not wanted and not counterpart(project, own):
                 continue
             mine = counterpart(project, own) or project
-            place = self._writer.of_repo(self._home).as_recorded(mine, also=recorded)
+            place = self._home.as_recorded(mine, self._writer.scanner, also=recorded)
             recorded.append(place)
             transaction.register(place)
             self._bring_tombstones(transaction, folder, place, live)
@@ -91,7 +90,7 @@ class _Homecoming:
 
     def _is_wanted(self, entry: Entry, transaction: Transaction) -> bool:
         memory, stone = self._writer.memory, transaction.tombstones.get(entry.id)
-        if memory.is_withheld(self._team, entry) or self._writer.scanner.find(entry.raw):
+        if is_withheld(self._team, entry) or self._writer.scanner.find(entry.raw):
             return False
         if stone and stone.state != "restored":
             return False

@@ -28,22 +28,20 @@ _Move = tuple[Entry, Entry | None]
 
 def private_entries(writer: Writer, project: Project) -> list[Entry]:
     """The project's entries in the home repo. Raises if a file must be mended first."""
-    repo_writer = writer.of_repo(writer.memory.home)
-    recorded = repo_writer.as_recorded(project)
-    if problems := repo_writer.unwritable(recorded):
+    home = writer.memory.home
+    if problems := writer.unwritable(project, home):
         raise Failure(*astuple(problems[0]))
-    return writer.memory.home.entries_of(recorded.label)
+    return home.entries_of(home.as_recorded(project, writer.scanner).label)
 
 
 def move_out(writer: Writer, team: TeamRepo, shown: dict[Project, list[Entry]]) -> int:
     """Share the entries that the preview showed, and no others. Returns how many went."""
-    repo_writer = writer.of_repo(team)
 
     def publish(transaction: Transaction) -> list[_Move]:
         gone: list[_Move] = []
         recorded = list(team.projects())
         for project, entries in shown.items():
-            place = repo_writer.as_recorded(project, also=recorded)
+            place = team.as_recorded(project, writer.scanner, also=recorded)
             recorded = [*(one for one in recorded if one.id != place.id), place]
             transaction.register(place)
             theirs = {one.id: one for one in team.entries_of(place.label)}
@@ -54,7 +52,7 @@ def move_out(writer: Writer, team: TeamRepo, shown: dict[Project, list[Entry]]) 
         transaction.note("share", None)
         return gone
 
-    gone = repo_writer.as_person(publish)
+    gone = writer.edit(team, publish)
     _withdraw(writer, gone, vouch=True)
     return len(gone)
 
@@ -144,4 +142,4 @@ def _withdraw(writer: Writer, gone: list[_Move], vouch: bool) -> None:
                 transaction.record(path, None)
         transaction.note("share", None)
 
-    writer.of_repo(writer.memory.home).as_person(change)
+    writer.edit(writer.memory.home, change)

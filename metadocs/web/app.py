@@ -17,7 +17,6 @@ from starlette.types import ASGIApp
 
 from metadocs.base.errors import Failure, Problem, file_failure
 from metadocs.base.paths import Paths
-from metadocs.job.after_run import refresh_preferences
 from metadocs.web.guard import STATIC, Guard, Keys
 from metadocs.web.rendering import render
 from metadocs.web.site import Site
@@ -110,11 +109,7 @@ async def _form_of(request: Request) -> dict[str, str]:
 def _answer(view: View, visit: Visit) -> Response:
     try:
         visit.site.refresh()
-        response = view(visit)
-        if view in WRITES.values():
-            # A block that cannot be refreshed fails the next run, and then shows under Health.
-            refresh_preferences(visit.site.paths, visit.site.config)
-        return response
+        return view(visit)
     except Failure as failure:
         problem = failure.problem
     except OSError as error:

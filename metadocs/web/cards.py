@@ -12,6 +12,7 @@ from metadocs.store.memory import Located, Memory
 from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.store.timeline import Step
+from metadocs.store.trust import is_withheld
 
 _ACTORS = {
     "distiller": "The model",
@@ -64,7 +65,7 @@ def marks_of(memory: Memory, found: Located, pins: set[str]) -> list[str]:
         "expired": entry.has_expired(utc_day(time.time())),
         "team": repo is not memory.home,
         f"by {teammate}": bool(teammate),
-        "withheld from agents": memory.is_withheld(repo, entry),
+        "withheld from agents": is_withheld(repo, entry),
     }
     return [mark for mark, applies in marks.items() if applies]
 

@@ -12,12 +12,13 @@ from metadocs.base.files import read_if_present
 from metadocs.base.paths import Paths, team_roots
 from metadocs.config import Config
 from metadocs.entries import layout
+from metadocs.opening import open_writer
 from metadocs.recall import open_recall
 from metadocs.store.memory import Located, Memory
 from metadocs.store.timeline import Timeline
 from metadocs.web.checkup import Checkup
 from metadocs.web.news import News
-from metadocs.writing.writer import Writer, open_writer
+from metadocs.writing.writer import Writer
 
 _NOTICES_KEPT = 200
 

@@ -13,6 +13,7 @@ from metadocs.base.errors import Failure, Problem
 from metadocs.scanner import Scanner
 from metadocs.web.rendering import render
 from metadocs.web.site import Notice, Site, Undo
+from metadocs.writing import approval
 from metadocs.writing.writer import Writer
 
 Item = TypeVar("Item")
@@ -79,7 +80,7 @@ class Visit:
         waiting = 0
         # An error page must still appear when the queue or the repo is what is broken.
         with suppress(Failure, OSError), self.site.writer() as writer:
-            waiting = writer.queue.count() + len(writer.untrusted())
+            waiting = writer.queue.count() + len(approval.untrusted(writer.memory))
         return render(
             template,
             status,
@@ -95,7 +96,7 @@ class Visit:
         self, text: str, then: str, writer: Writer | None = None, undo: Undo | None = None
     ) -> Response:
         """Go where the form asked to, or else to `then`, and say there what was done."""
-        warnings = list(dict.fromkeys(writer.notices)) if writer else []
+        warnings = writer.notices if writer else []
         said = self.site.post(Notice(text, undo, warnings))
         place = _OWN_PLACE.fullmatch(self.typed("then")) or _OWN_PLACE.fullmatch(then)
         path, query, fragment = place.groups("") if place else ("/", "", "")

@@ -1,40 +1,92 @@
 """The person's word on a held operation."""
 
+import time
+
 from metadocs.base.errors import Failure
 from metadocs.entries.entry import Entry
-from metadocs.entries.ids import short_id
+from metadocs.entries.ids import derived_id, short_id
 from metadocs.entries.injection import looks_planted
+from metadocs.entries.project import Project
+from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import are_twins
+from metadocs.store import trust
+from metadocs.store.memory import Memory
 from metadocs.store.repo import Repo
-from metadocs.writing.repo_writer import RepoWriter
-from metadocs.writing.review import Held, ReviewQueue
+from metadocs.store.team import TeamRepo
+from metadocs.writing.operations import rule_on, vouch_for
+from metadocs.writing.review import Held
+from metadocs.writing.routing import repo_for
 from metadocs.writing.transaction import Transaction
+from metadocs.writing.writer import Writer
 
 _REASON = "approved in review"
 
 
-def approve(repo_writer: RepoWriter, queue: ReviewQueue, held: Held) -> Entry:
+def waiting(writer: Writer) -> list[Held]:
+    return [*writer.queue.waiting(), *untrusted(writer.memory)]
+
+
+def untrusted(memory: Memory) -> list[Held]:
+    """Entries in team repos that wait for the person's word. The queue does not store these."""
+    return [
+        _as_held(memory, team, entry, sign)
+        for team in memory.teams
+        for entry in team.all_entries()
+        if (sign := trust.sign_in(entry)) and trust.ruling_on(memory.home, entry) is None
+    ]
+
+
+def approve(writer: Writer, held: Held) -> Entry:
     """Write exactly what the review showed. Returns that entry, or the twin that it merged into."""
+    operation = held.proposal.operation
+    if operation == "trust":
+        return rule_on(writer, held.entry, True)
+    repo = repo_for(writer.memory, held)
 
     def change(transaction: Transaction) -> Entry:
-        if held.proposal.operation == "add":
-            return _add(transaction, repo_writer, held)
-        return _change(transaction, repo_writer.repo, held)
+        if operation == "add":
+            return _add(transaction, held, repo.as_recorded(held.proposal.project, writer.scanner))
+        return _change(transaction, held)
 
-    entry = repo_writer.as_person(change)
-    queue.settle(held, "approved")
-    return entry
+    entry = writer.edit(repo, change)
+    writer.queue.settle(held, "approved")
+    is_written = entry.id == held.entry.id and operation != "retire"
+    return vouch_for(writer, repo, entry) if is_written else entry
 
 
-def target_of(repo: Repo, held: Held) -> Entry | None:
+def reject(writer: Writer, held: Held) -> None:
+    if held.proposal.operation == "trust":
+        rule_on(writer, held.entry, False)
+    else:
+        writer.queue.settle(held, "rejected")
+
+
+def target_of(memory: Memory, held: Held) -> Entry | None:
+    return _target_in(repo_for(memory, held), held)
+
+
+def _target_in(repo: Repo, held: Held) -> Entry | None:
     return next((one for one in repo.all_entries() if one.id == held.proposal.entry_id), None)
 
 
-def _add(transaction: Transaction, repo_writer: RepoWriter, held: Held) -> Entry:
-    project, entry = repo_writer.as_recorded(held.proposal.project), held.entry
+def _as_held(memory: Memory, team: TeamRepo, entry: Entry, sign: str) -> Held:
+    author = memory.teammate(team, entry) or "you"
+    reason = (
+        f"it looks like an instruction planted for later agents ({sign}), and comes from "
+        f"the team `{team.name}`, in the name of {author}"
+    )
+    label, date = str(entry.project), entry.meta.get("date", "")
+    project = Project(memory.project_id(team, entry) or label, label)
+    proposal = Proposal("trust", entry.id, project, entry.kind, {}, entry.receipts, date, "team")
+    key = derived_id("trust", entry.id, trust.text_hash(entry))
+    return Held(key, reason, proposal, entry, None, time.time())
+
+
+def _add(transaction: Transaction, held: Held, project: Project) -> Entry:
+    entry = held.entry
     if entry.project:
         entry = Entry(f"{project.label}/{entry.path.partition('/')[2]}", entry.raw)
-    if written := target_of(repo_writer.repo, held):
+    if written := _target_in(transaction.repo, held):
         if held.proposal.origin != "person":
             return written
         # The person's edit of an entry that had only moved, as to a team.
@@ -42,7 +94,7 @@ def _add(transaction: Transaction, repo_writer: RepoWriter, held: Held) -> Entry
         return transaction.put(
             edited.with_keys(by=written.meta.get("by", "")), "edit", reason=_REASON
         )
-    neighbours = repo_writer.repo.entries_of(entry.project)
+    neighbours = transaction.repo.entries_of(entry.project)
     twins = [other for other in neighbours if are_twins(entry.fingerprint, other.fingerprint)]
     twins = [twin for twin in twins if not looks_planted(twin) or looks_planted(entry)]
     # One held for a flaw differs from its twin by that flaw, which the person has just accepted.
@@ -59,8 +111,8 @@ def _add(transaction: Transaction, repo_writer: RepoWriter, held: Held) -> Entry
     return entry
 
 
-def _change(transaction: Transaction, repo: Repo, held: Held) -> Entry:
-    target = target_of(repo, held)
+def _change(transaction: Transaction, held: Held) -> Entry:
+    target = _target_in(transaction.repo, held)
     if target is None or target.claim != held.target_claim:
         raise Failure(
             "target_changed",

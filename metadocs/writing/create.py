@@ -1,8 +1,9 @@
-"""Making a folder into a memory repo."""
+"""The first commit of a repo. It is not yet part of a memory, so nothing has to follow it."""
 
 import os
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from metadocs.base import git
@@ -10,8 +11,10 @@ from metadocs.base.errors import Failure
 from metadocs.base.files import make_private_dir
 from metadocs.entries import layout, records
 from metadocs.entries.records import RepoRecord
-from metadocs.store.git_repo import GitRepo, commit_message
+from metadocs.store.git_repo import GitRepo
 from metadocs.store.repo import Repo
+from metadocs.store.team import TeamRecord
+from metadocs.writing.committer import Committer, commit_message
 
 
 def create_repo(root: Path) -> bool:
@@ -21,8 +24,7 @@ def create_repo(root: Path) -> bool:
     if not os.path.lexists(root / ".git"):
         branch = git.answer(root, "config", "init.defaultBranch") or "main"
         git.output(root, "init", "--quiet", f"--initial-branch={branch}")
-    git_repo = GitRepo(root)
-    with git_repo.locked():
+    with first_commit(GitRepo(root)) as committer:
         if (root / layout.REPO_RECORD).exists():
             Repo(root).require_writable()
             return False
@@ -33,8 +35,25 @@ def create_repo(root: Path) -> bool:
             layout.REPO_RECORD: records.encode(record),
         }
         files = {path: text for path, text in wanted.items() if not os.path.lexists(root / path)}
-        git_repo.commit(files, commit_message("Start the memory", "person", [], ["init"]))
+        committer.commit(files, commit_message("Start the memory", "person", [], ["init"]))
     return True
+
+
+def create_team_repo(git_repo: GitRepo, team: TeamRecord, other_files: Mapping[str, bytes]) -> None:
+    files = {
+        layout.REPO_RECORD: records.encode(RepoRecord(layout.FORMAT, role="team")),
+        layout.TEAM_RECORD: records.encode(team),
+        **other_files,
+    }
+    with first_commit(git_repo) as committer:
+        committer.commit(files, commit_message("Start the team's memory", "person", [], ["init"]))
+
+
+@contextmanager
+def first_commit(git_repo: GitRepo) -> Iterator[Committer]:
+    committer = Committer(git_repo)
+    with committer.locked():
+        yield committer
 
 
 def refuse_unsuitable(root: Path) -> None:

@@ -8,8 +8,8 @@ from metadocs.base.text import digest, one_line
 from metadocs.entries import document, layout
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
-from metadocs.writing.repo_writer import RepoWriter
 from metadocs.writing.transaction import Transaction
+from metadocs.writing.writer import Writer
 
 _BOM = "\ufeff"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -27,7 +27,7 @@ def version_of(text: str) -> str:
     return digest(text)[:16]
 
 
-def save(repo_writer: RepoWriter, path: str, version: str, typed: str) -> tuple[Document, Document]:
+def save(writer: Writer, path: str, version: str, typed: str) -> tuple[Document, Document]:
     """Replace a document that is still at `version`. Returns it as it was, and as it is now."""
     if not is_personal(path):
         raise _not_saved(f"{path} is neither {layout.USER_FILE} nor a topic")
@@ -46,13 +46,13 @@ def save(repo_writer: RepoWriter, path: str, version: str, typed: str) -> tuple[
         if after.text != before.text:
             after = after.keeping_ids_of(before)
             transaction.documents[path] = after
-            _record(transaction, repo_writer, before, after)
+            _record(transaction, before, after)
         return before, after
 
-    return repo_writer.as_person(change)
+    return writer.edit(writer.memory.home, change)
 
 
-def add_topic(repo_writer: RepoWriter, name: str) -> None:
+def add_topic(writer: Writer, name: str) -> None:
     """Start a topic's file, unless it is there."""
     path = topic_path(name)
     if not is_personal(path):
@@ -63,7 +63,7 @@ def add_topic(repo_writer: RepoWriter, name: str) -> None:
             transaction.documents[path] = Document(path, layout.heading_for(path))
             transaction.note("add", None, path)
 
-    repo_writer.as_person(change)
+    writer.edit(writer.memory.home, change)
 
 
 def with_line_ends_of(original: str, typed: str) -> str:
@@ -82,10 +82,8 @@ def with_line_ends_of(original: str, typed: str) -> str:
     return bom + "".join(lines)
 
 
-def _record(
-    transaction: Transaction, repo_writer: RepoWriter, before: Document, after: Document
-) -> None:
-    elsewhere = {one.id: one for one in repo_writer.repo.all_entries() if one.path != before.path}
+def _record(transaction: Transaction, before: Document, after: Document) -> None:
+    elsewhere = {one.id: one for one in transaction.repo.all_entries() if one.path != before.path}
     added = {key: one for key, one in after.entries.items() if key not in before.entries}
     edited = [
         entry
@@ -98,14 +96,13 @@ def _record(
     for entry in gone:
         if renamed := next((one for one in added.values() if _is_renamed(entry, one)), None):
             edited.append(added.pop(renamed.id))
-            if entry.id in repo_writer.repo.pins():
+            if entry.id in transaction.repo.pins():
                 transaction.pin(entry.id, False)
                 transaction.pin(renamed.id, True)
         elif entry.id in elsewhere:
             transaction.note("move", elsewhere[entry.id])
         else:
-            earlier = repo_writer.history.as_last_distilled(entry) if entry.hand_edited else None
-            transaction.bury(entry, "forgotten", "deleted by hand", earlier)
+            transaction.forget(entry, "deleted by hand")
     for entry in edited:
         transaction.note("edit", entry)
     for entry in added.values():

@@ -1,4 +1,4 @@
-"""The one writer. Every change to the memory repo goes through it, under one lock."""
+"""The part of the writer that works in one repo: hand edits first, then the gate, then a commit."""
 
 import logging
 import time
@@ -14,12 +14,13 @@ from metadocs.base.text import counted, utc_day
 from metadocs.config import Config
 from metadocs.entries import document
 from metadocs.entries.entry import Entry
-from metadocs.entries.project import NO_CHECKOUT, Project, counterpart, free_label
+from metadocs.entries.project import Project
 from metadocs.entries.proposal import Proposal, screened
 from metadocs.scanner import Scanner
 from metadocs.store.git_repo import NO_IDENTITY, GitRepo
 from metadocs.store.repo import Repo
-from metadocs.store.trust import is_suspect
+from metadocs.store.trust import is_withheld
+from metadocs.writing.committer import Committer
 from metadocs.writing.gate import GateContext, Verdict, judge
 from metadocs.writing.hand_edits import HandEdits, Survey
 from metadocs.writing.limits import Limits, is_about_a_cap
@@ -35,14 +36,19 @@ Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 
+class Paused(Exception):
+    """The memory is paused, so nothing was judged."""
+
+
 class RepoWriter:
     def __init__(
         self, repo: Repo, queue: ReviewQueue, config: Config, team_filter: TeamFilter | None = None
     ) -> None:
         repo.require_writable()
         self.repo = repo
-        self.git_repo = GitRepo(
-            repo.root, team_filter.team.anonymous if team_filter else NO_IDENTITY
+        self.git_repo = GitRepo(repo.root)
+        self.committer = Committer(
+            self.git_repo, team_filter.team.anonymous if team_filter else NO_IDENTITY
         )
         self.notices: list[Problem] = []
         self._queue = queue
@@ -55,7 +61,7 @@ class RepoWriter:
 
     def keep_hand_edits(self) -> dict[str, Problem]:
         """Commit what the person has changed. Returns the files that must be mended first."""
-        with self.git_repo.locked():
+        with self.committer.locked():
             return self._keep_hand_edits(self._hand_edits.in_new_folders()).blocked
 
     def unwritable(self, project: Project) -> list[Problem]:
@@ -69,17 +75,11 @@ class RepoWriter:
         """What is unclear in any of the files. It changes nothing."""
         return self._hand_edits.survey(self.repo.all_paths())
 
-    def decide(self, proposals: Sequence[Proposal], actor: str) -> list[Verdict] | None:
-        """Judge one project's proposals, and commit the result. Safe to repeat after a crash.
-
-        During a pause it does nothing, and returns None.
-        """
-        if not proposals:
-            return []
-        with self.git_repo.locked(), self._queue.reading_once():
+    def propose(self, proposals: Sequence[Proposal], actor: str) -> list[Verdict]:
+        with self.committer.locked(), self._queue.reading_once():
             if self.repo.is_paused():
-                return None
-            project = self.as_recorded(proposals[0].project)
+                raise Paused
+            project = self.repo.as_recorded(proposals[0].project, self._scanner)
             clean = [screened(replace(one, project=project), self._scanner) for one in proposals]
             clean = list(map(self._team_filter.proposal, clean)) if self._team_filter else clean
             for _ in range(_ATTEMPTS):
@@ -87,11 +87,10 @@ class RepoWriter:
                     return verdicts
         raise _kept_changing()
 
-    def as_person(self, change: Callable[[Transaction], Result]) -> Result:
-        """Commit what the person asks for. Nothing is held, but a secret is refused."""
-        with self.git_repo.locked():
+    def edit(self, change: Callable[[Transaction], Result]) -> Result:
+        with self.committer.locked():
             for _ in range(_ATTEMPTS):
-                transaction = self._changes("person")
+                transaction = self._transaction("person")
                 # Read before the hand edits are committed, so that any later one shows.
                 for path in self.repo.all_paths():
                     transaction.document(path)
@@ -119,13 +118,13 @@ class RepoWriter:
                     "Say where the secret lives instead, or allow it with `secrets.allow`.",
                 )
 
-    def _changes(self, actor: str) -> Transaction:
-        return Transaction(self.repo, actor, utc_day(time.time()), self._team_filter)
+    def _transaction(self, actor: str) -> Transaction:
+        return Transaction(self.repo, self.history, actor, utc_day(time.time()), self._team_filter)
 
     def _try(self, proposals: list[Proposal], own_id: str, actor: str) -> list[Verdict] | None:
         project, home = proposals[0].project, self.repo.home
         paths = [*self.repo.paths_of(project.label), *self.repo.paths_of(None)]
-        transaction = self._changes(actor)
+        transaction = self._transaction(actor)
         # Read before the hand edits are committed, so that any later one shows as a change.
         live: dict[str, Entry] = {}
         for path in paths:
@@ -149,7 +148,7 @@ class RepoWriter:
             topics=self._config.topics,
             pins=frozenset(home.pins()),
             hold_all=self._why_all_is_held(),
-            is_withheld=lambda entry: bool(self._team_filter) and is_suspect(home, entry),
+            is_withheld=lambda entry: is_withheld(self.repo, entry),
             model_may_retire=self._config.model_may_retire,
             limits=Limits.configured(self._config),
             today=utc_day(time.time()),
@@ -194,9 +193,8 @@ class RepoWriter:
         if files := transaction.files():
             if self._team_filter:
                 self._team_filter.refuse_personal(files)
-            self.git_repo.commit(files, self._scanner.redact(transaction.message()))
+            self.committer.commit(files, self._scanner.redact(transaction.message()))
             self._mark_seen(survey)
-            self._queue.follow_targets(transaction.is_live)
         for written in transaction.documents.values():
             self.repo.wrote(written)
             self._hand_edits.vouch_for(written)
@@ -239,14 +237,13 @@ class RepoWriter:
             self.history.mark_seen()
 
     def _commit_hand_edits(self, survey: Survey) -> None:
-        transaction = self._changes("person")
+        transaction = self._transaction("person")
         for entry in survey.added:
             transaction.note("add", entry)
         for entry in survey.edited:
             transaction.note("edit", entry)
         for entry in survey.deleted.values():
-            earlier = self.history.as_last_distilled(entry) if entry.hand_edited else None
-            transaction.bury(entry, "forgotten", "deleted by hand", earlier)
+            transaction.forget(entry, "deleted by hand")
         for entry in survey.reverted.values():
             transaction.bury(entry, "restored", "put back by git revert")
         for key, heir in survey.renamed.items():
@@ -254,8 +251,7 @@ class RepoWriter:
             transaction.pin(heir.id, True)
             transaction.note("pin", heir, "it was pinned before it was renamed")
         message = self._scanner.redact(transaction.message())
-        self.git_repo.commit(transaction.files(), message, as_found=survey.uncommitted)
-        self._queue.follow_targets(transaction.is_live)
+        self.committer.commit(transaction.files(), message, as_found=survey.uncommitted)
         if survey.deleted:
             entries = counted(len(survey.deleted), "entry", "entries")
             self.notices.append(
@@ -265,19 +261,6 @@ class RepoWriter:
                     "Git history still holds the text: rewrite the history if it was sensitive.",
                 )
             )
-
-    def as_recorded(self, project: Project, also: Sequence[Project] = ()) -> Project:
-        """The project under the id and label that the repo knows it by, or under a free label.
-
-        `also` are projects that are about to be recorded.
-        """
-        known = [*self.repo.projects(), *also]
-        shareable = (alias for alias in project.aliases if not alias.startswith(NO_CHECKOUT))
-        aliases = tuple(alias for alias in shareable if not self._scanner.find(alias))
-        if found := counterpart(project, known):
-            return Project(found.id, found.label, aliases)
-        label = free_label(project.label, project.id, {one.label for one in known})
-        return Project(project.id, label, aliases)
 
 
 def _kept_changing() -> Failure:

@@ -1,7 +1,7 @@
 """The review queue: operations that were held. It is local, and never enters the repo."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -127,13 +127,18 @@ class ReviewQueue(Database):
             "UPDATE held SET state = ?, time = ? WHERE id = ?", [state, time.time(), held.id]
         )
 
-    def follow_targets(self, is_live: Mapping[str, bool]) -> None:
+    def follow_targets(self, are_live: Callable[[Collection[str]], dict[str, bool]]) -> None:
         """A change to an entry that is gone is set aside, until that entry is restored."""
-        self.many(
-            "UPDATE held SET state = ? WHERE state IN ('waiting', 'set aside') "
-            "AND target_claim IS NOT NULL AND json_extract(proposal, '$.entry_id') = ?",
-            [("waiting" if live else "set aside", key) for key, live in is_live.items()],
-        )
+        target = "json_extract(proposal, '$.entry_id')"
+        changes = "state IN ('waiting', 'set aside') AND target_claim IS NOT NULL"
+        if targets := {row[0] for row in self.rows(f"SELECT {target} FROM held WHERE {changes}")}:
+            self.many(
+                f"UPDATE held SET state = ? WHERE {changes} AND {target} = ?",
+                [
+                    ("waiting" if live else "set aside", key)
+                    for key, live in are_live(targets).items()
+                ],
+            )
 
     def was_rejected(self, proposal: Proposal, entry: Entry, target: Entry | None) -> Recurrence:
         found: list[Recurrence] = []

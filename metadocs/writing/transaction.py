@@ -11,8 +11,9 @@ from metadocs.entries.entry import Entry, Receipt
 from metadocs.entries.project import Project
 from metadocs.entries.records import Pin, Tombstone
 from metadocs.store import trust
-from metadocs.store.git_repo import commit_message
+from metadocs.store.history import History
 from metadocs.store.repo import Repo
+from metadocs.writing.committer import commit_message
 from metadocs.writing.team_filter import TeamFilter
 
 _SUBJECT_CHARS = 72
@@ -39,9 +40,10 @@ class _Step:
 
 class Transaction:
     def __init__(
-        self, repo: Repo, actor: str, today: str, team_filter: TeamFilter | None = None
+        self, repo: Repo, history: History, actor: str, today: str, team_filter: TeamFilter | None
     ) -> None:
-        self._repo = repo
+        self.repo = repo
+        self.history = history
         self._team_filter = team_filter
         self._actor = actor
         self._today = today
@@ -51,8 +53,6 @@ class Transaction:
         self._project_ids = {project.label: project.id for project in repo.projects()}
         self.documents: dict[str, Document] = {}
         self.tombstones = repo.tombstones()
-        # For each entry that is removed or restored here, whether it is now live.
-        self.is_live: dict[str, bool] = {}
 
     def put(
         self, entry: Entry, verb: str | None, old: Entry | None = None, reason: str = ""
@@ -81,26 +81,24 @@ class Transaction:
         self.remove(entry.id, entry.path)
         self.bury(entry, "retired", reason)
 
+    def forget(self, entry: Entry, reason: str) -> None:
+        """The tombstone also knows the model's wording, if the person had changed it."""
+        earlier = self.history.as_last_distilled(entry) if entry.hand_edited else None
+        self.bury(entry, "forgotten", reason, earlier)
+
     def bury(self, entry: Entry, state: str, reason: str, earlier: Entry | None = None) -> None:
         old = self.tombstones.get(entry.id)
-        pinned = state != "restored" and entry.id in self._repo.pins()
-        stone = Tombstone(
-            id=entry.id,
-            state=state,
-            actor=self._actor,
-            reason=self._plain(reason),
-            date=self._today,
+        pinned = state != "restored" and entry.id in self.repo.pins()
+        stone = replace(
+            Tombstone.of(
+                entry, state, self._actor, self._plain(reason), self._today, self._project_ids
+            ),
             generation=old.generation + 1 if old else 1,
-            project=entry.project and self._project_ids.get(entry.project, entry.project),
-            file=entry.path,
-            sessions=entry.sessions,
-            fingerprint=entry.fingerprint,
             earlier=earlier.fingerprint if earlier else None,
             pinned=pinned,
         )
         self.tombstones[entry.id] = stone
         self.record(stone.path, records.encode(stone))
-        self.is_live[entry.id] = state == "restored"
         if pinned:
             self.pin(entry.id, False)
         elif state == "restored" and old and old.pinned:
@@ -135,20 +133,20 @@ class Transaction:
     def register(self, project: Project) -> None:
         """Record a project that has entries, and any aliases that are new."""
         path = records.project_path(project)
-        known = next((one for one in self._repo.projects() if one.id == project.id), None)
+        known = next((one for one in self.repo.projects() if one.id == project.id), None)
         aliases = tuple(sorted({*project.aliases, *(known.aliases if known else ())}))
         if not known or known.aliases != aliases:
-            stored = (self._repo.root / path).read_bytes() if known else None
+            stored = (self.repo.root / path).read_bytes() if known else None
             self.record(path, records.encode(replace(project, aliases=aliases), over=stored))
 
     def document(self, path: str) -> Document:
         if path not in self._originals:
-            self._originals[path] = self._repo.document(path)
+            self._originals[path] = self.repo.document(path)
         return self.documents.get(path) or self._originals[path]
 
     def is_outdated(self) -> bool:
         """Whether the person has saved one of these documents since it was read."""
-        return any(self._repo.document(path) is not old for path, old in self._originals.items())
+        return any(self.repo.document(path) is not old for path, old in self._originals.items())
 
     def files(self) -> dict[str, bytes | None]:
         texts = {path: changed.text.encode() for path, changed in self.documents.items()}

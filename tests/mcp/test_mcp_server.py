@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from metadocs import config
 from metadocs.base.paths import Paths
 from metadocs.mcp import reading
+from metadocs.opening import open_writer
 from metadocs.recall import Hit
 from metadocs.store.repo import Repo
-from metadocs.writing.curation import Note
-from metadocs.writing.writer import open_writer
+from metadocs.writing import approval, operations
+from metadocs.writing.operations import Note
 from tests.support.mcp_client import in_process, over_stdio
 from tests.support.recalling import put
 from tests.support.stories import (
@@ -43,7 +44,7 @@ def entries(world):
 
 def held():
     with writer() as opened:
-        return opened.waiting()
+        return approval.waiting(opened)
 
 
 @pytest.fixture
@@ -103,7 +104,7 @@ def test_settings_and_a_pause_apply_on_each_call(world, agent):
     assert "read-only" in agent.refused("forget", id=key, reason="old")
     world.configure(agents__read_only=False)
     with writer() as opened:
-        opened.set_paused(True)
+        operations.set_paused(opened, True)
         for reply in (
             agent.call("recall", query="staging"),
             agent.call("read", id=key),
@@ -113,7 +114,7 @@ def test_settings_and_a_pause_apply_on_each_call(world, agent):
         ):
             assert "paused" in reply
             assert "Staging" not in reply
-        opened.set_paused(False)
+        operations.set_paused(opened, False)
     assert FACT in agent.call("recall", query="staging")
     assert len(entries(world)) == 1
 
@@ -122,7 +123,7 @@ def test_the_reply_tells_a_twin_and_a_forgotten_story_from_a_new_entry(world, ag
     key = id_in(agent.call("remember", text=FACT))
     assert f"Nothing was added: the live entry {key}" in agent.call("remember", text=FACT)
     with writer() as opened:
-        opened.forget([key], "no")
+        operations.forget(opened, [key], "no")
     assert "Not stored: this story was removed" in agent.call("remember", text=FACT)
     assert entries(world) == []
 
@@ -168,7 +169,7 @@ def test_a_held_personal_note_can_be_approved(world, agent):
 
 def test_what_the_person_wrote_stays_until_they_agree(world, agent):
     with writer() as opened:
-        mine, _ = opened.remember(Note(TASTE, "note", None, [], None), None)
+        mine, _ = operations.remember(opened, Note(TASTE, "note", None, [], None), None)
     (world.repo / "attic").mkdir()
     (world.repo / "attic/notes.md").write_text("## The ladder is broken\n\nMind it.\n")
     for key in (mine.id, id_in(agent.call("recall", query="ladder broken"))):

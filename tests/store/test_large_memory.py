@@ -13,6 +13,7 @@ from metadocs.store import document_cache
 from metadocs.store.document_cache import DocumentCache
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.repo import Repo
+from metadocs.writing.committer import Committer
 from metadocs.writing.hand_edits import HandEdits
 from tests.support.stories import made_up_token, made_up_words
 
@@ -143,7 +144,7 @@ def test_head_is_found_whether_or_not_the_branch_is_packed(world):
 def test_writing_what_is_there_already_makes_no_commit(world):
     git_repo = GitRepo(world.repo)
     head = git_repo.head()
-    git_repo.commit({"README.md": (world.repo / "README.md").read_bytes()}, "Nothing")
+    Committer(git_repo).commit({"README.md": (world.repo / "README.md").read_bytes()}, "Nothing")
     assert git_repo.head() == head
 
 
@@ -151,4 +152,6 @@ def test_a_hook_that_refuses_and_puts_the_file_back_is_a_failure(world):
     readme = world.repo / "README.md"
     world.hook("pre-commit", "git show HEAD:README.md > README.md; exit 1")
     with pytest.raises(Failure, match="Could not commit"):
-        GitRepo(world.repo).commit({"README.md": readme.read_bytes() + b"More.\n"}, "More")
+        Committer(GitRepo(world.repo)).commit(
+            {"README.md": readme.read_bytes() + b"More.\n"}, "More"
+        )

@@ -6,10 +6,11 @@ import pytest
 
 from metadocs import config
 from metadocs.base.paths import Paths
+from metadocs.opening import open_writer
 from metadocs.store.repo import Repo
 from metadocs.teams.sync_all import sync_all
-from metadocs.writing.curation import Note
-from metadocs.writing.writer import open_writer
+from metadocs.writing import operations
+from metadocs.writing.operations import Note
 from tests.support.people import Machine, bare_remote
 from tests.support.stories import made_up_words
 
@@ -52,7 +53,7 @@ class Team:
     def add(self, clone, word):
         note = Note(made_up_words(word, 8), self.chance.choice(["note", "bug"]), word, (), None)
         entry, _ = clone.with_writer(
-            lambda writer: writer.remember(note, writer.memory.projects()[0])
+            lambda writer: operations.remember(writer, note, writer.memory.projects()[0])
         )
         self.did(clone, "add", entry.id, word)
 
@@ -67,14 +68,14 @@ class Team:
 
     def forget(self, clone, word):
         if entry := self.pick(clone.live()):
-            clone.with_writer(lambda writer: writer.forget([entry.id], "noise"))
+            clone.with_writer(lambda writer: operations.forget(writer, [entry.id], "noise"))
             self.did(clone, "forget", entry.id, word)
 
     def restore(self, clone, word):
         live = clone.live()
         gone = {key: key for key in Repo(clone.team).tombstones() if key not in live}
         if key := self.pick(gone):
-            clone.with_writer(lambda writer: writer.restore(key))
+            clone.with_writer(lambda writer: operations.restore(writer, key))
             self.did(clone, "restore", key, word)
 
     def sync(self, clone, word=""):

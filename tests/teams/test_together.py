@@ -17,10 +17,12 @@ from tests.support.people import (
     share,
 )
 from tests.support.stories import (
+    BUG_PROMPT,
     BUG_TITLE,
     CHOICE,
     CHOICE_PROMPT,
     CHOICE_TITLE,
+    UPDATE,
     fact,
     made_up_token,
 )
@@ -152,3 +154,14 @@ def test_an_old_commit_that_a_sync_brings_is_new(founder, joiner):
     founder.cli("sync")
     assert founder.json("status")["new_entries"] > before
     assert [one["title"] for one in founder.json("digest")["decided"]] == [CHOICE_TITLE]
+
+
+def test_a_held_change_leaves_and_returns_with_an_entry_that_a_teammate_removes(founder, joiner):
+    key = founder.entry(BUG_TITLE)["id"]
+    founder.cli("pin", key)
+    assert founder.learn(UPDATE, said=BUG_PROMPT, day="2026-11-09")["held"] == 1
+    for command, waiting in ((["forget", key, "--reason", "wrong"], 0), (["restore", key], 1)):
+        joiner.cli(*command)
+        joiner.cli("sync")
+        founder.cli("sync")
+        assert len(founder.json("review")) == waiting

@@ -8,10 +8,9 @@ import pytest
 from metadocs import config
 from metadocs.base.paths import Paths
 from metadocs.job.run import Options, run
+from metadocs.opening import open_writer
 from metadocs.store.repo import Repo
-from metadocs.writing import curation
-from metadocs.writing.repo_writer import RepoWriter
-from metadocs.writing.review import ReviewQueue
+from metadocs.writing import operations
 from tests.support import stories
 from tests.support.stories import made_up_words, operation
 
@@ -40,11 +39,8 @@ class Life:
         assert report.failures == []
 
     def as_person(self, act, *arguments):
-        with ReviewQueue(self.paths) as queue:
-            act(
-                RepoWriter(Repo(self.world.repo), queue, config.load(self.paths.config_file)),
-                *arguments,
-            )
+        with open_writer(self.paths, config.load(self.paths.config_file)) as writer:
+            act(writer, *arguments)
 
     def add(self, story, entry):
         self.distil(stories.fact(story, QUOTE))
@@ -73,18 +69,18 @@ class Life:
     def delete(self, story, entry):
         if entry:
             # Text that was typed and deleted again before any commit cannot be restored.
-            self.as_person(RepoWriter.keep_hand_edits)
+            self.as_person(lambda writer: writer.keep_hand_edits(writer.memory.home))
             self.forgotten[story] = entry.id
             self.save(self.file.read_text().replace(entry.raw, ""))
 
     def forget(self, story, entry):
         if entry:
             self.forgotten[story] = entry.id
-            self.as_person(curation.forget, [entry.id], "noise")
+            self.as_person(operations.forget, [entry.id], "noise")
 
     def restore(self, story, entry):
         if story in self.forgotten:
-            self.as_person(curation.restore, self.forgotten.pop(story))
+            self.as_person(operations.restore, self.forgotten.pop(story))
             assert self.entry(story)
 
     def lose_state(self, story, entry):

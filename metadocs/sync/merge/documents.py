@@ -133,13 +133,7 @@ def _fold_twins(
 
     local, remote = only_in(entries.local, entries.remote), only_in(entries.remote, entries.local)
     for gone, reason, into in folded(local, remote, (forgotten_by(2), forgotten_by(1)), pins):
-        stone = Tombstone(
-            *(gone.id, "retired", ACTOR, reason, today, 1),
-            project=gone.project and project_ids.get(gone.project, gone.project),
-            file=gone.path,
-            sessions=gone.sessions,
-            fingerprint=gone.fingerprint,
-        )
+        stone = Tombstone.of(gone, "retired", ACTOR, reason, today, project_ids)
         fates[gone.id] = Fate(None, stone)
         if into:
             fates[into.id] = Fate(into, None)

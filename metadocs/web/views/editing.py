@@ -16,6 +16,7 @@ from metadocs.web import diffs
 from metadocs.web.cards import team_of
 from metadocs.web.views.entry import is_kept_from_team
 from metadocs.web.visit import Visit, status_for
+from metadocs.writing import operations
 
 _HEAD = re.compile(r"[^\n]*\n?(?:\s*<!--\s*metadocs\s[^>]*-->)?")
 _STALE = Problem(
@@ -102,11 +103,14 @@ def revert(visit: Visit) -> Response:
 
 def _replace(visit: Visit, before: Entry, raw: str, said: str) -> Response:
     with visit.site.writer() as writer:
-        after = writer.edit(before, raw.encode())
+        after = operations.edit(writer, before, raw.encode())
     # An entry that had no comment needs one now, to say that it has no tags.
     earlier = before.raw if before.meta else EditForm.of(before).written_over(before)
     return visit.done(
-        said, f"/entries/{after.id}", writer, lambda writer: writer.edit(after, earlier.encode())
+        said,
+        f"/entries/{after.id}",
+        writer,
+        lambda writer: operations.edit(writer, after, earlier.encode()),
     )
 
 

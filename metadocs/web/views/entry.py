@@ -17,6 +17,7 @@ from metadocs.store.timeline import Step
 from metadocs.web import diffs
 from metadocs.web.cards import marks_of, quoted, team_of, tell
 from metadocs.web.visit import Visit
+from metadocs.writing import operations
 
 _STEPS_SHOWN = 10
 
@@ -77,10 +78,13 @@ def _freshness(visit: Visit) -> Freshness | None:
 def set_pinned(visit: Visit) -> Response:
     pinned = visit.typed("pinned") == "yes"
     with visit.site.writer() as writer:
-        key = writer.set_pinned(visit.id, pinned).id
+        key = operations.set_pinned(writer, visit.id, pinned).id
     said = "Pinned. A model can now only propose changes to it." if pinned else "Unpinned."
     return visit.done(
-        said, f"/entries/{key}", writer, lambda writer: writer.set_pinned(key, not pinned)
+        said,
+        f"/entries/{key}",
+        writer,
+        lambda writer: operations.set_pinned(writer, key, not pinned),
     )
 
 
@@ -89,13 +93,15 @@ def forget(visit: Visit) -> Response:
         raise Failure("bad_request", "Nothing was forgotten.", "Go back, and give a reason.")
     with visit.site.writer() as writer:
         team = team_of(writer.memory.find(visit.id).repo)
-        [entry] = writer.forget([visit.id], reason)
+        [entry] = operations.forget(writer, [visit.id], reason)
     said = f"Forgot {quoted(entry)}."
     said += f" The next sync removes it for the whole team `{team}`." if team else ""
-    return visit.done(said, f"/entries/{entry.id}", writer, lambda writer: writer.restore(entry.id))
+    return visit.done(
+        said, f"/entries/{entry.id}", writer, lambda writer: operations.restore(writer, entry.id)
+    )
 
 
 def restore(visit: Visit) -> Response:
     with visit.site.writer() as writer:
-        entry = writer.restore(visit.id)
+        entry = operations.restore(writer, visit.id)
     return visit.done(f"Restored {quoted(entry)}.", f"/entries/{entry.id}", writer)

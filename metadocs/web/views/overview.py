@@ -13,6 +13,7 @@ from metadocs.web import chart
 from metadocs.web.cards import tell
 from metadocs.web.site import Site
 from metadocs.web.visit import Visit
+from metadocs.writing import approval, operations
 
 _NEW_SHOWN = 20
 _HELD_SHOWN = 3
@@ -26,7 +27,7 @@ def show(visit: Visit) -> Response:
     held, tokens = [], []
     # A database that cannot be read is named under Health, and hides no other part.
     with suppress(Failure), site.writer() as writer:
-        held = writer.waiting()[:_HELD_SHOWN]
+        held = approval.waiting(writer)[:_HELD_SHOWN]
     with suppress(Failure), open_index(site.paths) as db:
         tokens = chart.tokens_per_day(db)
     return visit.page(
@@ -70,7 +71,7 @@ def mark_seen(visit: Visit) -> Response:
 def set_paused(visit: Visit) -> Response:
     paused = visit.typed("paused") == "yes"
     with visit.site.writer() as writer:
-        writer.set_paused(paused)
+        operations.set_paused(writer, paused)
     said = "Paused. What is said until you resume is never distilled." if paused else "Resumed."
     return visit.done(said, "/", writer)
 

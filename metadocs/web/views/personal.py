@@ -47,7 +47,7 @@ def save(visit: Visit) -> Response:
     path, typed, repo = _chosen(visit), visit.typed("text"), visit.site.memory.home
     try:
         with visit.site.writer() as writer:
-            before, after = personal.save(writer.of_repo(repo), path, visit.typed("version"), typed)
+            before, after = personal.save(writer, path, visit.typed("version"), typed)
     except Failure as failure:
         now, is_stale = repo.document(path).text, failure.problem.code == "edit_stale"
         return visit.page(
@@ -64,9 +64,7 @@ def save(visit: Visit) -> Response:
         return visit.done("Nothing was changed.", "/personal", writer)
 
     def undo(writer: Writer) -> None:
-        personal.save(
-            writer.of_repo(writer.memory.home), path, personal.version_of(after.text), before.text
-        )
+        personal.save(writer, path, personal.version_of(after.text), before.text)
 
     gone = (before.entries.keys() - after.entries.keys()) & repo.tombstones().keys()
     forgot = f", and forgot {counted(len(gone), 'entry', 'entries')}" if gone else ""
@@ -82,7 +80,7 @@ def add_topic(visit: Visit) -> Response:
         remedy = "Use up to 64 of the letters a to z, digits, - and _."
         return show(visit, Problem("bad_request", "That cannot be a topic's name.", remedy))
     with site.writer() as writer:
-        personal.add_topic(writer.of_repo(site.memory.home), name)
+        personal.add_topic(writer, name)
     # Only a listed topic can take a note from the model.
     if name not in site.config.topics:
         config.save(site.paths.config_file, {"topics": (*site.config.topics, name)})

@@ -9,7 +9,9 @@ from metadocs.web.cards import quoted, team_of
 from metadocs.web.site import Undo
 from metadocs.web.views.entry import with_dialogue
 from metadocs.web.visit import Visit
+from metadocs.writing import approval, operations
 from metadocs.writing.review import Held
+from metadocs.writing.routing import repo_for
 from metadocs.writing.writer import Writer
 
 _SHOWN = 10
@@ -17,7 +19,7 @@ _SHOWN = 10
 
 def show(visit: Visit) -> Response:
     with visit.site.writer() as writer:
-        waiting = writer.waiting()
+        waiting = approval.waiting(writer)
         pager = visit.pager(len(waiting), _SHOWN)
         items = [_item(visit, writer, held) for held in pager.of(waiting)]
     return visit.page("review.html", items=items, pager=pager)
@@ -26,16 +28,16 @@ def show(visit: Visit) -> Response:
 def approve(visit: Visit) -> Response:
     with visit.site.writer() as writer:
         held = _held(writer, visit.id)
-        before = writer.target_of(held)
-        writer.approve(held)
-        undo = _way_back(held, before, writer.target_of(held))
+        before = approval.target_of(writer.memory, held)
+        approval.approve(writer, held)
+        undo = _way_back(held, before, approval.target_of(writer.memory, held))
     return visit.done(f"Approved {quoted(held.entry)}.", "/review", writer, undo)
 
 
 def reject(visit: Visit) -> Response:
     with visit.site.writer() as writer:
         held = _held(writer, visit.id)
-        writer.reject(held)
+        approval.reject(writer, held)
     said = f"Rejected {quoted(held.entry)}."
     if held.proposal.operation == "trust":
         # The only way back would be to approve it.
@@ -48,14 +50,15 @@ def reject(visit: Visit) -> Response:
 def _item(visit: Visit, writer: Writer, held: Held) -> dict[str, object]:
     operation = held.proposal.operation
     changes_one = operation in ("update", "retire")
-    target = writer.target_of(held) if changes_one else None
+    target = approval.target_of(writer.memory, held) if changes_one else None
     before = (target or held.entry) if operation == "retire" else target
     after = None if operation == "retire" else held.entry
     return {
         "held": held,
         "target": target,
         "team": next(
-            (team_of(one) for one in writer.memory.teams if one is writer.repo_for(held)), ""
+            (team_of(one) for one in writer.memory.teams if one is repo_for(writer.memory, held)),
+            "",
         ),
         "is_stale": changes_one and (target is None or target.claim != held.target_claim),
         # As source, so that nothing which would be written is hidden by its markdown.
@@ -65,18 +68,22 @@ def _item(visit: Visit, writer: Writer, held: Held) -> dict[str, object]:
 
 
 def _held(writer: Writer, key: str) -> Held:
-    if found := next((held for held in writer.waiting() if held.id == key), None):
+    if found := next((held for held in approval.waiting(writer) if held.id == key), None):
         return found
     raise Failure("unknown_id", "That is no longer waiting.", "Open Review to see what is.")
 
 
 def _way_back(held: Held, before: Entry | None, after: Entry | None) -> Undo | None:
     if held.proposal.operation == "trust":
-        return lambda writer: writer.reject(held)
+        return lambda writer: approval.reject(writer, held)
     if before and after:
         # An edit cannot take an entry back to another file.
         is_editable = before != after and before.path == after.path
-        return (lambda writer: writer.edit(after, before.raw.encode())) if is_editable else None
+        return (
+            (lambda writer: operations.edit(writer, after, before.raw.encode()))
+            if is_editable
+            else None
+        )
     if after:
-        return lambda writer: writer.forget([after.id], "approved by mistake")
-    return (lambda writer: writer.restore(before.id)) if before else None
+        return lambda writer: operations.forget(writer, [after.id], "approved by mistake")
+    return (lambda writer: operations.restore(writer, before.id)) if before else None

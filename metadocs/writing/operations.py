@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from metadocs.base.errors import Failure
@@ -12,9 +12,10 @@ from metadocs.entries.entry import Entry, Receipt, in_own_words
 from metadocs.entries.ids import new_id, one_ending_in
 from metadocs.entries.project import Project
 from metadocs.entries.records import Pause, Pauses
-from metadocs.store.memory import Memory
-from metadocs.writing.repo_writer import RepoWriter
+from metadocs.store.repo import Repo
+from metadocs.store.trust import is_withheld
 from metadocs.writing.transaction import Transaction
+from metadocs.writing.writer import Writer
 
 _TITLE_CHARS = 80
 # A full stop, but not that of "e.g.", "U.S." or "etc.".
@@ -33,17 +34,19 @@ class Note:
     expires: str | None
 
 
-def remember(repo_writer: RepoWriter, note: Note, project: Project | None) -> tuple[Entry, bool]:
+def remember(writer: Writer, note: Note, project: Project | None) -> tuple[Entry, bool]:
     """The entry, and whether it is new. With no project it is personal."""
+    project = None if note.kind == "user" else project
+    repo = writer.memory.repo_of(project)
 
     def change(transaction: Transaction) -> tuple[Entry, bool]:
-        place = project and repo_writer.as_recorded(project)
+        place = project and repo.as_recorded(project, writer.scanner)
         path = layout.path_for(note.kind, {}, place.label) if place else layout.USER_FILE
         meta = {
             "id": new_id(),
             "kind": note.kind,
             "origin": "person",
-            "by": repo_writer.repo.record.owner,
+            "by": repo.record.owner,
             "date": utc_day(time.time()),
             "expires": note.expires or "",
         }
@@ -58,10 +61,11 @@ def remember(repo_writer: RepoWriter, note: Note, project: Project | None) -> tu
             transaction.register(place)
         return entry, True
 
-    return repo_writer.as_person(change)
+    entry, is_new = writer.edit(repo, change)
+    return vouch_for(writer, repo, entry), is_new
 
 
-def edit(repo_writer: RepoWriter, before: Entry, typed: bytes) -> Entry:
+def edit(writer: Writer, before: Entry, typed: bytes) -> Entry:
     """Replace an entry with what came back from the editor, as it was typed."""
     parsed = document.parse(before.path, typed)
     if parsed.fault:
@@ -81,7 +85,9 @@ def edit(repo_writer: RepoWriter, before: Entry, typed: bytes) -> Entry:
             saved = saved.with_receipts(added)
         return transaction.put(saved, "edit")
 
-    return repo_writer.as_person(change)
+    holders = (one for one in writer.memory.repos if before.id in one.document(before.path).entries)
+    repo = next(holders, writer.memory.home)
+    return vouch_for(writer, repo, writer.edit(repo, change))
 
 
 def _as_opened(entry: Entry) -> tuple[str, dict[str, str]]:
@@ -93,39 +99,50 @@ def _only_in(entry: Entry, other: Entry) -> list[Receipt]:
     return [receipt for receipt in entry.receipts if receipt not in other.receipts]
 
 
-def remove_receipts(
-    repo_writer: RepoWriter, unwanted: Callable[[Receipt], bool], reason: str
-) -> None:
+def remove_receipts(writer: Writer, unwanted: Callable[[Receipt], bool], reason: str) -> None:
     def change(transaction: Transaction) -> None:
-        for entry in repo_writer.repo.all_entries():
+        for entry in transaction.repo.all_entries():
             if (bare := entry.without_receipts(unwanted)) is not entry:
                 transaction.put(bare, "edit", reason=reason)
 
-    repo_writer.as_person(change)
+    for repo in writer.memory.repos:
+        writer.edit(repo, change)
 
 
-def forget(repo_writer: RepoWriter, typed_ids: Sequence[str], reason: str) -> list[Entry]:
-    """All of them, or none."""
+def forget(writer: Writer, typed_ids: Sequence[str], reason: str) -> list[Entry]:
+    """An id that is not found stops all of them. A copy in another repo goes too."""
+    wanted = {writer.memory.find(typed).entry.id for typed in typed_ids}
+    gone: dict[str, Entry] = {}
+    for repo in writer.memory.repos:
+        if here := [entry.id for entry in repo.all_entries() if entry.id in wanted]:
+            gone |= {entry.id: entry for entry in forget_in(writer, repo, here, reason)}
+    return list(gone.values())
 
+
+def forget_in(writer: Writer, repo: Repo, entry_ids: Sequence[str], reason: str) -> list[Entry]:
     def change(transaction: Transaction) -> list[Entry]:
-        found = list({one.id: one for one in map(repo_writer.repo.find, typed_ids)}.values())
+        found = [repo.find(key) for key in entry_ids]
         for entry in found:
-            for path in repo_writer.repo.all_paths():
+            for path in repo.all_paths():
                 transaction.remove(entry.id, path)
-            earlier = repo_writer.history.as_last_distilled(entry) if entry.hand_edited else None
-            transaction.bury(entry, "forgotten", reason, earlier)
+            transaction.forget(entry, reason)
         return found
 
-    return repo_writer.as_person(change)
+    return writer.edit(repo, change)
 
 
-def restore(repo_writer: RepoWriter, typed_id: str) -> Entry:
+def restore(writer: Writer, typed_id: str) -> Entry:
+    gone = _removed_entries(writer.memory.repos)
+    if not any(key.upper().endswith(typed_id.upper()) for key in gone):
+        # What was only just deleted by hand has no tombstone yet.
+        for repo in writer.memory.repos:
+            writer.keep_hand_edits(repo)
+        gone = _removed_entries(writer.memory.repos)
+    key = _one_removed(gone, typed_id)
+
     def change(transaction: Transaction) -> Entry:
-        live = {entry.id for entry in repo_writer.repo.all_entries()}
-        gone = [key for key in transaction.tombstones if key not in live]
-        what, remedy = "forgotten or retired entry", "`metadocs log` shows what was removed."
-        stone = transaction.tombstones[one_ending_in(gone, typed_id, what, remedy)]
-        entry = repo_writer.history.last_version(stone.id, stone.file, stone.fingerprint)
+        stone = transaction.tombstones[_one_removed(_removed_entries([transaction.repo]), key)]
+        entry = transaction.history.last_version(stone.id, stone.file, stone.fingerprint)
         if entry is None:
             raise Failure(
                 "not_in_history",
@@ -139,11 +156,22 @@ def restore(repo_writer: RepoWriter, typed_id: str) -> Entry:
         transaction.bury(entry, "restored", "")
         return entry
 
-    return repo_writer.as_person(change)
+    return writer.edit(gone[key], change)
 
 
-def set_pinned(repo_writer: RepoWriter, memory: Memory, typed_id: str, pinned: bool) -> Entry:
-    """`writer` is the home repo's, wherever the entry is."""
+def _removed_entries(repos: Sequence[Repo]) -> dict[str, Repo]:
+    live = {entry.id for repo in repos for entry in repo.all_entries()}
+    return {key: repo for repo in repos for key in repo.tombstones() if key not in live}
+
+
+def _one_removed(gone: Iterable[str], typed_id: str) -> str:
+    remedy = "`metadocs log` shows what was removed."
+    return one_ending_in(gone, typed_id, "forgotten or retired entry", remedy)
+
+
+def set_pinned(writer: Writer, typed_id: str, pinned: bool) -> Entry:
+    """The pin is in the home repo, wherever the entry is."""
+    memory = writer.memory
 
     def change(transaction: Transaction) -> Entry:
         repo, entry = memory.find(typed_id)
@@ -155,23 +183,35 @@ def set_pinned(repo_writer: RepoWriter, memory: Memory, typed_id: str, pinned: b
             transaction.note("pin" if pinned else "unpin", entry)
         return entry
 
-    return repo_writer.as_person(change)
+    return writer.edit(writer.memory.home, change)
 
 
-def set_paused(repo_writer: RepoWriter, paused: bool) -> bool:
+def set_paused(writer: Writer, paused: bool) -> bool:
     """Whether that changed anything."""
 
     def change(transaction: Transaction) -> bool:
-        if paused == repo_writer.repo.is_paused():
+        if paused == transaction.repo.is_paused():
             return False
         now = time.time()
-        pauses = [replace(one, end=one.end or now) for one in repo_writer.repo.pauses()]
+        pauses = [replace(one, end=one.end or now) for one in transaction.repo.pauses()]
         record = Pauses((*pauses, *([Pause(now)] if paused else [])))
         transaction.record(layout.PAUSES, records.encode(record))
         transaction.note("pause" if paused else "resume", None)
         return True
 
-    return repo_writer.as_person(change)
+    return writer.edit(writer.memory.home, change)
+
+
+def rule_on(writer: Writer, entry: Entry, approved: bool) -> Entry:
+    writer.edit(writer.memory.home, lambda transaction: transaction.rule_on(entry, approved))
+    return entry
+
+
+def vouch_for(writer: Writer, repo: Repo, entry: Entry) -> Entry:
+    """What the person has just written or approved needs no second approval, or new pin."""
+    if repo is not writer.memory.home and entry.id in writer.memory.home.pins():
+        set_pinned(writer, entry.id, True)
+    return rule_on(writer, entry, True) if is_withheld(repo, entry) else entry
 
 
 def _not_saved(cause: str) -> Failure:

@@ -1,0 +1,225 @@
+"""Commits in a memory repo: under its lock, all or nothing, and of our own files only.
+
+Before any file is written, a journal in `.git/metadocs/` names it. Whoever takes the lock next
+and finds a journal puts those files back as they are in HEAD, so a crash leaves no half change.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+
+from metadocs.base import git
+from metadocs.base.errors import Failure
+from metadocs.base.files import read_if_present, scratch_name, try_lock, write_atomically
+from metadocs.store.git_repo import (
+    ACTOR_TRAILER,
+    IN_FOREGROUND,
+    NO_IDENTITY,
+    OPERATION_TRAILER,
+    GitRepo,
+)
+from metadocs.writing import git_locks
+
+_LOCK_WAIT_SECONDS = 150
+
+
+class Committer:
+    def __init__(self, git_repo: GitRepo, anonymous: Mapping[str, str] = NO_IDENTITY) -> None:
+        self.git_repo = git_repo
+        self.root = git_repo.root
+        self._anonymous = anonymous
+        self._journal = git_repo.private_dir / "journal.json"
+
+    @contextmanager
+    def locked(self, even_mid_merge: bool = False) -> Iterator[None]:
+        with try_lock(self.git_repo.private_dir / "writer.lock", _LOCK_WAIT_SECONDS) as won:
+            if not won:
+                raise Failure(
+                    "repo_busy", f"Another metadocs is writing to {self.root}.", "Try again later."
+                )
+            git_locks.clear_stale(self.root, self.git_repo.git_dir)
+            if not even_mid_merge:
+                self.git_repo.require_settled()
+                self._undo_unfinished()
+            yield
+
+    def commit(
+        self, files: Mapping[str, bytes | None], message: str, as_found: Sequence[str] = ()
+    ) -> None:
+        """Write and commit `files`, removing those that are None, and the paths `as_found`."""
+        paths = list(dict.fromkeys([*files, *as_found]))
+        with self._written(files, paths):
+            if as_found or None in files.values():
+                paths = self._staged(paths)
+            # `git commit` itself stages the files that it knows.
+            elif not files.keys() <= self.git_repo.blobs().keys():
+                self._git("update-index", "--add", "--", *paths)
+            if paths:
+                self._commit(paths, message, lambda: self._changes_nothing(files, paths))
+
+    def advance(self, commit: str, files: Mapping[str, bytes | None], links: Sequence[str]) -> None:
+        """Move the branch to a commit that differs from HEAD in `files` and `links`.
+
+        We write the files, and not git, so that a crash can be undone and no link is ever made.
+        """
+        paths = [*files, *links]
+        with self._written(files, paths):
+            self._git(
+                "update-ref", "-m", "metadocs sync", "HEAD", commit, self.git_repo.head() or ""
+            )
+            self._reset(paths)
+            if links:
+                self._git("update-index", "--skip-worktree", "--", *links)
+
+    def resolve(self, files: Mapping[str, bytes], unmerged: Sequence[str]) -> None:
+        """End a clash that git left in the files. They then count as edits by hand."""
+        self._write(files)
+        self._reset(unmerged)
+
+    def abort(self, operation: str, staged: Sequence[str]) -> None:
+        """Back out of git's own `merge` or `rebase`."""
+        if staged:
+            # Git refuses to back out over a file that was saved after the merge wrote it.
+            self._git("update-index", "--add", "--remove", "--", *staged)
+        self._git(operation, "--abort")
+
+    def commit_tree(self, tree: str, parents: Sequence[str], subject: str, actor: str) -> str:
+        """A commit that no branch has yet."""
+        message = commit_message(subject, actor, [], ["sync"])
+        signed = git.answer(self.root, "config", "--type=bool", "commit.gpgsign") == "true"
+        options = [*(["-S"] if signed else []), *(word for one in parents for word in ("-p", one))]
+        arguments = (*self._identity, "commit-tree", *options, tree)
+        return git.raw(self.root, *arguments, stdin=message.encode()).decode().strip()
+
+    @contextmanager
+    def _written(self, files: Mapping[str, bytes | None], paths: Sequence[str]) -> Iterator[None]:
+        for path in files:
+            self._refuse_link_above(path)
+        journal = {path: _sha(files[path] or b"") if path in files else None for path in paths}
+        write_atomically(self._journal, json.dumps(journal).encode())
+        try:
+            self._write(files)
+            yield
+        except BaseException:
+            with suppress(Failure, OSError):
+                self._undo_unfinished()
+            raise
+        self._journal.unlink()
+
+    def _write(self, files: Mapping[str, bytes | None]) -> None:
+        # Removals first, since a file may be giving its name to a folder, or the reverse.
+        for path, content in files.items():
+            if content is None:
+                self._remove(path)
+        for path, content in files.items():
+            if content is not None:
+                write_atomically(self.root / path, content)
+
+    def _refuse_link_above(self, path: str) -> None:
+        if link := next(
+            (one for one in Path(path).parents[:-1] if (self.root / one).is_symlink()), None
+        ):
+            raise Failure(
+                "repo_link",
+                f"{self.root / link} is a symbolic link, and is not followed.",
+                "Replace it with a plain folder.",
+            )
+
+    def _remove(self, path: str) -> None:
+        (self.root / path).unlink(missing_ok=True)
+        with suppress(OSError):
+            for folder in Path(path).parents[:-1]:
+                (self.root / folder).rmdir()
+
+    def _reset(self, paths: Sequence[str]) -> None:
+        listed = b"\0".join(map(os.fsencode, _of(paths)[1:]))
+        options = ("--quiet", "--pathspec-from-file=-", "--pathspec-file-nul")
+        if paths:
+            git.raw(self.root, "reset", *options, stdin=listed)
+
+    def _changes_nothing(self, files: Mapping[str, bytes | None], paths: Sequence[str]) -> bool:
+        """Git then fails too. A hook that refuses, and puts the files back, is another matter."""
+        as_written = all(read_if_present(self.root / path) == files[path] for path in files)
+        return as_written and not self._staged(paths)
+
+    def _staged(self, paths: Sequence[str]) -> list[str]:
+        """Those that differ from HEAD. A change to line ends that git converts does not."""
+        self._git("update-index", "--add", "--remove", "--", *paths)
+        return self._names("diff", "--cached", "--name-only", "--no-renames", *_of(paths))
+
+    def _commit(self, paths: list[str], message: str, is_needless: Callable[[], bool]) -> None:
+        result = git.attempt(
+            self.root,
+            *(*IN_FOREGROUND, *self._identity),
+            *("commit", "--quiet", "--only", "--cleanup=whitespace", "--file=-", *_of(paths)),
+            stdin=message.encode(),
+        )
+        if result.code and not is_needless():
+            raise Failure(
+                "commit_failed",
+                f"Could not commit in {self.root}: {result.complaint}.",
+                "Check the repo's hooks and signing, then run again. No model call is repeated.",
+            )
+
+    @cached_property
+    def _identity(self) -> list[str]:
+        listed = git.answer(self.root, "config", "-z", "--get-regexp", r"^user\.").split("\0")
+        given = {key: value for key, _, value in (one.partition("\n") for one in listed)}
+        missing = [key for key in NO_IDENTITY if not given.get(key)]
+        return [word for key in missing for word in ("-c", f"{key}={self._anonymous[key]}")]
+
+    def _undo_unfinished(self) -> None:
+        journal: dict[str, str | None] = json.loads(read_if_present(self._journal) or b"{}")
+        if not journal:
+            return
+        committed = self.git_repo.blobs()
+        originals: dict[str, bytes | None] = {}
+        edited_since = False
+        for path, written in journal.items():
+            scratch_name(self.root / path).unlink(missing_ok=True)
+            found = read_if_present(self.root / path)
+            original = self._checked_out(path) if path in committed else None
+            if written and found != original:
+                originals[path] = original
+                edited_since |= _sha(found or b"") != written
+        # Once the person or a hook has built on the change, all of it stays as their edit.
+        if not edited_since:
+            self._write(originals)
+        self._reset(list(journal))
+        self._journal.unlink()
+
+    def _checked_out(self, path: str) -> bytes:
+        result = git.attempt(self.root, "cat-file", "--filters", f"HEAD:{path}")
+        if result.code:
+            raise Failure(
+                "git_failed",
+                f"Cannot read {path} from git in {self.root}: {result.complaint}.",
+                "Run `git fsck` there.",
+            )
+        return result.stdout
+
+    def _git(self, *arguments: str) -> str:
+        return git.output(self.root, *arguments)
+
+    def _names(self, command: str, *arguments: str) -> list[str]:
+        return list(filter(None, self._git(command, "-z", *arguments).split("\0")))
+
+
+def commit_message(
+    subject: str, actor: str, details: Sequence[str], trailers: Sequence[str]
+) -> str:
+    ending = [f"{ACTOR_TRAILER}: {actor}", *(f"{OPERATION_TRAILER}: {one}" for one in trailers)]
+    paragraphs = (subject, "\n".join(f"- {detail}" for detail in details), "\n".join(ending))
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _of(paths: Sequence[str]) -> list[str]:
+    return ["--", *(f":(literal){path}" for path in paths)]
+
+
+def _sha(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

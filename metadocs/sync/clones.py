@@ -72,9 +72,11 @@ def put_away(root: Path) -> Path | None:
 
 
 def _is_all_pushed(root: Path) -> bool:
+    """Every branch, tag, stash and work tree counts, as does any file that is not committed."""
     try:
         remote = Remote.of(GitRepo(root))
-        unsaved = git.output(root, "status", "--porcelain") or git.output(root, "stash", "list")
+        if not remote or git.output(root, "status", "--porcelain"):
+            return False
+        return not git.output(root, "rev-list", "-1", "--all", "--not", f"--remotes={remote.name}")
     except Failure:
         return False
-    return bool(remote and not unsaved and not remote.unpushed())

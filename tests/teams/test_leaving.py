@@ -224,3 +224,14 @@ def test_leave_with_a_damaged_clone_does_not_deny_the_clone(remote, founder):
     founder.git("restore", ".", at=founder.team)
     founder.cli("leave")
     assert founder.titles() == [BUG_TITLE]
+
+
+@pytest.mark.parametrize("keeps", [["branch", "draft"], ["tag", "draft"]])
+def test_leave_keeps_a_clone_with_a_commit_that_only_another_ref_has(remote, founder, keeps):
+    share(founder, remote)
+    commit = founder.git("commit-tree", "HEAD^{tree}", "-m", "Draft a plan", at=founder.team)
+    founder.git(*keeps, commit, at=founder.team)
+    said = founder.cli("leave").stdout
+    [kept] = (founder.state / "teams").iterdir()
+    assert kept.name in said
+    assert founder.git("rev-parse", "draft", at=kept) == commit

@@ -81,7 +81,7 @@ def share(
                 )
             # Taken in first, so that twins are found, and the names that are in use.
             sync_repo(writer, team, push=False)
-            joining.agree(writer, team, chosen, quotes, review or bool(team.review_reason))
+            joining.agree(writer, team, chosen, quotes, review or team.requires_review)
             count = moving.move_out(writer, team, shown)
             report.add(sync_repo(writer, team))
     entries = counted(count, "entry", "entries")

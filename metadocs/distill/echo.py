@@ -14,6 +14,7 @@ from itertools import chain
 from metadocs.distill.dialogue import Turn
 from metadocs.distill.receipts import occurs_in
 from metadocs.entries.entry import END_CHARS, Entry, Receipt
+from metadocs.entries.hold import HoldCode
 from metadocs.entries.ids import short_id
 from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import words_of
@@ -95,16 +96,14 @@ class Echoes:
         if not any(self._brings_news(one, proposal, proposed) for one in kept):
             if not self._is_told_beside(proposal, proposed):
                 in_doubt = self._may_differ(proposal, proposed)
-                return (
-                    replace(proposal, hold=proposal.hold or _NEARLY_AN_ECHO) if in_doubt else None
-                )
+                return proposal.held_for(HoldCode.ECHO, _NEARLY_AN_ECHO) if in_doubt else None
             if not any(turn.is_new for one in kept for turn in self._holders(one)):
-                return replace(proposal, hold=proposal.hold or _ONLY_ECHOES)
+                return proposal.held_for(HoldCode.ECHO, _ONLY_ECHOES)
         had_user, has_user = (
             any(one.role == "user" for one in receipts) for receipts in (proposal.receipts, kept)
         )
         if proposal.fields.get("type") == "rule" and had_user and not has_user:
-            return replace(proposal, hold=proposal.hold or _ONLY_ECHOES)
+            return proposal.held_for(HoldCode.ECHO, _ONLY_ECHOES)
         return replace(proposal, receipts=kept)
 
     @cached_property

@@ -1,14 +1,13 @@
 """From a model's reply to checked, redacted proposals, in the form that is saved."""
 
+import json
 from collections.abc import Iterable
-from dataclasses import replace
-
-import msgspec
 
 from metadocs.base.text import shorten
 from metadocs.distill.prompt import Request
 from metadocs.distill.protocol import Parsed, parse_reply
 from metadocs.distill.receipts import Evidence
+from metadocs.entries.hold import Hold, HoldCode
 from metadocs.entries.ids import new_id
 from metadocs.entries.proposal import Proposal, screened
 from metadocs.scanner import Scanner
@@ -35,16 +34,16 @@ def held_if_crossed(proposal: Proposal, unseen: Iterable[Proposal]) -> Proposal:
             or any(proposal.fields.get(name, new) != new for name, new in update.fields.items())
         ):
             reason = "another project's dialogue changed the entry while the model was answering"
-            return replace(proposal, hold=proposal.hold or reason)
+            return proposal.held_for(HoldCode.CROSSED, reason)
     return proposal
 
 
 def encode(proposals: list[Proposal]) -> str:
-    return msgspec.json.encode(proposals).decode()
+    return json.dumps([one.as_json() for one in proposals], ensure_ascii=False)
 
 
 def decode(saved: str) -> list[Proposal]:
-    return msgspec.json.decode(saved, type=list[Proposal])
+    return [Proposal.from_json(one) for one in json.loads(saved)]
 
 
 def _proposal(
@@ -70,7 +69,7 @@ def _proposal(
     if not fault and (words := evidence.unsupported(values, recorded)):
         named = shorten(", ".join(words[:_WORDS_NAMED]), 120)
         fault = f"a command, path or URL has words that are not in the dialogue ({named})"
-    hold = fault and f"its receipts fail: {fault}"
+    hold = Hold(HoldCode.RECEIPTS, f"its receipts fail: {fault}") if fault else None
     proposal = Proposal(
         operation=parsed.operation,
         entry_id=target.id if target else new_id(),

@@ -1,10 +1,13 @@
 """An operation that someone other than the person asks for."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
+
+import msgspec
 
 from metadocs.base.text import visible
 from metadocs.entries.entry import Receipt
+from metadocs.entries.hold import Hold, HoldCode
 from metadocs.entries.project import Project
 from metadocs.scanner import Scanner
 
@@ -26,7 +29,7 @@ class Proposal:
     date: str
     origin: str
     # Why it must be held, where that is already known.
-    hold: str = ""
+    hold: Hold | None = None
     # It comes from dialogue that was distilled before.
     redone: bool = False
     # The agent and short name of each session in the prompt. Its receipts may name none.
@@ -36,6 +39,20 @@ class Proposal:
     draft: bool = False
     # The person asked to see it first, even if nothing is wrong with it.
     for_review: bool = False
+
+    def held_for(self, code: HoldCode, text: str) -> "Proposal":
+        """The first reason stays."""
+        return replace(self, hold=self.hold or Hold(code, text))
+
+    def as_json(self) -> dict[str, Any]:
+        code, text = self.hold or (None, "")
+        return {**msgspec.to_builtins(self), "hold": text, "hold_code": code}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Proposal":
+        text = stored.get("hold")
+        hold = Hold.from_stored(stored.get("hold_code"), text) if text else None
+        return replace(msgspec.convert(stored | {"hold": None}, cls), hold=hold)
 
     @property
     def is_finished(self) -> bool:
@@ -63,9 +80,10 @@ def screened(proposal: Proposal, scanner: Scanner) -> Proposal:
     receipts = tuple(
         replace(one, quote=one.quote and clean(one.quote)) for one in proposal.receipts
     )
-    hold = secret_hold(kinds[0]) if kinds else scanner.redact(proposal.hold)
+    hold = secret_hold(kinds[0]) if kinds else proposal.hold
+    hold = hold and Hold(hold.code, scanner.redact(hold.text))
     return replace(proposal, fields=fields, receipts=receipts, hold=hold)
 
 
-def secret_hold(kind: str) -> str:
-    return f"it held a secret ({kind}), which was redacted"
+def secret_hold(kind: str) -> Hold:
+    return Hold(HoldCode.SECRET, f"it held a secret ({kind}), which was redacted")

@@ -17,6 +17,7 @@ from metadocs.base.text import counted, utc_day
 from metadocs.base.usage import Usage
 from metadocs.config import Config
 from metadocs.distill.report import parked_problem
+from metadocs.entries.hold import HoldCode
 from metadocs.index import ledger
 from metadocs.index.backlog import Backlog, track_of
 from metadocs.index.bookmarks import standing_problems
@@ -138,7 +139,9 @@ def _look_at_repos(status: Status, paths: Paths, config: Config) -> None:
 
 def _cap_problems(writer: Writer) -> list[Problem]:
     limits, today = Limits.configured(writer.config), utc_day(time.time())
-    capped = {held.entry.path: held for held in writer.queue.waiting() if held.is_for_a_cap}
+    capped = {
+        held.entry.path: held for held in writer.queue.waiting() if held.hold.code is HoldCode.CAP
+    }
     advice = (
         limits.advice(held.entry, repo_for(writer.memory, held).all_entries(), today)
         for held in capped.values()

@@ -13,8 +13,6 @@ from metadocs.entries import layout, records
 from metadocs.entries.project import Project, slug
 from metadocs.store.repo import Repo
 
-TEAM_REVIEW = "has each member approve what they share"
-
 
 @dataclass(frozen=True)
 class TeamRecord:
@@ -100,10 +98,9 @@ class TeamRepo(Repo):
         return self.team.quotes and self.membership.quotes
 
     @property
-    def review_reason(self) -> str:
-        """Why all that the person's model and agents write here is held, if it is."""
-        is_required = self.team.review or self.membership.review
-        return f"the team `{self.name}` {TEAM_REVIEW}" if is_required else ""
+    def requires_review(self) -> bool:
+        """Whether all that the person's model and agents write here is held."""
+        return self.team.review or self.membership.review
 
     @property
     def anonymous(self) -> dict[str, str]:

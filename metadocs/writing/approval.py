@@ -4,6 +4,7 @@ import time
 
 from metadocs.base.errors import Failure
 from metadocs.entries.entry import Entry
+from metadocs.entries.hold import Hold, HoldCode
 from metadocs.entries.ids import derived_id, short_id
 from metadocs.entries.injection import looks_planted
 from metadocs.entries.project import Project
@@ -79,7 +80,7 @@ def _as_held(memory: Memory, team: TeamRepo, entry: Entry, sign: str) -> Held:
     project = Project(memory.project_id(team, entry) or label, label)
     proposal = Proposal("trust", entry.id, project, entry.kind, {}, entry.receipts, date, "team")
     key = derived_id("trust", entry.id, trust.text_hash(entry))
-    return Held(key, reason, proposal, entry, None, time.time())
+    return Held(key, Hold(HoldCode.INJECTION, reason), proposal, entry, None, time.time())
 
 
 def _add(transaction: Transaction, held: Held, project: Project) -> Entry:

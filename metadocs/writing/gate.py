@@ -8,6 +8,7 @@ from typing import Literal
 from metadocs.entries import layout
 from metadocs.entries.entry import MAX_RECEIPTS, Entry, Receipt, compose, with_body
 from metadocs.entries.formatted import inert
+from metadocs.entries.hold import Hold, HoldCode
 from metadocs.entries.injection import planted_instruction
 from metadocs.entries.kinds import OPEN_NOTE_DAYS
 from metadocs.entries.proposal import Proposal, secret_hold
@@ -31,7 +32,7 @@ _COPIED = 0.75
 _FEWEST_WORDS_TO_COPY = 4
 # Fewer words than this can meet by chance, so they must also stand together.
 _TELLING_WORDS = 8
-_MAY_RETELL = "it may retell a story that was removed, or reverse it"
+_MAY_RETELL = Hold(HoldCode.RETOLD, "it may retell a story that was removed, or reverse it")
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class GateContext:
     topics: Sequence[str]
     pins: frozenset[str]
     # Why every operation is to be held, if there is a reason.
-    hold_all: str
+    hold_all: Hold | None
     model_may_retire: bool
     limits: Limits
     today: str
@@ -66,6 +67,12 @@ class Verdict:
     replaces: tuple[Entry, ...] = ()
     # The live entry that a merged proposal turned out to repeat.
     twin_id: str | None = None
+    # Set on what is held, whose `reason` is then its text.
+    hold: Hold | None = None
+
+    @classmethod
+    def held(cls, entry: Entry, hold: Hold) -> "Verdict":
+        return cls("held", entry, hold.text, hold=hold)
 
 
 def judge(proposal: Proposal, context: GateContext) -> Verdict:
@@ -113,23 +120,25 @@ def _judge_new(proposal: Proposal, context: GateContext) -> Verdict:
         return Verdict("dropped", reason="this story was removed")
     if not settled and _was_corrected(entry, proposal, context):
         return Verdict("dropped", reason="the person corrected this story")
-    if reason := _suspicion(proposal, entry, context):
-        return Verdict("held", entry, reason)
+    if hold := _suspicion(proposal, entry, context):
+        return Verdict.held(entry, hold)
     if removed == "perhaps":
-        return Verdict("held", entry, _MAY_RETELL)
+        return Verdict.held(entry, _MAY_RETELL)
     if settled and proposal.is_draft and not settled.is_draft:
         return Verdict("dropped", reason="a draft gives way to its twin")
     if settled:
         return _merged(settled, proposal, context)
     if proposal.for_review:
-        return Verdict("held", entry, f"{proposal.origin} was imported for review")
+        return Verdict.held(
+            entry, Hold(HoldCode.IMPORTED, f"{proposal.origin} was imported for review")
+        )
     if context.hold_all:
-        return Verdict("held", entry, context.hold_all)
+        return Verdict.held(entry, context.hold_all)
     staying = list(context.live.values())
     for twin in yielding:
         staying.remove(twin)
     if over := context.limits.exceeded_by(entry, staying, context.today):
-        return Verdict("held", entry, over)
+        return Verdict.held(entry, Hold(HoldCode.CAP, over))
     return Verdict("added", entry, replaces=tuple(yielding))
 
 
@@ -154,7 +163,7 @@ def _was_corrected(entry: Entry, proposal: Proposal, context: GateContext) -> bo
     )
 
 
-def _protection(entry: Entry, context: GateContext) -> str:
+def _protection(entry: Entry, context: GateContext) -> Hold | None:
     """Why a model may not change this entry by itself, if there is a reason."""
     stone = context.tombstones.get(entry.id)
     reasons = {
@@ -162,9 +171,17 @@ def _protection(entry: Entry, context: GateContext) -> str:
         "it would change a teammate's entry": entry.meta.get("by", context.owner) != context.owner,
         "it would change a pinned entry": entry.id in context.pins,
         "it would change an entry that you restored": stone and stone.state == "restored",
-        f"{entry.path} must be mended first": entry.path in context.blocked_paths,
     }
-    return next((reason for reason, holds in reasons.items() if holds), "")
+    for reason, applies in reasons.items():
+        if applies:
+            return Hold(HoldCode.PROTECTED, reason)
+    return _unclear_file(entry, context)
+
+
+def _unclear_file(entry: Entry, context: GateContext) -> Hold | None:
+    if entry.path in context.blocked_paths:
+        return Hold(HoldCode.UNCLEAR_FILE, f"{entry.path} must be mended first")
+    return None
 
 
 def _gives_way(twin: Entry, proposal: Proposal) -> bool:
@@ -177,28 +194,31 @@ def _judge_change(proposal: Proposal, target: Entry, context: GateContext) -> Ve
         fields = {**target.fields, **proposal.fields}
         meta = {"id": target.id, "kind": target.kind, **target.meta, "origin": proposal.origin}
         entry = _composed(proposal, meta, fields, [*target.receipts, *proposal.receipts], context)
-    reason = _suspicion(proposal, entry, context)
-    if not reason and proposal.operation == "update" and entry.fields == target.fields:
+    hold = _suspicion(proposal, entry, context)
+    if not hold and proposal.operation == "update" and entry.fields == target.fields:
         return _merged(target, proposal, context)
-    reason = reason or _protection(target, context) or _held_by_settings(proposal, entry, context)
-    if reason:
-        return Verdict("held", entry, reason)
+    hold = hold or _protection(target, context) or _held_by_settings(proposal, entry, context)
+    if hold:
+        return Verdict.held(entry, hold)
     if proposal.operation == "retire":
         return Verdict("retired", target, proposal.fields["reason"])
     removed = _was_forgotten(entry, proposal, context)
     if removed == "surely" and _was_forgotten(target, proposal, context) != "surely":
         return Verdict("dropped", reason="the person deleted this story")
     if removed == "perhaps" and _was_forgotten(target, proposal, context) == "no":
-        return Verdict("held", entry, _MAY_RETELL)
+        return Verdict.held(entry, _MAY_RETELL)
     return Verdict("updated", entry)
 
 
-def _held_by_settings(proposal: Proposal, entry: Entry, context: GateContext) -> str:
+def _held_by_settings(proposal: Proposal, entry: Entry, context: GateContext) -> Hold | None:
     if context.hold_all:
         return context.hold_all
     if proposal.operation == "retire":
-        return "" if context.model_may_retire else "model_may_retire = false"
-    return context.limits.exceeded_by(entry, context.live.values(), context.today)
+        return (
+            None if context.model_may_retire else Hold(HoldCode.SETTING, "model_may_retire = false")
+        )
+    over = context.limits.exceeded_by(entry, context.live.values(), context.today)
+    return Hold(HoldCode.CAP, over) if over else None
 
 
 def _composed(
@@ -250,22 +270,23 @@ def _was_forgotten(entry: Entry, proposal: Proposal, context: GateContext) -> Re
     )
 
 
-def _suspicion(proposal: Proposal, entry: Entry, context: GateContext) -> str:
+def _suspicion(proposal: Proposal, entry: Entry, context: GateContext) -> Hold | None:
     """Why this content must not go live unseen, if there is a reason."""
     if proposal.hold:
         return proposal.hold
     # A finished body can spell its words with character references.
     decoded = f"\n{entry.prose}" if proposal.is_finished else ""
     if sign := planted_instruction(proposal.text + decoded):
-        return f"it looks like an instruction planted for later agents ({sign})"
+        reason = f"it looks like an instruction planted for later agents ({sign})"
+        return Hold(HoldCode.INJECTION, reason)
     if proposal.operation == "retire":
-        return ""
+        return None
     # Fields that are harmless apart can spell a secret once they stand side by side.
     if secrets := context.scanner.find(entry.raw):
         return secret_hold(secrets[0].kind)
     if entry.project and _copies_personal_entry(entry, context):
-        return "it would copy a personal entry into a project"
-    return f"{entry.path} must be mended first" if entry.path in context.blocked_paths else ""
+        return Hold(HoldCode.COPIED, "it would copy a personal entry into a project")
+    return _unclear_file(entry, context)
 
 
 def _copies_personal_entry(entry: Entry, context: GateContext) -> bool:

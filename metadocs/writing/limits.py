@@ -11,10 +11,6 @@ from metadocs.entries.ids import short_id
 _SUGGESTED = 5
 
 
-def is_about_a_cap(reason: str) -> bool:
-    return "`limits." in reason
-
-
 @dataclass(frozen=True)
 class Limits:
     entry_chars: int

@@ -14,21 +14,24 @@ from metadocs.base.text import counted, utc_day
 from metadocs.config import Config
 from metadocs.entries import document
 from metadocs.entries.entry import Entry
+from metadocs.entries.hold import Hold, HoldCode
 from metadocs.entries.project import Project
 from metadocs.entries.proposal import Proposal, screened
 from metadocs.scanner import Scanner
 from metadocs.store.git_repo import NO_IDENTITY, GitRepo
 from metadocs.store.repo import Repo
+from metadocs.store.team import TeamRepo
 from metadocs.store.trust import is_withheld
 from metadocs.writing.committer import Committer
 from metadocs.writing.gate import GateContext, Verdict, judge
 from metadocs.writing.hand_edits import HandEdits, Survey
-from metadocs.writing.limits import Limits, is_about_a_cap
+from metadocs.writing.limits import Limits
 from metadocs.writing.review import ReviewQueue
 from metadocs.writing.team_filter import TeamFilter
 from metadocs.writing.transaction import Transaction
 
 _ATTEMPTS = 3
+_NEARLY_REJECTED = Hold(HoldCode.RETOLD, "it is close to one that you rejected")
 _VERBS = {"added": "add", "updated": "update", "merged": "confirm"}
 
 Result = TypeVar("Result")
@@ -168,14 +171,15 @@ class RepoWriter:
         self._commit(transaction, survey)
         verdicts = [self._settle(*decided[place]) for place in range(len(proposals))]
         # Once for each cap, since the advice takes a look at every entry.
-        held = {one.reason: one for one in verdicts if one.outcome in ("held", "merged")}
+        held = {one.hold: one for one in verdicts if one.hold}
         self.notices += filter(None, map(self._cap_advice, held.values()))
         return verdicts
 
-    def _why_all_is_held(self) -> str:
-        if self._team_filter and (reason := self._team_filter.team.review_reason):
-            return reason
-        return 'review = "all"' if self._config.review == "all" else ""
+    def _why_all_is_held(self) -> Hold | None:
+        if isinstance(self.repo, TeamRepo) and self.repo.requires_review:
+            reason = f"the team `{self.repo.name}` has each member approve what they share"
+            return Hold(HoldCode.TEAM_REVIEW, reason)
+        return Hold(HoldCode.SETTING, 'review = "all"') if self._config.review == "all" else None
 
     def _judge(self, proposal: Proposal, context: GateContext) -> Verdict:
         verdict = judge(proposal, context)
@@ -186,7 +190,7 @@ class RepoWriter:
         if rejected == "surely":
             return Verdict("dropped", reason="the person rejected its twin")
         if rejected == "perhaps" and verdict.outcome != "held":
-            return Verdict("held", verdict.entry, "it is close to one that you rejected")
+            return Verdict.held(verdict.entry, _NEARLY_REJECTED)
         return verdict
 
     def _commit(self, transaction: Transaction, survey: Survey) -> None:
@@ -202,15 +206,15 @@ class RepoWriter:
     def _settle(self, proposal: Proposal, verdict: Verdict, target: Entry | None) -> Verdict:
         if verdict.outcome in ("held", "dropped"):
             log.debug("%s %s: %s", verdict.outcome.capitalize(), proposal.entry_id, verdict.reason)
-        if verdict.outcome != "held" or not verdict.entry:
+        if not verdict.hold or not verdict.entry:
             return verdict
         entry = replace(verdict.entry, raw=self._scanner.redact(verdict.entry.raw))
-        is_new = self._queue.hold(proposal, entry, verdict.reason, target)
+        is_new = self._queue.hold(proposal, entry, verdict.hold, target)
         # With no `twin_id`, "merged" means that its twin was already held.
-        return Verdict("held" if is_new else "merged", entry, verdict.reason)
+        return replace(verdict, outcome="held" if is_new else "merged", entry=entry)
 
     def _cap_advice(self, verdict: Verdict) -> Problem | None:
-        if not verdict.entry or not is_about_a_cap(verdict.reason):
+        if not verdict.entry or not verdict.hold or verdict.hold.code is not HoldCode.CAP:
             return None
         live = self.repo.entries_of(verdict.entry.project)
         return Limits.configured(self._config).advice(verdict.entry, live, utc_day(time.time()))

@@ -1,22 +1,21 @@
 """The review queue: operations that were held. It is local, and never enters the repo."""
 
+import json
+import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-import msgspec
-
 from metadocs.base.database import Database
 from metadocs.base.paths import Paths
 from metadocs.base.text import utc_day
 from metadocs.entries.entry import Entry, Receipt
+from metadocs.entries.hold import Hold, HoldCode
 from metadocs.entries.ids import new_id, one_ending_in
 from metadocs.entries.proposal import Proposal, screened
 from metadocs.entries.similarity import Recurrence, are_twins, is_same_change, recurrence, strongest
 from metadocs.scanner import Scanner
-from metadocs.store.team import TEAM_REVIEW
-from metadocs.writing.limits import is_about_a_cap
 
 ARCHIVE_AFTER_DAYS = 30
 
@@ -42,7 +41,7 @@ CREATE INDEX held_by_path ON held (state, path)
 @dataclass(frozen=True)
 class Held:
     id: str
-    reason: str
+    hold: Hold
     proposal: Proposal
     # As it would be written. For a retirement, as it stood.
     entry: Entry
@@ -51,13 +50,13 @@ class Held:
     time: float
 
     @property
-    def is_for_a_cap(self) -> bool:
-        return is_about_a_cap(self.reason)
+    def reason(self) -> str:
+        return self.hold.text
 
     @property
     def may_be_archived(self) -> bool:
         """Not what waits only for room or for a team's review, nor the person's own edit."""
-        is_kept = self.is_for_a_cap or self.reason.endswith(TEAM_REVIEW)
+        is_kept = self.hold.code in (HoldCode.CAP, HoldCode.TEAM_REVIEW)
         return not is_kept and self.proposal.origin != "person"
 
 
@@ -77,18 +76,18 @@ class ReviewQueue(Database):
         finally:
             self._read = None
 
-    def hold(self, proposal: Proposal, entry: Entry, reason: str, target: Entry | None) -> bool:
+    def hold(self, proposal: Proposal, entry: Entry, hold: Hold, target: Entry | None) -> bool:
         """Whether the operation is new to the queue. Held twins collapse."""
         with self.transaction():
             claim = target.claim if target else None
             waiting = self.waiting(entry.path)
             if any(held.target_claim == claim and _same(held, proposal, entry) for held in waiting):
                 return False
-            new = Held(new_id(), reason, proposal, entry, claim, time.time())
+            new = Held(new_id(), hold, proposal, entry, claim, time.time())
             self.execute(
                 "INSERT INTO held VALUES (?, 'waiting', ?, ?, ?, ?, ?, ?)",
                 [
-                    *(new.id, new.time, reason, msgspec.json.encode(proposal).decode()),
+                    *(new.id, new.time, hold.text, _encoded(proposal, hold)),
                     *(entry.path, entry.raw, claim),
                 ],
             )
@@ -110,17 +109,7 @@ class ReviewQueue(Database):
             "ORDER BY time",
             [state, path],
         )
-        return [
-            Held(
-                row["id"],
-                row["reason"],
-                msgspec.json.decode(row["proposal"], type=Proposal),
-                Entry(row["path"], row["entry"]),
-                row["target_claim"],
-                row["time"],
-            )
-            for row in rows
-        ]
+        return list(map(_decoded, rows))
 
     def settle(self, held: Held, state: str) -> None:
         self.execute(
@@ -169,14 +158,13 @@ class ReviewQueue(Database):
 
     def scrub_if_rules_changed(self, scanner: Scanner) -> None:
         with self.once_for("scanner", scanner.fingerprint) as due:
-            for row in self.rows("SELECT * FROM held") if due else ():
-                proposal = screened(msgspec.json.decode(row["proposal"], type=Proposal), scanner)
+            if not due:
+                return
+            for held in self._select(None, None):
+                stored = _encoded(screened(held.proposal, scanner), held.hold)
                 self.execute(
                     "UPDATE held SET reason = ?, proposal = ?, entry = ? WHERE id = ?",
-                    [
-                        *(scanner.redact(row["reason"]), msgspec.json.encode(proposal).decode()),
-                        *(scanner.redact(row["entry"]), row["id"]),
-                    ],
+                    [scanner.redact(held.reason), stored, scanner.redact(held.entry.raw), held.id],
                 )
 
     def archive_old(self) -> int:
@@ -185,6 +173,22 @@ class ReviewQueue(Database):
         for held in old:
             self.settle(held, "archived")
         return len(old)
+
+
+def _encoded(proposal: Proposal, hold: Hold) -> str:
+    return json.dumps({**proposal.as_json(), "reason_code": hold.code}, ensure_ascii=False)
+
+
+def _decoded(row: sqlite3.Row) -> Held:
+    stored = json.loads(row["proposal"])
+    return Held(
+        row["id"],
+        Hold.from_stored(stored.get("reason_code"), row["reason"]),
+        Proposal.from_json(stored),
+        Entry(row["path"], row["entry"]),
+        row["target_claim"],
+        row["time"],
+    )
 
 
 def find_all(listed: Sequence[Held], typed_ids: Sequence[str]) -> list[Held]:

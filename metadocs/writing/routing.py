@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from metadocs.entries.entry import compose
+from metadocs.entries.hold import HoldCode
 from metadocs.entries.ids import derived_id
 from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import are_twins
@@ -26,13 +27,13 @@ def routed(memory: Memory, proposal: Proposal) -> tuple[Repo, Proposal]:
         # The team keeps its entry, and the person gets one of their own.
         key = derived_id(proposal.entry_id, proposal.date, *proposal.fields.values())
         fields = {**target.entry.fields, **proposal.fields}
-        hold = proposal.hold or (_TEAMMATES if memory.teammate(*target) else "")
-        return memory.home, replace(
-            proposal, operation="add", entry_id=key, fields=fields, hold=hold
-        )
+        own = replace(proposal, operation="add", entry_id=key, fields=fields)
+        if memory.teammate(*target):
+            own = own.held_for(HoldCode.COPIED, _TEAMMATES)
+        return memory.home, own
     if memory.repo_of(proposal.project) is not target.repo:
-        hold = "it would change a team's project that you only read"
-        return target.repo, replace(proposal, hold=proposal.hold or hold)
+        reason = "it would change a team's project that you only read"
+        return target.repo, proposal.held_for(HoldCode.PROTECTED, reason)
     return target.repo, proposal
 
 

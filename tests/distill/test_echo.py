@@ -55,7 +55,7 @@ def judged(user, assistant, quotes, text=REWORDED, given=GIVEN, time=200, sessio
     live = how.get("live", ENTRIES)
     kept = Echoes(turns, given, live, lambda: live).without_echo(proposal)
     if kept and kept.hold:
-        return kept.hold
+        return kept.hold.text
     return kept and [receipt.quote for receipt in kept.receipts]
 
 

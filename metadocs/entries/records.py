@@ -1,23 +1,16 @@
 """The small JSON files under `.metadocs/`."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
 
-import msgspec
-
+from metadocs.base import jsonfile
 from metadocs.base.errors import Failure
+from metadocs.base.jsonfile import Record
 from metadocs.entries import layout
 from metadocs.entries.entry import Entry
 from metadocs.entries.project import Project
 from metadocs.entries.similarity import Fingerprint, Recurrence, recurrence, strongest
-
-if TYPE_CHECKING:
-    from _typeshed import DataclassInstance
-
-Stored = TypeVar("Stored")
 
 
 @dataclass(frozen=True)
@@ -110,10 +103,10 @@ def project_path(project: Project) -> str:
     return f"{layout.PROJECTS}/{project.id}.json"
 
 
-def read(file: Path, shape: type[Stored]) -> Stored:
+def read(file: Path, shape: type[Record]) -> Record:
     try:
-        return msgspec.json.decode(file.read_bytes().decode("utf-8-sig"), type=shape)
-    except (ValueError, RecursionError) as error:
+        return jsonfile.decode(file.read_bytes(), shape)
+    except ValueError as error:
         raise damaged(file, str(error)) from None
 
 
@@ -121,10 +114,3 @@ def damaged(file: Path, cause: str) -> Failure:
     return Failure(
         "repo_record_damaged", f"Cannot read {file}: {cause}.", "Bring it back with `git restore`."
     )
-
-
-def encode(record: "DataclassInstance", over: bytes | None = None) -> bytes:
-    """One key to a line, for readable diffs. Keys in `over` that we do not know are kept."""
-    values = json.loads(over or b"{}") | asdict(record)
-    lines = (f'  "{key}": {json.dumps(value, default=sorted)}' for key, value in values.items())
-    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()

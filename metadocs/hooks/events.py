@@ -7,7 +7,7 @@ from metadocs.base.paths import Paths
 from metadocs.config import Config
 from metadocs.entries.wrapper_tags import BRIEF
 from metadocs.hooks.hosts import Answer, HookCall
-from metadocs.hooks.state import SessionState
+from metadocs.hooks.state import SessionState, remove_old, session_key, session_state
 from metadocs.recall import open_recall
 from metadocs.recall.served import record_served
 from metadocs.recall.wrapper import enclose, wrap
@@ -43,14 +43,14 @@ def answer(call: HookCall) -> Answer:
     if not config.repo:
         return Answer()
     handlers = {"session-start": _start, "prompt": _prompt, "stop": _stop, "session-end": _end}
-    with SessionState(paths, call) as session:
+    with session_state(paths, call) as session:
         found = handlers[call.event](call, session, paths, config)
     return found._replace(to_agent=record_served(paths, found.to_agent))
 
 
 def _start(call: HookCall, session: SessionState, paths: Paths, config: Config) -> Answer:
     # After a compaction the agent no longer has them.
-    session.shown.clear()
+    session.shown = ()
     with open_recall(paths, config) as recall:
         if recall.paused:
             return Answer()
@@ -67,7 +67,7 @@ def _prompt(call: HookCall, session: SessionState, paths: Paths, config: Config)
         prompt = prompt.rpartition("</hook_context>")[2]
     if len(prompt) > 2 * _PROMPT_CHARS:
         prompt = f"{prompt[:_PROMPT_CHARS]}\n{prompt[-_PROMPT_CHARS:]}"
-    _run_later(session, paths, config, config.quiet_minutes * 60, only_postpone=True)
+    _run_later(call, paths, config, config.quiet_minutes * 60, only_postpone=True)
     with open_recall(paths, config) as recall:
         paused = recall.paused
         bug = recall.known_error(prompt, recall.project_at(call.folder))
@@ -75,7 +75,7 @@ def _prompt(call: HookCall, session: SessionState, paths: Paths, config: Config)
     if _is_unheeded(session, paths, config) and not paused:
         parts.append(_advice(_NUDGE_AGENT))
     if bug and bug.id not in session.shown:
-        session.shown.append(bug.id)
+        session.shown += (bug.id,)
         parts.append(_advice(f"{_KNOWN_ERROR}\n{wrap(bug, _BUG_CHARS)}"))
     asked = not (paused or config.agents_read_only) and asks_to_remember(prompt)
     session.asked_at, session.told = last_write(paths, config.repo) if asked else None, False
@@ -84,8 +84,8 @@ def _prompt(call: HookCall, session: SessionState, paths: Paths, config: Config)
 
 def _stop(call: HookCall, session: SessionState, paths: Paths, config: Config) -> Answer:
     """To tell the agent now would restart its turn, so it is told with the next prompt."""
-    session.remove_old()
-    _run_later(session, paths, config, config.quiet_minutes * 60)
+    remove_old(paths)
+    _run_later(call, paths, config, config.quiet_minutes * 60)
     if session.told or not _is_unheeded(session, paths, config):
         return Answer()
     session.told = True
@@ -94,7 +94,7 @@ def _stop(call: HookCall, session: SessionState, paths: Paths, config: Config) -
 
 def _end(call: HookCall, session: SessionState, paths: Paths, config: Config) -> Answer:
     session.clear()
-    _run_later(session, paths, config, _FLUSH_SECONDS)
+    _run_later(call, paths, config, _FLUSH_SECONDS)
     return Answer()
 
 
@@ -103,12 +103,12 @@ def _is_unheeded(session: SessionState, paths: Paths, config: Config) -> bool:
 
 
 def _run_later(
-    session: SessionState, paths: Paths, config: Config, seconds: int, only_postpone: bool = False
+    call: HookCall, paths: Paths, config: Config, seconds: int, only_postpone: bool = False
 ) -> None:
-    if config.run_after_session and session.key:
+    if config.run_after_session and (key := session_key(call)):
         from metadocs.hooks import background
 
-        background.run_in(paths, session.key, seconds, only_postpone)
+        background.run_in(paths, key, seconds, only_postpone)
 
 
 def _advice(text: str) -> str:

@@ -7,14 +7,12 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-import msgspec
-
 from metadocs.base.errors import Failure
-from metadocs.base.files import read_if_present, try_lock, write_atomically
+from metadocs.base.files import try_lock, write_atomically
+from metadocs.base.jsonfile import JsonFile
 from metadocs.base.paths import Paths
 from metadocs.install.hosts import PARTS, TITLES, Target
 
-VERSION = 1
 _LOCK_SECONDS = 30
 
 
@@ -30,7 +28,7 @@ class InstalledFile:
 
 @dataclass
 class InstallRecord:
-    version: int = VERSION
+    version: int = 1
     # By path.
     files: dict[str, InstalledFile] = field(default_factory=dict)
     created_folders: list[str] = field(default_factory=list)
@@ -45,28 +43,22 @@ def backups_dir(paths: Paths) -> Path:
 
 
 def load(paths: Paths) -> InstallRecord:
-    file = paths.install_file
-    try:
-        record = msgspec.json.decode(read_if_present(file) or b"{}", type=InstallRecord)
-    except ValueError as error:
-        raise Failure(
-            "install_record_damaged",
-            f"Cannot read {file}: {error}.",
-            "Delete it and run `metadocs install` again. `--remove` works without it.",
-        ) from None
-    known = all(one.part in PARTS and one.agent in TITLES for one in record.files.values())
-    if record.version != VERSION or not known:
-        raise Failure(
-            "install_record_newer", f"{file} is from a newer metadocs.", "Upgrade metadocs."
-        )
+    record = _file(paths).read() or InstallRecord()
+    if not all(one.part in PARTS and one.agent in TITLES for one in record.files.values()):
+        raise _file(paths).newer()
     return record
 
 
 def save(paths: Paths, record: InstallRecord) -> None:
     if record.files:
-        write_atomically(paths.install_file, msgspec.json.format(msgspec.json.encode(record)))
+        _file(paths).write(record)
     else:
         paths.install_file.unlink(missing_ok=True)
+
+
+def _file(paths: Paths) -> JsonFile[InstallRecord]:
+    remedy = "Delete it and run `metadocs install` again. `--remove` works without it."
+    return JsonFile(paths.install_file, InstallRecord, "install_record", remedy)
 
 
 @contextmanager

@@ -2,13 +2,10 @@
 
 import time
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-
-import msgspec
 
 from metadocs import __version__
 from metadocs.base.errors import Failure, Problem
-from metadocs.base.files import read_if_present, write_atomically
+from metadocs.base.jsonfile import JsonFile
 from metadocs.base.paths import Paths
 from metadocs.base.text import utc_day
 from metadocs.config import Config
@@ -53,7 +50,7 @@ def offer(paths: Paths, config: Config, offered: Offered) -> None:
         )
     present = list(proposals.read_all(store))
     offered.warnings += [_invalid(store, one) for one in present if one.fault]
-    record, forgotten = _load(paths), Forgotten(store)
+    record, forgotten = _file(paths).read() or _Record(), Forgotten(store)
     done = record.offered.setdefault(str(store.root), [])
     ours = [one for one in present if _ENTRY_KEY in one.header]
     room = MOST_PENDING - sum(one.header.get("status") == "pending" for one in ours)
@@ -67,7 +64,7 @@ def offer(paths: Paths, config: Config, offered: Offered) -> None:
             offered.count += 1
             present.append(MeMdProposal("", preference.body, {"status": "pending"}))
             done.append(preference.entry_id)
-            write_atomically(_record_file(paths), msgspec.json.encode(record))
+            _file(paths).write(record)
             # Once it is accepted, agents read it at every start.
             note_served(paths.data_dir, preference.body)
 
@@ -112,20 +109,6 @@ def _invalid(store: MeMdStore, proposal: MeMdProposal) -> Problem:
     )
 
 
-def _record_file(paths: Paths) -> Path:
-    return paths.data_dir / "me-md.json"
-
-
-def _load(paths: Paths) -> _Record:
-    file = _record_file(paths)
-    try:
-        record = msgspec.json.decode(read_if_present(file) or b"{}", type=_Record)
-    except ValueError as error:
-        raise Failure(
-            "me_md_record_damaged",
-            f"Cannot read {file}: {error}.",
-            "Delete it. Proposals that you deleted may then be offered once more.",
-        ) from None
-    if record.version != 1:
-        raise Failure("me_md_record_newer", f"{file} is from a newer metadocs.", "Upgrade it.")
-    return record
+def _file(paths: Paths) -> JsonFile[_Record]:
+    remedy = "Delete it. Proposals that you deleted may then be offered once more."
+    return JsonFile(paths.data_dir / "me-md.json", _Record, "me_md_record", remedy)

@@ -1,12 +1,12 @@
 """Choosing a scheduler, and remembering what was installed."""
 
-import json
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Protocol
 
 from metadocs.base.errors import Failure
-from metadocs.base.files import make_private_dir, read_if_present, write_atomically
+from metadocs.base.files import make_private_dir, read_if_present
+from metadocs.base.jsonfile import JsonFile
 from metadocs.base.paths import Paths
 from metadocs.schedule.cron import Cron
 from metadocs.schedule.job import ScheduledJob
@@ -56,7 +56,7 @@ def enable(job: ScheduledJob) -> tuple[Schedule, list[str]]:
     schedule = Schedule(
         scheduler.name, job.daily_at, time.time(), job.argv[0], job.environment["PATH"]
     )
-    write_atomically(job.paths.schedule_file, json.dumps(asdict(schedule), indent=2).encode())
+    _file(job.paths).write(schedule)
     for other in SCHEDULERS.values():
         if other is not scheduler and other.is_installed():
             other.remove()
@@ -78,19 +78,16 @@ def disable(paths: Paths) -> list[str]:
 
 
 def installed(paths: Paths) -> Schedule | None:
-    stored = read_if_present(paths.schedule_file)
-    if stored is None:
+    if not (schedule := _file(paths).read()):
         return None
-    import msgspec
-
     try:
-        schedule = msgspec.json.decode(stored, type=Schedule)
         time.strptime(schedule.daily_at, "%H:%M")
         SCHEDULERS[schedule.scheduler]
     except (ValueError, KeyError) as error:
-        raise Failure(
-            "schedule_damaged",
-            f"Cannot read {paths.schedule_file}: {error}.",
-            "Run `metadocs enable` to write it again.",
-        ) from None
+        raise _file(paths).damaged(str(error)) from None
     return schedule
+
+
+def _file(paths: Paths) -> JsonFile[Schedule]:
+    remedy = "Run `metadocs enable` to write it again."
+    return JsonFile(paths.schedule_file, Schedule, "schedule", remedy)

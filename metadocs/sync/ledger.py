@@ -1,12 +1,9 @@
 """How a repo's last sync went. It is kept in `.git/metadocs/`, and may be deleted."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
-
-import msgspec
 
 from metadocs.base.errors import Problem
-from metadocs.base.files import read_if_present, write_atomically
+from metadocs.base.jsonfile import JsonFile
 from metadocs.store.git_repo import GitRepo
 
 
@@ -24,15 +21,12 @@ class SyncRecord:
 
 
 def last_sync(git_repo: GitRepo) -> SyncRecord:
-    try:
-        return msgspec.json.decode(read_if_present(_file(git_repo)) or b"{}", type=SyncRecord)
-    except ValueError:
-        return SyncRecord()
+    return _file(git_repo).read() or SyncRecord()
 
 
 def record_sync(git_repo: GitRepo, record: SyncRecord) -> None:
-    write_atomically(_file(git_repo), msgspec.json.encode(record))
+    _file(git_repo).write(record)
 
 
-def _file(git_repo: GitRepo) -> Path:
-    return git_repo.private_dir / "sync.json"
+def _file(git_repo: GitRepo) -> JsonFile[SyncRecord]:
+    return JsonFile(git_repo.private_dir / "sync.json", SyncRecord)

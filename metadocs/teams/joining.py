@@ -83,7 +83,7 @@ def agree(
     if team.member_name(owner) != member.name:
 
         def introduce(transaction: Transaction) -> None:
-            transaction.record(member.path, records.encode(member))
+            transaction.record(member.path, member)
             transaction.note("join", None)
 
         writer.edit(team, introduce)
@@ -139,7 +139,7 @@ def _found(draft: PendingClone, address: str, terms: Terms | None) -> TeamRecord
 def _record(writer: Writer, membership: Membership, verb: str) -> None:
     def change(transaction: Transaction) -> None:
         if membership not in memberships(writer.memory.home):
-            transaction.record(membership.path, records.encode(membership))
+            transaction.record(membership.path, membership)
             transaction.note(verb, None)
 
     writer.edit(writer.memory.home, change)

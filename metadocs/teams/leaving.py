@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 
 from metadocs.base.errors import Failure
-from metadocs.entries import records
 from metadocs.entries.entry import Entry
 from metadocs.entries.project import Project, counterpart, id_by_name, slug
 from metadocs.entries.similarity import are_twins
@@ -144,4 +143,4 @@ class _Homecoming:
                 transaction.bury(entry, "forgotten", stone.reason)
             else:
                 brought = replace(stone, project=place.id, file=f"{place.label}/{name}")
-                transaction.record(brought.path, records.encode(brought))
+                transaction.record(brought.path, brought)

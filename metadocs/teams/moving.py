@@ -48,7 +48,7 @@ def move_out(writer: Writer, team: TeamRepo, shown: dict[Project, list[Entry]]) 
             published = ((one, _publish(transaction, one, place, theirs, team)) for one in entries)
             gone += [(one, there) for one, there in published if there]
         readme = read_if_present(team.root / "README.md") or b""
-        transaction.record("README.md", team_readme.with_index(readme, team.team, recorded))
+        transaction.write("README.md", team_readme.with_index(readme, team.team, recorded))
         transaction.note("share", None)
         return gone
 
@@ -139,7 +139,7 @@ def _withdraw(writer: Writer, gone: list[_Move], vouch: bool) -> None:
                 transaction.rule_on(there, True)
         for path, left in transaction.documents.items():
             if left.text.strip() == layout.heading_for(path).strip():
-                transaction.record(path, None)
+                transaction.write(path, None)
         transaction.note("share", None)
 
     writer.edit(writer.memory.home, change)

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from metadocs.base import git
+from metadocs.base import git, jsonfile
 from metadocs.base.errors import Failure
 from metadocs.base.files import make_private_dir
-from metadocs.entries import layout, records
+from metadocs.entries import layout
 from metadocs.entries.records import RepoRecord
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.repo import Repo
@@ -32,7 +32,7 @@ def create_repo(root: Path) -> bool:
         wanted = {
             "README.md": layout.README.encode(),
             layout.USER_FILE: layout.heading_for(layout.USER_FILE).encode(),
-            layout.REPO_RECORD: records.encode(record),
+            layout.REPO_RECORD: jsonfile.encode(record),
         }
         files = {path: text for path, text in wanted.items() if not os.path.lexists(root / path)}
         committer.commit(files, commit_message("Start the memory", "person", [], ["init"]))
@@ -41,8 +41,8 @@ def create_repo(root: Path) -> bool:
 
 def create_team_repo(git_repo: GitRepo, team: TeamRecord, other_files: Mapping[str, bytes]) -> None:
     files = {
-        layout.REPO_RECORD: records.encode(RepoRecord(layout.FORMAT, role="team")),
-        layout.TEAM_RECORD: records.encode(team),
+        layout.REPO_RECORD: jsonfile.encode(RepoRecord(layout.FORMAT, role="team")),
+        layout.TEAM_RECORD: jsonfile.encode(team),
         **other_files,
     }
     with first_commit(git_repo) as committer:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from metadocs.base.errors import Failure
 from metadocs.base.text import one_line, shorten, utc_day
-from metadocs.entries import document, layout, records
+from metadocs.entries import document, layout
 from metadocs.entries.entry import Entry, Receipt, in_own_words
 from metadocs.entries.ids import new_id, one_ending_in
 from metadocs.entries.project import Project
@@ -195,7 +195,7 @@ def set_paused(writer: Writer, paused: bool) -> bool:
         now = time.time()
         pauses = [replace(one, end=one.end or now) for one in transaction.repo.pauses()]
         record = Pauses((*pauses, *([Pause(now)] if paused else [])))
-        transaction.record(layout.PAUSES, records.encode(record))
+        transaction.record(layout.PAUSES, record)
         transaction.note("pause" if paused else "resume", None)
         return True
 

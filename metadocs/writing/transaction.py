@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from metadocs.base import jsonfile
+from metadocs.base.files import read_if_present
 from metadocs.base.text import one_line, shorten, visible
 from metadocs.entries import layout, records
 from metadocs.entries.document import Document
@@ -98,7 +100,7 @@ class Transaction:
             pinned=pinned,
         )
         self.tombstones[entry.id] = stone
-        self.record(stone.path, records.encode(stone))
+        self.record(stone.path, stone)
         if pinned:
             self.pin(entry.id, False)
         elif state == "restored" and old and old.pinned:
@@ -106,21 +108,25 @@ class Transaction:
         self.note(_VERBS[state], entry, stone.reason)
 
     def pin(self, entry_id: str, pinned: bool) -> None:
-        self.record(layout.pin_path(entry_id), records.encode(Pin(entry_id)) if pinned else None)
+        self.record(layout.pin_path(entry_id), Pin(entry_id) if pinned else None)
 
     def pin_as_it_is(self, entry: Entry) -> None:
         """A pin that a teammate's later words do not inherit."""
         pin = Pin(entry.id, trust.pinned_text(entry))
-        self.record(layout.pin_path(entry.id), records.encode(pin))
+        self.record(layout.pin_path(entry.id), pin)
 
     def rule_on(self, entry: Entry, approved: bool) -> None:
         """Record the person's word on a team's entry that looks planted."""
         ruling = trust.Ruling(entry.id, trust.text_hash(entry), approved)
-        self.record(trust.ruling_path(entry), records.encode(ruling))
+        self.record(trust.ruling_path(entry), ruling)
         self.note("trust" if approved else "distrust", entry)
 
-    def record(self, path: str, content: bytes | None) -> None:
-        """Write a file under `.metadocs/`, or with None remove it."""
+    def record(self, path: str, record: object) -> None:
+        """Write a record under `.metadocs/`, or with None remove it."""
+        stored = read_if_present(self.repo.root / path) if record else None
+        self.write(path, jsonfile.encode(record, [stored]) if record else None)
+
+    def write(self, path: str, content: bytes | None) -> None:
         self._records[path] = content
 
     def note(self, verb: str, entry: Entry | None, reason: str = "") -> None:
@@ -136,8 +142,7 @@ class Transaction:
         known = next((one for one in self.repo.projects() if one.id == project.id), None)
         aliases = tuple(sorted({*project.aliases, *(known.aliases if known else ())}))
         if not known or known.aliases != aliases:
-            stored = (self.repo.root / path).read_bytes() if known else None
-            self.record(path, records.encode(replace(project, aliases=aliases), over=stored))
+            self.record(path, replace(project, aliases=aliases))
 
     def document(self, path: str) -> Document:
         if path not in self._originals:

@@ -282,3 +282,13 @@ def test_an_inverse_commit_is_a_revert_under_any_message(world, bug, change, out
     world.git("commit", "-qm", "That was wrong")
     assert learn(world, change)[outcome]
     assert world.titles() == [BUG_TITLE]
+
+
+def test_pause_and_resume_keep_the_keys_of_a_later_release(world):
+    file = world.repo / ".metadocs/pauses.json"
+    file.write_text('{"why": "travel", "pauses": [{"start": 1.0, "end": 2.0, "by": "laptop"}]}')
+    world.cli("pause")
+    world.cli("resume")
+    stored = json.loads(file.read_text())
+    assert (stored["why"], len(stored["pauses"])) == ("travel", 2)
+    assert stored["pauses"][0] == {"start": 1.0, "end": 2.0, "by": "laptop"}

@@ -12,7 +12,7 @@ from metadocs.entries.records import Pauses
 from metadocs.store.team import Membership, TeamRecord
 from metadocs.sync.merge.documents import Merged, merge_documents
 from metadocs.sync.merge.labels import projects_in, with_agreed_projects
-from metadocs.sync.merge.screening import decoded, screened
+from metadocs.sync.merge.screening import decoded, encoded, screened
 from metadocs.sync.merge.sides import Sides
 from metadocs.sync.team_readme import with_index, without_rows
 from metadocs.sync.tree import File, Tree
@@ -68,7 +68,7 @@ def _merged_pauses(files: Sides[File | None]) -> File:
         for pause in record.pauses:
             ends[pause.start] = max(filter(None, (ends.get(pause.start), pause.end)), default=None)
     pauses = tuple(records.Pause(start, ends[start]) for start in sorted(ends))
-    return File(records.encode(Pauses(pauses)))
+    return encoded(Pauses(pauses), [files.local, files.remote])
 
 
 def _merged_membership(files: Sides[File | None]) -> File | None:
@@ -82,7 +82,7 @@ def _merged_membership(files: Sides[File | None]) -> File | None:
         quotes=local.quotes and remote.quotes,
         review=local.review or remote.review,
     )
-    return File(records.encode(both))
+    return encoded(both, [files.local, files.remote])
 
 
 def _without_blockers(tree: Tree) -> Tree:

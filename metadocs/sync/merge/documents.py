@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from metadocs.base.errors import Failure
-from metadocs.entries import document, layout, records
+from metadocs.entries import document, layout
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
 from metadocs.entries.records import Tombstone
@@ -12,7 +12,7 @@ from metadocs.sync.merge.fate import Fate, decide
 from metadocs.sync.merge.fields import changed_by_person
 from metadocs.sync.merge.labels import projects_in
 from metadocs.sync.merge.mending import conflict_sides, mended
-from metadocs.sync.merge.screening import decoded
+from metadocs.sync.merge.screening import decoded, encoded
 from metadocs.sync.merge.sides import Sides
 from metadocs.sync.merge.stories import folded
 from metadocs.sync.tree import File, Tree
@@ -209,6 +209,6 @@ def _note(
     elif local and not fate.entry and fate.stone:
         result.forgotten.append((local, fate.stone))
     stored = (one for one in (files.all if files else ()) if decoded(one, Tombstone) == fate.stone)
-    file = next(stored, File(records.encode(fate.stone))) if fate.stone else None
+    file = next(stored, encoded(fate.stone, files.all if files else ())) if fate.stone else None
     if files or file:
         result.files[f"{layout.TOMBSTONES}/{key}.json"] = file

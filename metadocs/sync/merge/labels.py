@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from metadocs.base import jsonfile
 from metadocs.entries import document, layout, records
 from metadocs.entries.project import Project, counterpart, free_label, slug
 from metadocs.entries.records import Tombstone
-from metadocs.sync.merge.screening import decoded
+from metadocs.sync.merge.screening import decoded, encoded
 from metadocs.sync.merge.sides import Sides
 from metadocs.sync.tree import File, Tree
 
@@ -73,7 +74,7 @@ def _renamed(tree: Tree, known: dict[str, Project], agreed: dict[str, Project]) 
     for old, new in changed.items():
         stored = stays.pop(records.project_path(old), None)
         kept = stored.content if stored else None
-        moves[records.project_path(new)] = File(records.encode(new, over=kept))
+        moves[records.project_path(new)] = File(jsonfile.encode(new, [kept]))
     return _joined(stays, moves)
 
 
@@ -103,4 +104,4 @@ def _following(file: File, labels: dict[str, str], ids: dict[str, str]) -> File:
     folder, _, name = stone.file.partition("/")
     project = ids.get(stone.project) or labels.get(stone.project) or stone.project
     new = replace(stone, project=project, file=f"{labels.get(folder, folder)}/{name}")
-    return file if new == stone else File(records.encode(new, over=file.content))
+    return file if new == stone else encoded(new, [file])

@@ -2,17 +2,15 @@
 
 import re
 import unicodedata
-from typing import TypeVar
+from collections.abc import Iterable
 
-import msgspec
-
+from metadocs.base import jsonfile
+from metadocs.base.jsonfile import Record
 from metadocs.entries import layout
 from metadocs.entries.project import Project, slug
 from metadocs.entries.records import Pauses, RepoRecord, Tombstone
 from metadocs.store.team import Member, Membership, TeamRecord
 from metadocs.sync.tree import File, Tree
-
-Record = TypeVar("Record")
 
 # With room for the scratch name that a file is written under.
 _LONGEST_NAME = 240
@@ -54,9 +52,13 @@ def screened(tree: Tree, local: Tree, instead: Tree, is_team: bool) -> tuple[Tre
 
 def decoded(file: File | None, shape: type[Record]) -> Record | None:
     try:
-        return msgspec.json.decode(file.content.decode("utf-8-sig"), type=shape) if file else None
-    except (ValueError, RecursionError):
+        return jsonfile.decode(file.content, shape) if file else None
+    except ValueError:
         return None
+
+
+def encoded(record: object, over: Iterable[File | None]) -> File:
+    return File(jsonfile.encode(record, [file and file.content for file in over]))
 
 
 def _is_fit(path: str, file: File) -> bool:

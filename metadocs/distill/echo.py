@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import chain
 
+from metadocs.base.language import clauses, is_negated
 from metadocs.distill.dialogue import Turn
 from metadocs.distill.receipts import occurs_in
 from metadocs.entries.entry import END_CHARS, Entry, Receipt
@@ -38,7 +39,6 @@ _FEWEST_TOLD_WORDS = 5
 _ONLY_ECHOES = "its receipts fail: they only repeat what an agent recalled"
 _NEARLY_AN_ECHO = "its receipts differ in only a word or two from what an agent recalled"
 
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n")
 _LITERAL = re.compile(r"`[^`]+`|\S*[0-9]\S*[0-9]\S*|\S+[/_]\S+")
 # What recall says about an entry, and not what the entry says.
 _ID_OR_DATE = re.compile(r"\b(?:[0-9A-Z]{26}|(?=[A-Z]*[0-9])[0-9A-Z]{8}|\d{4}-\d\d-\d\d)\b")
@@ -48,7 +48,6 @@ _CHANGE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _OBJECTION = re.compile(r"\b(?:no|not|never|always|stop|forget|drop)\b|n['’]t\b", re.IGNORECASE)
-_NEGATION = re.compile(r"\b(?:not|never|cannot)\b|n['’]t\b", re.IGNORECASE)
 _QUESTION = re.compile(
     r"[?？]\W*$|^\W*(?:please )?(?:what|why|how|remind me|tell me|show me|recall|look up)\b",
     re.IGNORECASE,
@@ -168,8 +167,8 @@ class Echoes:
 
     def _may_change(self, target: Entry, passage: str, proposal: Proposal, proposed: Words) -> bool:
         """As with "bun" for "pnpm", or a "not". A model that keeps to what was said means it."""
-        if _NEGATION.search(passage) and not _NEGATION.search(f"{target.title}\n{target.body}"):
-            says_not = _NEGATION.search("\n".join(proposal.fields.values()))
+        if is_negated(passage) and not is_negated(f"{target.title}\n{target.body}"):
+            says_not = is_negated("\n".join(proposal.fields.values()))
             is_its_own = len(words_of(passage) & words_of(target.body)) >= _FEWEST_REPEATED_WORDS
             if is_its_own and (says_not or proposal.operation == "retire"):
                 return True
@@ -218,7 +217,7 @@ class Echoes:
         """Whether the quoted turns have a new literal of the proposal, or much of its story."""
         told: set[int] = set()
         for turn in {turn for one in proposal.receipts for turn in self._holders(one)}:
-            for sentence in _SENTENCE_END.split(turn.text) if turn.is_new else ():
+            for sentence in clauses(turn.text) if turn.is_new else ():
                 if _asks(turn, sentence):
                     continue
                 if self._has_new_literal(sentence, proposed):
@@ -287,7 +286,7 @@ class _Texts:
             }
         return {
             text
-            for words in map(_own_words, _SENTENCE_END.split(turn.text))
+            for words in map(_own_words, clauses(turn.text))
             for text, shared in self._sharing(words, min(len(words), _FEWEST_REPEATED_WORDS))
             if shared >= max(_REPEATED * min(len(words), len(text.words)), _FEWEST_REPEATED_WORDS)
             or (shared == len(words) and words == text.words - _LEAD_IN)
@@ -359,4 +358,4 @@ def _is_short_objection(passage: str) -> bool:
 
 def _passage(turn: Turn, quote: str) -> str:
     """The sentence that holds a quote, or the quote if it runs over several."""
-    return next((one for one in _SENTENCE_END.split(turn.text) if occurs_in(quote, one)), quote)
+    return next((one for one in clauses(turn.text) if occurs_in(quote, one)), quote)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from metadocs.base.language import UNSPACED
 from metadocs.base.text import blocks, one_line
 from metadocs.distill.dialogue import Turn
 from metadocs.distill.protocol import Quote
@@ -18,7 +19,8 @@ _IGNORED = re.compile(r"[\s*_`~]+")
 _QUOTE_MARKS = str.maketrans(dict.fromkeys("'‘’‚“”„«»", '"'))
 # Chinese and Japanese put no space around a command, so a word also ends where its script does.
 _WORD = re.compile(r"[a-z0-9_]+|[^\W\x00-\x7f]")
-_UNSPACED = re.compile(r"[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]+")
+# With the punctuation of those scripts.
+_UNSPACED = re.compile(f"[{UNSPACED}\u3000-\u33ff\uff00-\uffef]+")
 _PLACEHOLDER = re.compile(r"\w{0,20}<[^\s<>|;&][^<>|;&\n]{0,60}>\w*")
 _CODE_SPAN = re.compile(r"`+([^`]+)`+")
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,15}://([\w.-]*)\S*")

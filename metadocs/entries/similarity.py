@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from metadocs.entries.words import content_words
+from metadocs.base.language import NEGATION, content_words
 
 # The share of words that twins have in common.
 _ALIKE = 0.65
@@ -25,7 +25,6 @@ _RETOLD = 0.4
 _SAME_CHANGE = 0.5
 _PHRASE_WORDS = 4
 _SKETCH_BITS = 1024
-_NEGATION = re.compile(r"\b(?:never|not|no|avoid|stop|without)\b|n['’]t\b", re.IGNORECASE)
 _CONTRAST = re.compile(r"\b(?:over|not|instead|than|to|vs|before|after|from)\b", re.IGNORECASE)
 
 # Whether something that the person removed is coming back. What only may be is held.
@@ -71,8 +70,8 @@ def fingerprint(
         subject=_hashes(word for word in title_words if word in repeated or _has_digit(word)),
         numbers=_hashes(filter(_has_digit, every)),
         evidence=_hashes(phrase for words in verbatim for phrase in _phrases(words)),
-        negated=bool(_NEGATION.search(title) or _NEGATION.search(re.split(r"\. |\n", body)[0])),
-        quotes_negated=any(map(_NEGATION.search, quotes)),
+        negated=bool(NEGATION.search(title) or NEGATION.search(re.split(r"\. |\n", body)[0])),
+        quotes_negated=any(map(NEGATION.search, quotes)),
         contrasts=bool(_CONTRAST.search(title)),
         draft=draft,
     )
@@ -153,15 +152,15 @@ def is_same_change(
     first, second = _news(before, one), _news(before, other)
     if not first and not second:
         return {**before, **one} == {**before, **other}
-    if any(_has_digit(word) or _NEGATION.fullmatch(word) for word in first ^ second):
+    if any(_has_digit(word) or NEGATION.fullmatch(word) for word in first ^ second):
         return False
     return len(first & second) >= _SAME_CHANGE * len(first | second)
 
 
 def _news(before: Mapping[str, str], fields: Mapping[str, str]) -> set[str]:
     def words(text: str) -> set[str]:
-        return set(content_words(_NEGATION.sub(" ", text))) | (
-            {"not"} if _NEGATION.search(text) else set()
+        return set(content_words(NEGATION.sub(" ", text))) | (
+            {"not"} if NEGATION.search(text) else set()
         )
 
     return {

@@ -1,10 +1,10 @@
 """From what an agent gives to `remember`, to the fields of an entry."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from metadocs.base.errors import Failure
+from metadocs.base.language import up_to_full_stop
 from metadocs.base.text import one_line, shorten, visible
 from metadocs.entries.kinds import KINDS
 from metadocs.index.privacy import without_private
@@ -15,8 +15,6 @@ MAX_CHARS = 20_000
 _TITLE_CHARS = 80
 _GIVEN_TITLE_CHARS = 200
 _SHORTEST_REASON_BYTES = 12
-# Not the full stop of "e.g." or "1.".
-_SENTENCE_END = re.compile(r"\n|。|(?<!\b\w)(?<!\bvs)(?<!\betc)\. ")
 _TEXT_FIELD = {
     "note": "text",
     "bug": "symptom",
@@ -106,5 +104,5 @@ def _title(given: str, text: str, scanner: Scanner) -> str:
     # Redacted before it is cut, since half of a secret would not be found.
     if given:
         return given if scanner.find(given) else shorten(given, _GIVEN_TITLE_CHARS)
-    first = _SENTENCE_END.split(scanner.redact(text))[0].rstrip(".")
+    first = up_to_full_stop(scanner.redact(text))
     return shorten(one_line(first), _TITLE_CHARS) or "Note"

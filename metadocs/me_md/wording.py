@@ -1,13 +1,11 @@
 """Which entries are preferences to offer, and in what words."""
 
-import re
 from dataclasses import dataclass
 
+from metadocs.base.language import content_words, is_negated
 from metadocs.base.text import visible
 from metadocs.entries.entry import Entry
-from metadocs.entries.words import content_words
 
-_NEGATION = re.compile(r"(?i)\b(?:no|not|never|nor|without|avoid|stop|dont)\b|n['’]t\b")
 # How much of an entry's wording a quote must have to stand in for it.
 _STANDS_ALONE = 2 / 3
 _SAME_THING = 0.8
@@ -53,6 +51,6 @@ def says_the_same(one: str, other: str) -> bool:
 def _share(text: str, other: str) -> float:
     """How much of the text's meaning is in the other: none, if only one of them is negated."""
     words = set(content_words(text))
-    if not words or bool(_NEGATION.search(text)) != bool(_NEGATION.search(other)):
+    if not words or is_negated(text) != is_negated(other):
         return 0
     return len(words.intersection(content_words(other))) / len(words)

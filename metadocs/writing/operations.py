@@ -1,11 +1,11 @@
 """What the person does to the memory. Nothing of theirs is held, but the writer's gates apply."""
 
-import re
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from metadocs.base.errors import Failure
+from metadocs.base.language import up_to_full_stop
 from metadocs.base.text import one_line, shorten, utc_day
 from metadocs.entries import document, layout
 from metadocs.entries.entry import Entry, Receipt, in_own_words
@@ -18,11 +18,6 @@ from metadocs.writing.transaction import Transaction
 from metadocs.writing.writer import Writer
 
 _TITLE_CHARS = 80
-# A full stop, but not that of "e.g.", "U.S." or "etc.".
-_SENTENCE_END = re.compile(
-    r"(?<!\b[a-z]\.[a-z])(?<!\b(?:vs|cf|mr|ms|dr))(?<!\b(?:etc|mrs))(?<!\bapprox)\.+(?:\s|$)",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -50,7 +45,7 @@ def remember(writer: Writer, note: Note, project: Project | None) -> tuple[Entry
             "date": utc_day(time.time()),
             "expires": note.expires or "",
         }
-        first_line = _SENTENCE_END.split(note.text.strip().partition("\n")[0])[0]
+        first_line = up_to_full_stop(note.text.strip())
         title = one_line(note.title or "") or shorten(one_line(first_line), _TITLE_CHARS) or "Note"
         entry = transaction.fitted(in_own_words(path, meta, title, note.text, ",".join(note.tags)))
         for other in transaction.document(path).entries.values():

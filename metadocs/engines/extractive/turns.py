@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from metadocs.base import language
 from metadocs.base.markers import MARKER
 from metadocs.base.text import blocks
 
 _LONGEST_SENTENCE = 400
 _BULLET = re.compile(r"\s*(?:[-*+]|[0-9]+[.)])\s+")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\.\.\.)\s+")
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def phrases(pattern: str) -> re.Pattern[str]:
 def _split_outside_code(line: str) -> list[str]:
     sentences: list[str] = []
     in_code = False
-    for part in _SENTENCE_END.split(line):
+    for part in filter(None, language.sentences(line)):
         if in_code and len(sentences[-1]) <= _LONGEST_SENTENCE:
             sentences[-1] += " " + part
         else:

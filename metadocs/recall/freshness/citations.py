@@ -4,6 +4,7 @@ import re
 import time
 from typing import NamedTuple
 
+from metadocs.base.language import clauses
 from metadocs.base.text import start_of_day
 from metadocs.recall.search.terms import spaced
 
@@ -13,7 +14,6 @@ _NAME = re.compile(r"(?:[\w.@+~/\[\]-]|(?<=/)\([\w.-]+\)(?=/))+")
 _SPACED_PATH = re.compile(r"`([\w.-]+/[\w./ -]{1,99} [\w./-]{1,99}\.\w{1,8})`")
 _FILE = re.compile(r".*[^/]/.*|.*\.[A-Za-z]\w{0,11}|\w*(?:Docker|Make|Just|Proc|Gem|Rake)file")
 _COMMIT = re.compile(r"(?<![\w/.#-])[0-9a-f]{7,40}(?![\w/-])")
-_SENTENCE_END = re.compile(r"(?<=[.;!?])\s+|[\n。；！？]")
 _REMOVAL = re.compile(
     r"(?i)\b(?:remov|delet|renam|replac|drop|moved|no longer|instead of|used to)"
     "|删除|删掉|移除|重命名|替换|削除|廃止|置き換|移動|移动"
@@ -38,7 +38,7 @@ class Citation(NamedTuple):
 
 def in_text(text: str) -> list[Citation]:
     found: dict[tuple[str, bool], bool] = {}
-    for sentence in _SENTENCE_END.split(_URL.sub("", text)):
+    for sentence in clauses(_URL.sub("", text)):
         # Chinese and Japanese put no space around a name, but may also be a part of it.
         both = sentence if sentence.isascii() else f"{spaced(sentence)}\n{sentence}"
         names = (_trimmed(name) for name in (*_SPACED_PATH.findall(both), *_NAME.findall(both)))

@@ -1,14 +1,13 @@
 """Words that say nothing about what a query is after."""
 
+from metadocs.base import language
+
 _ENGLISH = """
-a about after again all also am an and any anything are aren as at be because been before being
-best but by can cannot could couldn did didn do does doesn doing don each ever for from get gets
-getting go going good got had has hasn have having he her here him his how i if in into is isn it
-its just keep know let like look looks may me might mine more most much must my need no nor not
-now of off ok okay on once one only onto or our ours out over please really shall she should so
-some someone something still such tell than thanks that the their them then there these they thing
-things this those to too up upon us use used using versus very via vs want was wasn way we were
-what when where whether which while who whom whose why will with without won would yes you your
+again am anything aren being best cannot couldn didn doesn doing don ever gets getting go going
+good hasn having he her here him his isn keep know let like look looks may might mine most much
+must need nor off ok okay onto ours over please really shall she someone something still such tell
+thanks thing things upon use used using versus via vs want wasn way whether whom whose without won
+yes
 """
 # Spanish, Portuguese, French, Italian and German, less those that are also terms of the trade.
 _OTHERS = """
@@ -19,4 +18,4 @@ wie wir wo zu
 """
 _CHINESE = "什么 为什 怎么 如何 我们 这个 那个 一个 可以 是否 哪里 在哪 的是 么办 解决 请问"
 
-FILLER = frozenset(f"{_ENGLISH} {_OTHERS} {_CHINESE}".split())
+FILLER = language.FILLER | frozenset(f"{_ENGLISH} {_OTHERS} {_CHINESE}".split())

@@ -4,16 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where words run together or take particles.
-_UNSPACED = (
-    (0x0E00, 0x0EFF),
-    (0x1000, 0x109F),
-    (0x1780, 0x17FF),
-    (0x3040, 0x30FF),
-    (0x3400, 0x9FFF),
-    (0xAC00, 0xD7AF),
-    (0x20000, 0x323AF),
-)
+from metadocs.base.language import UNSPACED
+
 _TOKEN = re.compile(r"[^\W_]+(?:[_-]+[^\W_]+)*")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
 _ESCAPE = re.compile(r"\x1b\[[0-9;]*m|['’](?:s|t|re|ve|ll|d|m)\b")
@@ -73,7 +65,8 @@ def indexed(text: str) -> str:
 
 
 def is_unspaced(character: str) -> bool:
-    return character >= "\u0e00" and any(low <= ord(character) <= high for low, high in _UNSPACED)
+    # The pattern is slow to compile, so it waits for the first letter that may need it.
+    return character >= "\u0e00" and bool(re.match(f"[{UNSPACED}]", character))
 
 
 def _is_accent(character: str) -> bool:

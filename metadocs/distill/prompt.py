@@ -11,6 +11,7 @@ from metadocs.distill.dialogue import Turn
 from metadocs.distill.grammar import reply_grammar
 from metadocs.engines import Prompt
 from metadocs.entries.entry import Entry
+from metadocs.entries.kinds import KINDS
 from metadocs.entries.project import Project
 from metadocs.scanner import Scanner
 
@@ -28,7 +29,7 @@ class Request:
 
 
 def instructions(topics: Sequence[str]) -> str:
-    return render("prompts", "instructions.md.j2", topics=topics)
+    return render("prompts", "instructions.md.j2", kinds=KINDS, topics=topics)
 
 
 def build_request(

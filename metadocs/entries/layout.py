@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from metadocs.entries.kinds import KINDS
+from metadocs.entries.kinds import KINDS, PROJECT_KINDS
 
 FORMAT = 1
-USER_FILE = "USER.md"
+USER_FILE = KINDS["user"].file
 TOPICS = "topics"
 REPO_RECORD = ".metadocs/repo.json"
 PROJECTS = ".metadocs/projects"
@@ -18,21 +18,23 @@ TEAM_RECORD = ".metadocs/team.json"
 MEMBERS = ".metadocs/members"
 RECORD_FOLDERS = (PROJECTS, TOMBSTONES, PINS, TEAMS, APPROVED, MEMBERS)
 _PERSONAL = tuple(f"{one.lower()}/" for one in (USER_FILE, TOPICS, PINS, PAUSES, TEAMS, APPROVED))
-PROJECT_FILES = {kind.file: name for name, kind in KINDS.items() if kind.file != USER_FILE}
+PROJECT_FILES = {kind.file: name for name, kind in PROJECT_KINDS.items()}
 
-README = """\
+
+def readme_rows(folder: str) -> str:
+    return "\n".join(f"| `{folder}{one.file}` | {one.holds} |" for one in PROJECT_KINDS.values())
+
+
+README = f"""\
 # Memory
 
 What was worked out in coding-agent sessions, kept as short entries by metadocs.
 
 | File | Holds |
 |---|---|
-| `USER.md` | Where the owner's information lives, and standing preferences |
+| `{USER_FILE}` | {KINDS["user"].holds} |
 | `topics/<name>.md` | Personal notes on one subject |
-| `<project>/bugs.md` | Bugs that were fixed: symptom, cause, fix and proof |
-| `<project>/actions.md` | Procedures that worked |
-| `<project>/decisions.md` | What was decided, why, and what was rejected |
-| `<project>/notes.md` | Rules, gotchas, facts, snippets and open threads |
+{readme_rows("<project>/")}
 
 **For people.** Each `##` heading is one entry. Edit, add or delete entries as you like. A model
 never overwrites your edit, and does not bring back what you deleted.

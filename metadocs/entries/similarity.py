@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Literal
 
 from metadocs.base.language import NEGATION, content_words
+from metadocs.entries.kinds import KINDS
 
 # The share of words that twins have in common.
 _ALIKE = 0.65
@@ -64,7 +65,7 @@ def fingerprint(
     every = {*title_words, *body_words} or {title + body}
     verbatim = [*quoted, body_words] if draft else quoted
     return Fingerprint(
-        family="choice" if kind in ("decision", "note") else kind,
+        family=KINDS[kind].family if kind in KINDS else kind,
         title=tuple(map(_hash, title_words)),
         words=_hashes(every),
         subject=_hashes(word for word in title_words if word in repeated or _has_digit(word)),

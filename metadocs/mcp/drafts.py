@@ -15,13 +15,6 @@ MAX_CHARS = 20_000
 _TITLE_CHARS = 80
 _GIVEN_TITLE_CHARS = 200
 _SHORTEST_REASON_BYTES = 12
-_TEXT_FIELD = {
-    "note": "text",
-    "bug": "symptom",
-    "action": "steps",
-    "decision": "decided",
-    "user": "where",
-}
 
 
 @dataclass(frozen=True)
@@ -61,7 +54,7 @@ class AgentNote:
         stray = (f"{name.capitalize()}: {one}" for name, one in details.items() if name not in own)
         fields = {
             "title": _title(one_line(cleaned(self.title)), text, scanner),
-            _TEXT_FIELD[self.kind]: "\n\n".join([text, *stray]),
+            KINDS[self.kind].main_field: "\n\n".join([text, *stray]),
             "tags": ", ".join(map(cleaned, self.tags)),
             **({"proof": "Not stated."} if self.kind == "bug" else {}),
             **{name: value for name, value in details.items() if name in own},

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
@@ -16,6 +16,7 @@ from metadocs.base.engine_call import is_inside_an_engine_call
 from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths
 from metadocs.diagnostics.failures import report
+from metadocs.entries.kinds import KINDS
 from metadocs.mcp import reading, writing
 from metadocs.mcp.drafts import AgentNote
 from metadocs.writing.agent_activity import SUBAGENT_REFUSED
@@ -35,7 +36,10 @@ _WRITING = (
 )
 _WRITES = ("remember", "forget")
 
-_Kind = Literal["note", "bug", "action", "decision", "user"]
+if TYPE_CHECKING:
+    _Kind = _KindOrAny = str
+else:
+    _Kind, _KindOrAny = Literal[*KINDS], Literal["any", *KINDS]
 _Project = Annotated[
     str, Field(description="A project's name, or its folder's absolute path. Default: this one.")
 ]
@@ -72,7 +76,7 @@ class MemoryServer(MCPServer):
             str,
             _about("A name: search only that project. An absolute path: put that project first."),
         ] = "",
-        kind: Literal["any", _Kind] = "any",
+        kind: _KindOrAny = "any",
         max_tokens: Annotated[int, _about("The answer's budget.")] = reading.DEFAULT_TOKENS,
     ) -> str:
         """Search the memory of earlier sessions. Gives the best entries, this project's first,

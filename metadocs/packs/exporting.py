@@ -17,7 +17,7 @@ from metadocs.base.text import visible
 from metadocs.entries import layout, markdown
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry, Receipt, newest_receipts
-from metadocs.entries.kinds import CHOICES
+from metadocs.entries.kinds import CHOICES, PROJECT_KINDS
 from metadocs.entries.local_paths import LocalPaths
 from metadocs.entries.project import Project, counterpart
 from metadocs.packs import format, reader
@@ -103,7 +103,7 @@ class Exporter:
         note_type = entry.meta.get("type")
         return PackedEntry(
             id=entry.id,
-            kind=entry.kind if entry.kind in format.KINDS else layout.default_kind(entry.path),
+            kind=entry.kind if entry.kind in PROJECT_KINDS else layout.default_kind(entry.path),
             title=self._shareable(entry.title).strip() or "Untitled",
             body=self._shareable(entry.body),
             type=note_type if note_type in CHOICES["type"] else None,

@@ -18,8 +18,6 @@ MAX_LINE_BYTES = 256 * 2**10
 MAX_ENTRIES = 5_000
 MAX_ALIASES = 32
 
-# No `user`: that kind is personal.
-KINDS = ("bug", "action", "decision", "note")
 AGENT = r"\A[a-z][a-z0-9_-]{0,31}\Z"
 ALIAS = r"\A(?:remote:[^\s/#]{1,255}/[^\s]{1,512}|root:[0-9a-f]{40,64})\Z"
 

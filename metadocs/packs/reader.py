@@ -10,9 +10,9 @@ import msgspec
 
 from metadocs.base.errors import Failure
 from metadocs.base.text import counted, visible
+from metadocs.entries.kinds import PROJECT_KINDS
 from metadocs.packs.format import (
     FORMAT,
-    KINDS,
     MAX_ENTRIES,
     MAX_FILE_BYTES,
     MAX_LINE_BYTES,
@@ -118,8 +118,8 @@ def _header(number: int, line: str) -> Header:
 
 def _entry(number: int, line: str) -> PackedEntry:
     entry = _decoded(number, line, PackedEntry)
-    if entry.kind not in KINDS:
-        raise Refusal(number, f"its `kind` is not one of {', '.join(KINDS)}")
+    if entry.kind not in PROJECT_KINDS:
+        raise Refusal(number, f"its `kind` is not one of {', '.join(PROJECT_KINDS)}")
     if not visible(entry.title).strip():
         raise Refusal(number, "its `title` is blank")
     return entry

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
+from metadocs.entries.layout import readme_rows
 from metadocs.entries.markdown import escape_line
 from metadocs.entries.project import Project, slug
 from metadocs.store.team import TeamRecord
@@ -26,10 +27,7 @@ What this team has worked out with its coding agents, kept as short entries by m
 
 | In a project's folder | Holds |
 |---|---|
-| `bugs.md` | Bugs that were fixed: symptom, cause, fix and proof |
-| `actions.md` | Procedures that worked |
-| `decisions.md` | What was decided, why, and what was rejected |
-| `notes.md` | Rules, gotchas, facts, snippets and open threads |
+{kinds}
 
 **For people.** Each `##` heading is one entry. Edit, add or delete entries as you like. To give
 them to your agents, and to add your own, run `metadocs join` with this repo's address.
@@ -49,7 +47,7 @@ def with_index(readme: bytes, team: TeamRecord, projects: Iterable[Project]) -> 
     elif text.strip():
         text = f"{text.rstrip()}\n\n## Projects\n\n{index}\n"
     else:
-        text = _TEXT.format(name=escape_line(slug(team.name)), index=index)
+        text = _TEXT.format(name=escape_line(slug(team.name)), index=index, kinds=readme_rows(""))
     return text.encode(errors="surrogateescape")
 
 

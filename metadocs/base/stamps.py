@@ -1,4 +1,4 @@
-"""Telling by `stat` alone whether the repos have changed."""
+"""Telling by `stat` alone whether a file has changed, or anything in the repos."""
 
 import os
 import time
@@ -13,6 +13,26 @@ _RECORDS = ".metadocs"
 _SWITCHES = (f"{_RECORDS}/pins/", f"{_RECORDS}/pauses.json")
 _TICK_NS = 20_000_000
 _SECOND_NS = 1_000_000_000
+
+
+class FileStamp(NamedTuple):
+    inode: int
+    size: int
+    modified_ns: int
+    # No program can set this one back.
+    changed_ns: int
+
+    @classmethod
+    def of(cls, info: os.stat_result) -> "FileStamp":
+        return cls(info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns)
+
+    def __str__(self) -> str:
+        return " {} {} {} {}".format(*self)
+
+    @property
+    def written(self) -> str:
+        """For other programs' files, where a backup or a `chmod` must not count as a change."""
+        return f"{self.size}:{self.modified_ns}"
 
 
 class Stamps(NamedTuple):
@@ -39,23 +59,22 @@ def take(roots: Iterable[Path], salt: str) -> Stamps:
         for path, info in _files(root, ""):
             newest = max(newest, info.st_ctime_ns)
             if not path.startswith(f"{_RECORDS}/"):
-                documents[root, path] = _stamp(info)
+                documents[root, path] = str(FileStamp.of(info))
             else:
-                (switches if path.startswith(_SWITCHES) else records).append(path + _stamp(info))
+                (switches if path.startswith(_SWITCHES) else records).append(
+                    path + str(FileStamp.of(info))
+                )
     of_records = digest(*records)
     listed = (path + stamp for (_, path), stamp in documents.items())
     return Stamps(documents, of_records, digest(of_records, *switches, *listed), newest)
 
 
-def of_file(path: str | Path) -> str:
+def of_file(path: str | Path) -> FileStamp | None:
+    """None if it cannot be seen."""
     try:
-        return _stamp(os.stat(path))
+        return FileStamp.of(os.stat(path))
     except OSError:
-        return ""
-
-
-def _stamp(info: os.stat_result) -> str:
-    return f" {info.st_ino} {info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
+        return None
 
 
 def _files(root: str, folder: str) -> Iterator[tuple[str, os.stat_result]]:
@@ -71,7 +90,8 @@ def _files(root: str, folder: str) -> Iterator[tuple[str, os.stat_result]]:
             continue
         try:
             if one.is_dir(follow_symlinks=one.name == _RECORDS):
-                yield from _files(root, f"{folder}{one.name}/") if in_records or not folder else ()
+                if in_records or not folder:
+                    yield from _files(root, f"{folder}{one.name}/")
             elif in_records or one.name.endswith(".md"):
                 yield folder + one.name, one.stat(follow_symlinks=False)
         except OSError:

@@ -9,6 +9,7 @@ from functools import partial
 
 from metadocs.base.database import Database
 from metadocs.base.errors import Problem, decode_problems, encode_problems
+from metadocs.base.stamps import FileStamp, of_file
 from metadocs.base.text import digest, visible
 from metadocs.config import Config
 from metadocs.scanner import Scanner
@@ -88,8 +89,8 @@ class Bookmarks:
                     self.record_unreadable(source, store.path, error)
                 continue
             identity = f"{source.version}:{settings}:{info.st_ino}:"
-            stamp = f"{identity}{info.st_size}:{info.st_mtime_ns}"
-            stamp += "".join(map(_stamp_if_present, store.others))
+            files = (FileStamp.of(info), *filter(None, map(of_file, store.others)))
+            stamp = identity + ":".join(one.written for one in files)
             old, cursor, settles_at = self._unseen.pop(os.fsencode(store.path), ("", "", None))
             if stamp != old or (settles_at is not None and settles_at <= now):
                 cursor = cursor if old.startswith(identity) else ""
@@ -113,11 +114,3 @@ def _stat_regular_file(path: str) -> os.stat_result:
     if not stat.S_ISREG(info.st_mode):
         raise OSError(errno.EINVAL, "Not a regular file", path)
     return info
-
-
-def _stamp_if_present(path: str) -> str:
-    try:
-        info = os.stat(path)
-    except OSError:
-        return ""
-    return f":{info.st_size}:{info.st_mtime_ns}"

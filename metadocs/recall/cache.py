@@ -207,7 +207,9 @@ class Cache:
     def _stamps(self) -> stamps.Stamps:
         # The scanner's own fingerprint would cost more to import than a whole search.
         rules = (*self._config.secret_patterns, "", *self._config.allowed_secrets)
-        return stamps.take(self._roots, digest(__version__, stamps.of_file(_RULES_FILE), *rules))
+        return stamps.take(
+            self._roots, digest(__version__, str(stamps.of_file(_RULES_FILE)), *rules)
+        )
 
     def _connected(self) -> sqlite3.Connection:
         if self._connection is None:

@@ -49,7 +49,7 @@ class WorkTree(NamedTuple):
         head = _first_line(f"{self.git_dir}/HEAD")
         loose = (_first_line(f"{self.common_dir}/{ref}") for ref in (head[5:], *MAIN_BRANCHES))
         tables = (f"{place}/reftable/tables.list" for place in (self.git_dir, self.common_dir))
-        packed = map(stamps.of_file, (f"{self.common_dir}/packed-refs", *tables))
+        packed = (str(stamps.of_file(one)) for one in (f"{self.common_dir}/packed-refs", *tables))
         return digest(head, *loose, *packed)[:16]
 
     def is_sparse(self) -> bool:
@@ -103,7 +103,9 @@ class Checkouts:
         projects = self._cache.rows("SELECT id, aliases FROM projects")
         sql = "SELECT project FROM aliases WHERE alias = ?"
         here = peek(self._index, sql, [valid_unicode(f"path:{tree.top}")])
-        stamp = digest(stamps.of_file(f"{tree.common_dir}/config"), repr((projects, here)))[:16]
+        stamp = digest(str(stamps.of_file(f"{tree.common_dir}/config")), repr((projects, here)))[
+            :16
+        ]
         name = f"project at {tree.key}"
         known = json.loads(self._cache.fact(name) or "[]")
         # A checkout that is nobody's may become a project's with its next commit or pull.

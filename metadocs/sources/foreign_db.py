@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from metadocs.base.stamps import FileStamp
 from metadocs.sources.conversation import Conversation, drift
 from metadocs.sources.fields import loaded
 from metadocs.sources.model import Reading
@@ -81,9 +82,8 @@ class ForeignDb:
         forbidden = action == sqlite3.SQLITE_READ and (table or "").lower() not in self._tables
         return sqlite3.SQLITE_DENY if forbidden else sqlite3.SQLITE_OK
 
-    def _stamp(self) -> tuple[int, int]:
-        info = self._real.stat()
-        return info.st_size, info.st_mtime_ns
+    def _stamp(self) -> str:
+        return FileStamp.of(self._real.stat()).written
 
 
 def read_sessions(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.files import read_if_present
+from metadocs.base.stamps import FileStamp
 from metadocs.entries import document, layout, records
 from metadocs.entries.document import Document, Fault
 from metadocs.entries.entry import Entry
@@ -15,8 +16,6 @@ from metadocs.entries.records import Pause, Pauses, RepoRecord, Tombstone
 from metadocs.scanner import Scanner
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
-
-_Stamp = tuple[int, int, int] | None
 
 
 class Repo:
@@ -31,8 +30,8 @@ class Repo:
         self.record = records.read(root / layout.REPO_RECORD, RepoRecord)
         # The repo that has the person's pins, pause and personal entries.
         self.home = self
-        self._documents: dict[str, tuple[_Stamp, Document]] = {}
-        self._tombstones: dict[str, tuple[_Stamp, Tombstone]] = {}
+        self._documents: dict[str, tuple[FileStamp | None, Document]] = {}
+        self._tombstones: dict[str, tuple[FileStamp | None, Tombstone]] = {}
 
     def require_writable(self) -> None:
         if self.record.format > layout.FORMAT:
@@ -142,26 +141,25 @@ class Repo:
         found = {key: one for path in paths for key, one in self.document(path).entries.items()}
         return list(found.values())
 
-    def _load(self, path: str, stamp: _Stamp) -> Document:
+    def _load(self, path: str, stamp: FileStamp | None) -> Document:
         file = self.root / path
         folder = file.parent if "/" in path else None
         if file.is_symlink() or (folder and (folder.is_symlink() or folder.is_file())):
             return Document(path, fault=Fault(1, "it is not a plain file in a plain folder"))
         if stamp is None:
             return Document(path)
-        if stamp[1] > MAX_DOCUMENT_BYTES:
+        if stamp.size > MAX_DOCUMENT_BYTES:
             return Document(path, fault=Fault(1, f"it is over {MAX_DOCUMENT_BYTES >> 20} MiB"))
         try:
             return document.parse(path, file.read_bytes())
         except OSError as error:
             return Document(path, fault=Fault(1, f"it cannot be read ({error.strerror})"))
 
-    def _stamp(self, path: str) -> _Stamp:
+    def _stamp(self, path: str) -> FileStamp | None:
         try:
-            info = os.lstat(self.root / path)
+            return FileStamp.of(os.lstat(self.root / path))
         except (FileNotFoundError, NotADirectoryError):
             return None
-        return info.st_ino, info.st_size, info.st_ctime_ns
 
     def _records_in(self, folder: str) -> list[str]:
         names = [] if self._is_behind_a_link(folder) else self._names_in(folder)

@@ -13,6 +13,7 @@ from collections import defaultdict
 import httpx
 
 from benchmarks.measure import scratch_world
+from metadocs.base import jsonfile
 from metadocs.base.text import utc_day
 from metadocs.entries import layout, records
 from metadocs.entries.entry import Receipt, compose
@@ -46,7 +47,7 @@ def fill(world, count):
     for project in projects:
         file = world.repo / records.project_path(project)
         file.parent.mkdir(exist_ok=True)
-        file.write_bytes(records.encode(project))
+        file.write_bytes(jsonfile.encode(project))
     world.git("add", ".")
     world.git("commit", "-qm", "Name the projects")
     branch = world.git("symbolic-ref", "HEAD")

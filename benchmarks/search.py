@@ -14,8 +14,8 @@ from pathlib import Path
 
 from benchmarks.measure import scratch_world, verdict
 from benchmarks.memories import pad
+from metadocs.base.language import content_words
 from metadocs.entries.entry import Receipt
-from metadocs.entries.words import content_words
 from tests.support.recalling import put, recall_in
 
 DATA = Path(__file__).with_name("data")

@@ -1,10 +1,8 @@
 """Private folders, atomic writes, locks, and the files that ship with the package."""
 
-import fcntl
 import os
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -44,23 +42,17 @@ def read_if_present(path: Path) -> bytes | None:
 @contextmanager
 def try_lock(path: Path, wait: float) -> Iterator[bool]:
     """Yield whether the lock was won. It is never stale: the kernel frees it with the process."""
+    # Most hooks take no lock, and should not wait for this import.
+    from filelock import FileLock, Timeout
+
     make_private_dir(path.parent)
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    lock = FileLock(path, mode=0o600)
+    with suppress(Timeout):
+        lock.acquire(wait, poll_interval=0.02)
     try:
-        deadline = time.monotonic() + wait
-        while not (won := _flock(descriptor)) and time.monotonic() < deadline:
-            time.sleep(0.02)
-        yield won
+        yield lock.is_locked
     finally:
-        os.close(descriptor)
-
-
-def _flock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+        lock.release()
 
 
 def bundled(folder: str) -> Path:

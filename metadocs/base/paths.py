@@ -1,17 +1,12 @@
 """Where metadocs keeps its own files on this machine."""
 
 import os
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from metadocs.base.files import read_if_present
+from platformdirs import PlatformDirs
 
-_USUAL = {
-    "linux": ("~/.config/metadocs", "~/.local/share/metadocs", "~/.local/state/metadocs/log"),
-    "darwin": (*["~/Library/Application Support/metadocs"] * 2, "~/Library/Logs/metadocs"),
-}
-_MOVED_BY = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
+from metadocs.base.files import read_if_present
 
 
 @dataclass(frozen=True)
@@ -28,11 +23,6 @@ class Paths:
     def locate(cls) -> "Paths":
         if chosen := os.environ.get("METADOCS_HOME"):
             return cls.at(Path(chosen).expanduser().absolute())
-        # platformdirs gives the same, but takes a tenth of a hook's time to import.
-        if sys.platform in _USUAL and not any(map(os.environ.get, _MOVED_BY)):
-            return cls(*(Path(os.path.expanduser(one)) for one in _USUAL[sys.platform]))
-        from platformdirs import PlatformDirs
-
         folders = PlatformDirs("metadocs", appauthor=False)
         return cls(folders.user_config_path, folders.user_data_path, folders.user_log_path)
 

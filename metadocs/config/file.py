@@ -1,6 +1,6 @@
 """Reading and changing config.toml. A change keeps the person's comments and layout."""
 
-import codecs
+import json
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -75,9 +75,8 @@ def suggest_key(key: str) -> str:
 
 def _read(path: Path) -> str:
     raw = read_if_present(path) or b""
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return raw.decode("utf-16" if wide else "utf-8-sig")
+        return raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise _bad(path, f"line {line} is not UTF-8 text.") from None

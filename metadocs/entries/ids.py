@@ -4,27 +4,31 @@ import secrets
 import time
 from collections.abc import Iterable
 
+from ulid import ULID
+
 from metadocs.base.errors import Failure
 from metadocs.base.text import digest
 
-_ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
-
 
 def new_id() -> str:
-    return _encode(time.time_ns() // 1_000_000 << 80 | secrets.randbits(80))
+    return str(ULID.from_int(time.time_ns() // 1_000_000 << 80 | secrets.randbits(80)))
 
 
 def derived_id(*parts: str) -> str:
     """The same on every clone."""
-    return _encode(int(digest(*parts)[:32], 16))
+    return str(ULID.from_hex(digest(*parts)[:32]))
+
+
+def written_at(entry_id: str) -> int | None:
+    """The second in which an id was made. Of a derived one it means nothing."""
+    try:
+        return ULID.from_str(entry_id).milliseconds // 1000
+    except ValueError:
+        return None
 
 
 def short_id(entry_id: str) -> str:
     return entry_id[-8:]
-
-
-def _encode(number: int) -> str:
-    return "".join(_ALPHABET[number >> shift & 31] for shift in range(125, -1, -5))
 
 
 def one_ending_in(ids: Iterable[str], typed: str, what: str, remedy: str) -> str:

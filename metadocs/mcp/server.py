@@ -37,9 +37,11 @@ _WRITING = (
 _WRITES = ("remember", "forget")
 
 if TYPE_CHECKING:
-    _Kind = _KindOrAny = str
+    _Kind = str
+    _KindOrAny = str
 else:
-    _Kind, _KindOrAny = Literal[*KINDS], Literal["any", *KINDS]
+    _Kind = Literal[*KINDS]
+    _KindOrAny = Literal["any", *KINDS]
 _Project = Annotated[
     str, Field(description="A project's name, or its folder's absolute path. Default: this one.")
 ]

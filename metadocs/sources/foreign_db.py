@@ -27,7 +27,7 @@ class ForeignDb:
         self.path = path
         self._real = Path(os.path.realpath(path))
         self._opened_as = self._stamp()
-        self.modified = self._opened_as[1] / 1e9
+        self.modified = self._real.stat().st_mtime
         self._tables = {*(table.lower() for table in tables), "sqlite_master"}
         # A reader of a closed WAL database would leave -wal and -shm files beside it.
         with self._real.open("rb") as file:

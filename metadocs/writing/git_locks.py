@@ -1,12 +1,10 @@
 """Git's own lock files, which it leaves behind when it is killed."""
 
 import logging
-import os
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from metadocs.base import processes
 from metadocs.base.errors import Failure
 
 _PATIENCE_SECONDS = 15
@@ -42,13 +40,11 @@ def _locks(git_dir: Path) -> dict[Path, int]:
 
 
 def _git_is_working_in(root: Path) -> bool:
-    if not os.path.isdir("/proc/self"):
-        # With no way to see where a process works, any git at all counts.
-        names = processes.run(["/bin/ps", "-axco", "comm"], timeout=10).text.split()
-        return "git" in names
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            is_git = (process / "comm").read_bytes() == b"git\n"
-            if is_git and (process / "cwd").readlink().is_relative_to(root.resolve()):
-                return True
+    # A lock is rarely left, and this is slow to import.
+    import psutil
+
+    for process in psutil.process_iter(["name", "cwd"]):
+        folder = process.info["cwd"] if process.info["name"] == "git" else None
+        if folder and Path(folder).is_relative_to(root.resolve()):
+            return True
     return False

@@ -1,20 +1,15 @@
 import sys
 
 import pytest
-from platformdirs.macos import MacOS
-from platformdirs.unix import Unix
 
 from metadocs.base.paths import Paths
 
 
-@pytest.mark.parametrize(("platform", "library"), [("linux", Unix), ("darwin", MacOS)])
-def test_the_usual_folders_are_the_platforms_own(monkeypatch, platform, library):
+@pytest.mark.skipif(sys.platform != "linux", reason="These are Linux's")
+def test_the_usual_folders_are_the_platforms_own(monkeypatch, bare_world):
     monkeypatch.delenv("METADOCS_HOME")
-    monkeypatch.setattr(sys, "platform", platform)
-    theirs = library("metadocs", appauthor=False)
-    assert Paths.locate() == Paths(
-        theirs.user_config_path, theirs.user_data_path, theirs.user_log_path
-    )
+    folders = (".config/metadocs", ".local/share/metadocs", ".local/state/metadocs/log")
+    assert Paths.locate() == Paths(*(bare_world.home / one for one in folders))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="XDG is Linux's")

@@ -1,5 +1,6 @@
 """Writing entries straight into a repo's files, and opening recall on a scratch machine."""
 
+from metadocs.base import jsonfile
 from metadocs import config
 from metadocs.base.paths import Paths
 from metadocs.entries import layout, records
@@ -35,11 +36,11 @@ def register(repo, label, *aliases, key=None):
     project = Project(key or f"{label}-id", label, aliases)
     file = repo / records.project_path(project)
     file.parent.mkdir(exist_ok=True)
-    file.write_bytes(records.encode(project))
+    file.write_bytes(jsonfile.encode(project))
     return project.id
 
 
 def pin(repo, entry_id):
     file = repo / layout.pin_path(entry_id)
     file.parent.mkdir(exist_ok=True)
-    file.write_bytes(records.encode(records.Pin(entry_id)))
+    file.write_bytes(jsonfile.encode(records.Pin(entry_id)))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from metadocs.base.language import clauses
 from metadocs.base.text import start_of_day
+from metadocs.entries.ids import written_at
 from metadocs.recall.search.terms import spaced
 
 _URL = re.compile(r"://\S*")
@@ -23,7 +24,6 @@ _UNDOING = re.compile(
     "|回滚|撤销|取り消|差し戻"
 )
 _MOST = 40
-_ULID_ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _DAY = 86_400
 # The work that an entry tells of is often committed some hours after it was discussed.
 _GRACE = _DAY // 4
@@ -61,7 +61,6 @@ def period(entry_id: str, day: str) -> tuple[float, float | None]:
     except ValueError:
         return time.time() - 365 * _DAY, None
     # An id tells when the entry was first written, unless it was derived from typed text.
-    digits = [_ULID_ALPHABET.find(letter) for letter in entry_id[:10]]
-    written = sum(digit << 5 * place for place, digit in enumerate(reversed(digits))) // 1000
+    written = written_at(entry_id) or 0
     latest = start + _DAY + _GRACE
     return start, written if start <= written < latest else latest

@@ -58,7 +58,7 @@ def decoded(file: File | None, shape: type[Record]) -> Record | None:
 
 
 def encoded(record: object, over: Iterable[File | None]) -> File:
-    return File(jsonfile.encode(record, [file and file.content for file in over]))
+    return File(jsonfile.encode(record, [file.content for file in over if file]))
 
 
 def _is_fit(path: str, file: File) -> bool:

@@ -1,7 +1,7 @@
 """Writing entries straight into a repo's files, and opening recall on a scratch machine."""
 
-from metadocs.base import jsonfile
 from metadocs import config
+from metadocs.base import jsonfile
 from metadocs.base.paths import Paths
 from metadocs.entries import layout, records
 from metadocs.entries.entry import compose, in_own_words

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from metadocs.base import jsonfile
 from metadocs.base.errors import Failure
 from metadocs.entries import document, layout, records
 from metadocs.entries.entry import Receipt, compose
@@ -60,7 +61,7 @@ def stone(entry, state, generation=1):
         sessions=entry.sessions,
         fingerprint=entry.fingerprint,
     )
-    return {record.path: records.encode(record).decode()}
+    return {record.path: jsonfile.encode(record).decode()}
 
 
 def link(path, target):

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from metadocs.base.text import digest
 
@@ -45,19 +46,69 @@ def id_by_name(name: str) -> str:
 
 def counterpart(project: Project, others: Iterable[Project]) -> Project | None:
     """The same repository among projects that were recorded elsewhere, perhaps by another id."""
-    ranked = [(rank, one.id, one) for one in others if (rank := _sameness(project, one))]
-    return max(ranked, key=lambda found: found[:2])[2] if ranked else None
+    by_id = {one.id: one for one in others}
+    if project.id in by_id:
+        return by_id[project.id]
+    if key := best_match(project.aliases, {key: one.aliases for key, one in by_id.items()}):
+        return by_id[key]
+    namesakes = (one for one in by_id.values() if one.label == project.label)
+    return next((one for one in namesakes if _is_only_named(one) or _is_only_named(project)), None)
 
 
-def _sameness(one: Project, other: Project) -> int:
-    if one.id == other.id:
+def best_match(aliases: Sequence[str], known: Mapping[str, Sequence[str]]) -> str | None:
+    """The id of the known project that is most surely the one with these aliases."""
+    seen = _Marks.of(aliases)
+    ranked = [(_likeness(seen, _Marks.of(theirs)), key) for key, theirs in known.items()]
+    rank, key = max(ranked, default=(0, None))
+    return key if rank else None
+
+
+class _Marks(NamedTuple):
+    remotes: set[str]
+    # Remotes other than `origin`, which unrelated projects can share.
+    upstreams: set[str]
+    roots: set[str]
+    paths: list[str]
+
+    @classmethod
+    def of(cls, aliases: Sequence[str]) -> "_Marks":
+        def starting(*prefixes: str) -> list[str]:
+            return [alias for alias in aliases if alias.startswith(prefixes)]
+
+        return cls(
+            set(starting("remote:", "local-remote:")),
+            set(starting("upstream:")),
+            set(starting("root:", NO_CHECKOUT)),
+            starting("path:"),
+        )
+
+
+def _likeness(seen: _Marks, known: _Marks) -> int:
+    same_root = bool(seen.roots & known.roots)
+    if seen.remotes & known.remotes:
+        return 5
+    if same_root and set(seen.paths) & set(known.paths):  # The remote was renamed.
         return 4
-    remotes = [{alias for alias in p.aliases if alias.startswith("remote:")} for p in (one, other)]
-    if remotes[0] & remotes[1]:
+    # A fork that names its upstream, or one remote reached by another host name.
+    if same_root and _names(seen.remotes | seen.upstreams) & _names(known.remotes):
         return 3
-    if set(one.aliases) & set(other.aliases):
-        # With remotes on both sides, a shared first commit may be only a shared template.
-        names = [{tuple(remote.split("/")[-2:]) for remote in side} for side in remotes]
-        return 2 if not all(remotes) or names[0] & names[1] else 0
-    only_named = any(not p.aliases and p.id == id_by_name(p.label) for p in (one, other))
-    return 1 if only_named and one.label == other.label else 0
+    if same_root and _names(seen.remotes) & _names(known.upstreams):
+        return 3
+    # With remotes on both sides, a shared first commit is only a shared template.
+    if seen.remotes and known.remotes:
+        return 0
+    if same_root:
+        return 2
+    # A plain folder that has become a checkout, or a checkout that has had its first commit.
+    same_folder = bool(seen.paths) and seen.paths[0] in known.paths
+    return 1 if same_folder and not (seen.roots and known.roots) else 0
+
+
+def _names(remotes: Iterable[str]) -> set[tuple[str, ...]]:
+    """Each remote's owner and repository, whatever host and scheme lead to it."""
+    paths = (alias.partition(":")[2].replace("/_git/", "/").split("/") for alias in remotes)
+    return {tuple(path[-2:]) for path in paths}
+
+
+def _is_only_named(project: Project) -> bool:
+    return not project.aliases and project.id == id_by_name(project.label)

@@ -2,16 +2,15 @@
 
 import os
 import re
-from collections.abc import Collection
 from dataclasses import replace
 
 from metadocs.base.database import Database
 from metadocs.base.errors import Failure
 from metadocs.base.text import digest, visible
 from metadocs.entries import layout
-from metadocs.entries.project import Project, free_label, slug
+from metadocs.entries.project import Project, best_match, free_label, slug
 from metadocs.packs.format import PackedProject
-from metadocs.projects.registry import Marks, Registry, all_projects, best_match
+from metadocs.projects.registry import Registry, all_projects, known_aliases, portable
 from metadocs.scanner import Scanner
 from metadocs.store.memory import Memory
 from metadocs.store.repo import Repo
@@ -45,10 +44,9 @@ def source(memory: Memory, name: str) -> Project:
 
 def as_indexed(db: Database, project: Project) -> tuple[Project, list[str]]:
     """The project with any aliases that it has gained since its last entry, and its checkouts."""
-    marks = _marks(db).get(project.id, Marks())
-    gained = (one for one in marks.aliases if one.startswith(("remote:", "root:")))
-    folders = [alias.removeprefix("path:") for alias in marks.paths]
-    return replace(project, aliases=tuple(sorted({*project.aliases, *gained}))), folders
+    aliases = known_aliases(db).get(project.id, [])
+    folders = [alias.removeprefix("path:") for alias in aliases if alias.startswith("path:")]
+    return replace(project, aliases=portable([*project.aliases, *aliases])), folders
 
 
 def destination(
@@ -66,20 +64,12 @@ def destination(
     aliases = sorted(
         {one for one in packed.aliases if one == visible(one) and not scanner.find(one)}
     )
-    key = _by_identity(aliases, _marks(db)) or _id_for(packed, aliases)
+    key = best_match(aliases, known_aliases(db)) or _id_for(packed, aliases)
     if key in known:
         return known[key], False
     taken = {*(one.label for one in known.values()), *map(slug, os.listdir(memory.home.root))}
     label = free_label(_plain_label(scanner.redact(visible(packed.label))), key, taken)
     return Project(key, label, tuple(aliases)), True
-
-
-def _by_identity(aliases: Collection[str], known: dict[str, Marks]) -> str | None:
-    seen = Marks.sorted_from(list(aliases))
-    # A pack does not say which of a renamed repository's remotes is the current one.
-    same_remote = [key for key, one in known.items() if set(seen.remotes) & set(one.remotes)]
-    same_root = {key: one for key, one in known.items() if set(seen.roots) & set(one.roots)}
-    return max(same_remote, default=None) or best_match(seen, same_root)
 
 
 def _id_for(packed: PackedProject, aliases: list[str]) -> str:
@@ -94,13 +84,6 @@ def _id_for(packed: PackedProject, aliases: list[str]) -> str:
 def _plain_label(name: str) -> str:
     label = slug(slug(name)[:_LABEL_CHARS])
     return label if label == slug(label) else "project"
-
-
-def _marks(db: Database) -> dict[str, Marks]:
-    aliases: dict[str, list[str]] = {}
-    for alias, project in db.rows("SELECT alias, project FROM aliases ORDER BY alias"):
-        aliases.setdefault(project, []).append(alias)
-    return {project: Marks.sorted_from(found) for project, found in aliases.items()}
 
 
 def _folders(repo: Repo) -> set[str]:

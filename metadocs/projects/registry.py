@@ -1,71 +1,17 @@
 """Which project a folder belongs to. A project is a repository, not a folder name."""
 
+import json
 import os
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from metadocs.base import git
 from metadocs.base.database import Database
 from metadocs.base.text import digest, valid_unicode
-from metadocs.entries.project import Project, counterpart, free_label, id_by_name
+from metadocs.entries.project import Project, best_match, counterpart, free_label, id_by_name
 from metadocs.projects.checkout import Checkout, inspect, normalise_remote
 from metadocs.scanner import Scanner
-
-
-@dataclass(frozen=True)
-class Marks:
-    """The aliases by which a checkout or a known project can be recognised."""
-
-    remotes: tuple[str, ...] = ()
-    # Remotes other than `origin`, which unrelated projects can share.
-    upstreams: tuple[str, ...] = ()
-    roots: tuple[str, ...] = ()
-    paths: tuple[str, ...] = ()
-
-    @classmethod
-    def sorted_from(cls, aliases: list[str]) -> "Marks":
-        def of(*prefixes: str) -> tuple[str, ...]:
-            return tuple(alias for alias in aliases if alias.startswith(prefixes))
-
-        return cls(of("remote:", "local-remote:"), of("upstream:"), of("root:"), of("path:"))
-
-    @property
-    def aliases(self) -> tuple[str, ...]:
-        return self.remotes + self.upstreams + self.roots + self.paths
-
-
-def best_match(seen: Marks, known: Mapping[str, Marks]) -> str | None:
-    ranked = [(rank, key) for key, marks in known.items() if (rank := _likeness(seen, marks))]
-    return max(ranked)[1] if ranked else None
-
-
-def _likeness(seen: Marks, known: Marks) -> int:
-    same_root = bool(set(seen.roots) & set(known.roots))
-    same_place = bool(set(seen.paths) & set(known.paths))
-    if seen.remotes and seen.remotes[0] in known.remotes:
-        return 5
-    if same_root and same_place:  # The remote was renamed.
-        return 4
-    # A fork that names its upstream, or one remote reached by another host name.
-    if same_root and (_names(seen.remotes + seen.upstreams) & _names(known.remotes)):
-        return 3
-    if same_root and _names(seen.remotes) & _names(known.upstreams):
-        return 3
-    # With remotes on both sides, a shared first commit is only a shared template.
-    if seen.remotes and known.remotes:
-        return 0
-    if same_root:
-        return 2
-    # A plain folder that has become a checkout, or a checkout that has had its first commit.
-    return 1 if seen.paths[0] in known.paths and not (seen.roots and known.roots) else 0
-
-
-def _names(remotes: tuple[str, ...]) -> set[tuple[str, ...]]:
-    """Each remote's owner and repository, whatever host and scheme lead to it."""
-    paths = (alias.partition(":")[2].replace("/_git/", "/").split("/") for alias in remotes)
-    return {tuple(path[-2:]) for path in paths}
 
 
 class Registry:
@@ -150,10 +96,9 @@ class Registry:
 
     def recognise(self, project: Project) -> Project | None:
         """The person's own checkout of a project that someone else recorded."""
-        own = all_projects(self._db)
-        seen = Marks.sorted_from([*project.aliases, "path:"])
-        key = best_match(seen, self._sharing_an_alias(seen))
-        return counterpart(project, own) or next((one for one in own if one.id == key), None)
+        own = {one.id: one for one in all_projects(self._db)}
+        by_upstream = best_match(project.aliases, self._sharing_an_alias(project.aliases))
+        return counterpart(project, own.values()) or own.get(by_upstream or "")
 
     def folders_of(self, project: str) -> list[str]:
         listed = self._db.rows(
@@ -213,7 +158,7 @@ class Registry:
         return self._find_or_add([f"path:{path}"], path.name, kind)
 
     def _find_or_add(self, aliases: list[str], name: str, kind: str) -> str:
-        seen = Marks.sorted_from([self._storable(alias) for alias in aliases])
+        seen = [self._storable(alias) for alias in aliases]
         project = best_match(seen, self._sharing_an_alias(seen))
         unclaimed = (
             "SELECT id FROM projects WHERE id = ? AND id NOT IN (SELECT project FROM aliases)"
@@ -221,27 +166,23 @@ class Registry:
         project = project or self._db.value(unclaimed, [id_by_name(name)])
         if project is None:
             # Derived, so that two machines give one repository the same id.
-            project = digest(seen.aliases[0])[:16]
+            project = digest(seen[0])[:16]
             label = free_label(self._scanner.redact(valid_unicode(name)), project, self._labels())
             self._db.execute(
                 "INSERT OR IGNORE INTO projects VALUES (?, ?, ?)", [project, label, kind]
             )
         elif kind == "git" or self._kind(project) == "missing":
             self._db.execute("UPDATE projects SET kind = ? WHERE id = ?", [kind, project])
-        self._add_aliases(project, seen.aliases)
+        self._add_aliases(project, seen)
         return project
 
-    def _sharing_an_alias(self, seen: Marks) -> dict[str, Marks]:
-        candidates = {
-            row["project"]
-            for alias in seen.aliases
-            for row in self._db.rows("SELECT project FROM aliases WHERE alias = ?", [alias])
-        }
-        query = "SELECT alias FROM aliases WHERE project = ?"
-        return {
-            project: Marks.sorted_from([row[0] for row in self._db.rows(query, [project])])
-            for project in candidates
-        }
+    def _sharing_an_alias(self, aliases: Sequence[str]) -> dict[str, list[str]]:
+        """No other project can match."""
+        sql = (
+            "SELECT alias, project FROM aliases WHERE project IN "
+            "(SELECT project FROM aliases WHERE alias IN (SELECT value FROM json_each(?)))"
+        )
+        return by_project(self._db.rows(sql, [json.dumps(aliases)]))
 
     def _add_aliases(self, project: str, aliases: Iterable[str]) -> None:
         self._db.many(
@@ -261,12 +202,11 @@ class Registry:
         return {row[0] for row in self._db.rows("SELECT label FROM projects")}
 
     def _storable(self, key: str) -> str:
-        """A key that holds a secret is hashed, since redacting would make two keys one."""
         key = valid_unicode(key)
-        hashed = re.sub(r"(?s)\A([a-z-]+:)?.*", rf"\g<1>#{digest(key)[:32]}", key, count=1)
         # The form that is stored wins, so that a change of patterns splits no project.
-        stored = self._db.value("SELECT alias FROM aliases WHERE alias IN (?, ?)", [key, hashed])
-        return stored or (hashed if self._scanner.find(key) else key)
+        sql = "SELECT alias FROM aliases WHERE alias IN (?, ?)"
+        stored = self._db.value(sql, [key, hashed(key)])
+        return stored or (hashed(key) if self._scanner.find(key) else key)
 
 
 def checkout_folders(db: Database) -> list[str]:
@@ -278,14 +218,32 @@ def checkout_folders(db: Database) -> list[str]:
 
 
 def all_projects(db: Database) -> list[Project]:
-    aliases: dict[str, list[str]] = {}
-    for alias, project in db.rows("SELECT alias, project FROM aliases ORDER BY alias"):
-        if alias.startswith(("remote:", "root:")):
-            aliases.setdefault(project, []).append(alias)
+    """With the aliases that mean the same on any machine."""
+    aliases = known_aliases(db)
     return [
-        Project(key, label, tuple(aliases.get(key, ())))
+        Project(key, label, portable(aliases.get(key, ())))
         for key, label in db.rows("SELECT id, label FROM projects ORDER BY label")
     ]
+
+
+def known_aliases(db: Database) -> dict[str, list[str]]:
+    return by_project(db.rows("SELECT alias, project FROM aliases ORDER BY alias"))
+
+
+def by_project(rows: Iterable[Iterable[str]]) -> dict[str, list[str]]:
+    aliases: dict[str, list[str]] = {}
+    for alias, project in rows:
+        aliases.setdefault(project, []).append(alias)
+    return aliases
+
+
+def portable(aliases: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({one for one in aliases if one.startswith(("remote:", "root:"))}))
+
+
+def hashed(key: str) -> str:
+    """The stored form of a key that holds a secret. Redacting would make two keys one."""
+    return re.sub(r"(?s)\A([a-z-]+:)?.*", rf"\g<1>#{digest(key)[:32]}", key, count=1)
 
 
 def _project_checkout(folder: Path, above: Path | None = None) -> Checkout | None:

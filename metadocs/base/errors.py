@@ -32,6 +32,13 @@ class Failure(Exception):
         super().__init__(str(self.problem))
 
 
+class WrongUse(Failure):
+    """A name or an option that cannot be meant. A command then exits 2."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("wrong_use", message, "")
+
+
 def file_failure(error: OSError) -> Failure:
     return Failure(
         "file_error",

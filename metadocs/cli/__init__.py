@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import click
 
 from metadocs import __version__
-from metadocs.base.errors import Failure, Problem, file_failure
+from metadocs.base.errors import Failure, Problem, WrongUse, file_failure
 
 # By section of the help: each command's module, which holds a function of the command's name.
 _SECTIONS = {
@@ -93,6 +93,10 @@ class _LazyGroup(click.Group):
             from metadocs.cli.guidance import with_examples
 
             raise with_examples(error) from None
+        except WrongUse as wrong:
+            name = str(ctx.invoked_subcommand)
+            used = click.Context(self.get_command(ctx, name) or self, ctx, name)
+            raise click.UsageError(wrong.problem.message, used) from None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in _SECTIONS.items():

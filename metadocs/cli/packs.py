@@ -1,5 +1,4 @@
 import re
-import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import get_args
@@ -7,18 +6,12 @@ from typing import get_args
 import click
 
 from metadocs.base.errors import Failure
-from metadocs.base.text import counted, utc_day
+from metadocs.base.text import counted
 from metadocs.cli.context import json_option, load, scanner
-from metadocs.cli.output import complain, remark, say, say_json
-from metadocs.entries.local_paths import LocalPaths
-from metadocs.index.schema import open_index
-from metadocs.opening import open_writer
-from metadocs.packs import matching
-from metadocs.packs.exporting import Exporter, write_pack
-from metadocs.packs.importing import Importer, Result, paused
-from metadocs.packs.reader import read_pack
-from metadocs.scanner import Scanner
-from metadocs.store.memory import Memory
+from metadocs.cli.output import remark, say, say_json
+from metadocs.cli.writing import writing
+from metadocs.packs.exporting import export_pack
+from metadocs.packs.importing import Result, import_pack
 
 _RESULTS: dict[Result, str] = {
     "added": "added",
@@ -46,18 +39,7 @@ def export(file: Path, name: str, quotes: bool, as_json: bool) -> None:
     \b
     metadocs export shop.jsonl --project shop
     """
-    paths, config = load()
-    memory = Memory(paths, config)
-    project = matching.source(memory, name)
-    with open_index(paths) as db:
-        project, checkouts = matching.as_indexed(db, project)
-    local_paths = LocalPaths(checkouts)
-    exporter = Exporter(
-        memory, Scanner.configured(config), local_paths, quotes, utc_day(time.time())
-    )
-    made = exporter.gather(project)
-    if not made.secrets:
-        write_pack(made.pack, file)
+    made = export_pack(*load(), name, file, quotes)
     if as_json:
         say_json(
             {
@@ -76,15 +58,14 @@ def export(file: Path, name: str, quotes: bool, as_json: bool) -> None:
     if made.secrets:
         raise Failure(
             "secret_refused",
-            f"No pack was written: {project.label} holds {counted(len(made.secrets), 'secret')}.",
+            f"No pack was written: {made.pack.project.label} holds {counted(len(made.secrets), 'secret')}.",
             "Say where each one lives instead, or allow it with `secrets.allow`.",
         )
     if not as_json:
         entries = counted(len(made.pack.entries), "entry", "entries")
         left_out = ", ".join(f"{count:,} {why}" for why, count in made.left_out.items())
-        say(
-            f"Wrote {entries} of {project.label} to {file}.{left_out and f' Left out: {left_out}.'}"
-        )
+        wrote = f"Wrote {entries} of {made.pack.project.label} to {file}."
+        say(f"{wrote} Left out: {left_out}." if left_out else wrote)
 
 
 def _pack_name(ctx: click.Context, parameter: click.Parameter, typed: str) -> str:
@@ -107,7 +88,7 @@ def _pack_name(ctx: click.Context, parameter: click.Parameter, typed: str) -> st
 @click.option("--project", "chosen", metavar="NAME", help="Default: the same repository's.")
 @click.option("--review", is_flag=True, help="Hold every new entry until you approve it.")
 @json_option
-def import_pack(file: Path, name: str, chosen: str | None, review: bool, as_json: bool) -> None:
+def import_(file: Path, name: str, chosen: str | None, review: bool, as_json: bool) -> None:
     """Add what is new in a pack.
 
     It is safe to repeat. What you forgot or rejected stays out, and what looks planted is held.
@@ -117,26 +98,8 @@ def import_pack(file: Path, name: str, chosen: str | None, review: bool, as_json
     """
     if chosen is not None and not chosen.strip():
         raise click.UsageError("--project is empty.")
-    paths, config = load()
-    memory, secrets = Memory(paths, config), Scanner.configured(config)
-    if not file.exists():
-        raise Failure(
-            "file_error", f"There is no file {file}.", "Name a pack that `metadocs export` wrote."
-        )
-    with file.open("rb") as stream:
-        pack = read_pack(stream, str(file))
-    if memory.is_paused():
-        raise paused()
-    with open_index(paths) as db, db.transaction():
-        project, is_new = matching.destination(db, memory, secrets, pack.project, chosen)
-    with open_writer(paths, config, memory) as writer:
-        importer = Importer(
-            writer, secrets, name, project, bool(chosen), review, utc_day(time.time())
-        )
-        try:
-            results = importer.take(pack)
-        finally:
-            complain("Warning", writer.notices)
+    with writing() as writer:
+        project, is_new, results = import_pack(writer, file, name, chosen, review)
     if as_json:
         counts = {key: results[key] for key in get_args(Result)}
         say_json({"project": project.label, "project_id": project.id, **counts})

@@ -1,17 +1,17 @@
 import sys
+from collections.abc import Callable
 
 import click
 
-from metadocs.base.errors import Failure
 from metadocs.base.text import counted
 from metadocs.cli.context import json_option
 from metadocs.cli.output import complain, problem_json, say, say_json
+from metadocs.cli.progress import showing_progress
 from metadocs.cli.writing import writing
-from metadocs.store.git_repo import GitRepo
-from metadocs.store.team import memberships
-from metadocs.sync.remote import Remote
+from metadocs.job.run import index_only
 from metadocs.sync.sync import Synced
-from metadocs.teams.sync_all import SyncReport, sync_all
+from metadocs.teams.sync_all import SyncReport, sync_now
+from metadocs.writing.writer import Writer
 
 
 @click.command()
@@ -22,22 +22,22 @@ def sync(as_json: bool) -> None:
     It merges entry by entry, never forces, and repairs a `git pull` that stopped half way.
     """
     with writing() as writer:
-        has_remote = Remote.of(GitRepo(writer.memory.home.root)) is not None
-        if not (has_remote or writer.config.push or memberships(writer.memory.home)):
-            raise Failure(
-                "sync_failed",
-                f"There is nothing to sync with: {writer.memory.home.root} has no remote, and you "
-                "are in no team.",
-                "Add a private remote there with `git remote add origin URL`, or see "
-                "`metadocs share --help`.",
-            )
-        report = sync_all(writer, with_home=has_remote or writer.config.push)
+        report = sync_now(writer)
     if as_json:
         problems = [problem_json(one) for one in (*report.failures, *report.warnings)]
         say_json({"repos": [_as_json(one) for one in report.repos], "problems": problems})
-    for synced in () if as_json else report.repos:
-        say(f"{synced.name}: {_describe(synced)}")
+    else:
+        for synced in report.repos:
+            say(f"{synced.name}: {_describe(synced)}")
     finish(report)
+
+
+def indexing(writer: Writer) -> Callable[[], None]:
+    def update_index() -> None:
+        with showing_progress() as progress:
+            index_only(writer.paths, writer.config, progress)
+
+    return update_index
 
 
 def finish(report: SyncReport) -> None:

@@ -4,6 +4,7 @@ import datetime
 import io
 import os
 import re
+import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
@@ -13,14 +14,17 @@ import msgspec
 
 from metadocs.base.errors import Failure
 from metadocs.base.files import write_atomically
-from metadocs.base.text import visible
+from metadocs.base.paths import Paths
+from metadocs.base.text import utc_day, visible
+from metadocs.config import Config
 from metadocs.entries import layout, markdown
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry, Receipt, newest_receipts
-from metadocs.entries.kinds import CHOICES, PROJECT_KINDS
+from metadocs.entries.kinds import CHOICES, KINDS, PROJECT_KINDS
 from metadocs.entries.local_paths import LocalPaths
 from metadocs.entries.project import Project, counterpart
-from metadocs.packs import format, reader
+from metadocs.index.schema import open_index
+from metadocs.packs import format, matching, reader
 from metadocs.packs.format import Pack, PackedEntry, PackedProject, PackedReceipt
 from metadocs.scanner import Scanner
 from metadocs.store.memory import Memory
@@ -44,6 +48,18 @@ class Export:
     # By reason: `expired`, `personal` or `withheld`.
     left_out: Counter[str]
     secrets: list[Secret]
+
+
+def export_pack(paths: Paths, config: Config, name: str, file: Path, quotes: bool) -> Export:
+    """Nothing is written if it has a secret."""
+    memory = Memory(paths, config)
+    with open_index(paths) as db:
+        project, checkouts = matching.as_indexed(db, matching.source(memory, name))
+    scanner, today = Scanner.configured(config), utc_day(time.time())
+    made = Exporter(memory, scanner, LocalPaths(checkouts), quotes, today).gather(project)
+    if not made.secrets:
+        write_pack(made.pack, file)
+    return made
 
 
 @dataclass(frozen=True)
@@ -84,7 +100,7 @@ class Exporter:
     def _why_left_out(self, repo: Repo, entry: Entry) -> str | None:
         reasons = {
             # One that was moved here from USER.md.
-            "personal": entry.kind == "user",
+            "personal": entry.kind in KINDS.keys() - PROJECT_KINDS,
             "expired": entry.has_expired(self.today),
             "withheld": is_withheld(repo, entry),
         }

@@ -1,20 +1,24 @@
 """Turning a pack's entries into proposals. The one writer judges them, as it does a model's."""
 
 import re
+import time
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from metadocs.base.errors import Failure
-from metadocs.base.text import one_line, visible
+from metadocs.base.text import one_line, utc_day, visible
 from metadocs.entries import layout
 from metadocs.entries.entry import Receipt, with_body
 from metadocs.entries.ids import derived_id, short_id
 from metadocs.entries.project import Project, counterpart
 from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import are_twins
+from metadocs.index.schema import open_index
 from metadocs.packs.format import Pack, PackedEntry, agent_name
-from metadocs.scanner import Scanner
+from metadocs.packs.matching import destination
+from metadocs.packs.reader import read_pack
 from metadocs.writing import approval
 from metadocs.writing.writer import Paused, Writer
 
@@ -23,10 +27,27 @@ Result = Literal["added", "merged", "held", "known", "waiting", "dropped", "expi
 _ULID = re.compile(r"[0-7][0-9A-HJKMNP-TV-Z]{25}")
 
 
+def import_pack(
+    writer: Writer, file: Path, name: str, chosen: str | None, review: bool
+) -> tuple[Project, bool, Counter[Result]]:
+    """Where it landed, whether that project is new, and what became of the entries."""
+    if not file.exists():
+        raise Failure(
+            "file_error", f"There is no file {file}.", "Name a pack that `metadocs export` wrote."
+        )
+    with file.open("rb") as stream:
+        pack = read_pack(stream, str(file))
+    if writer.memory.is_paused():
+        raise _paused()
+    with open_index(writer.paths) as db, db.transaction():
+        project, is_new = destination(db, writer.memory, writer.scanner, pack.project, chosen)
+    importer = Importer(writer, name, project, bool(chosen), review, utc_day(time.time()))
+    return project, is_new, importer.take(pack)
+
+
 @dataclass(frozen=True)
 class Importer:
     writer: Writer
-    scanner: Scanner
     name: str
     project: Project
     # The person chose the project, so entries that they have elsewhere are to be copied.
@@ -57,7 +78,7 @@ class Importer:
         try:
             verdicts = self.writer.propose(fresh, "pack")
         except Paused:
-            raise paused() from None
+            raise _paused() from None
         for verdict in verdicts:
             if verdict.outcome == "merged" and not verdict.twin_id:
                 results["waiting"] += 1
@@ -69,9 +90,11 @@ class Importer:
 
     def _without_waiting_twins(self, proposals: list[Proposal]) -> list[Proposal]:
         """Twins collapse in the queue, so one that was sent to review may have left no id."""
+        if self.review:
+            return proposals
         waiting = [
             held.entry.fingerprint
-            for held in (approval.waiting(self.writer) if proposals and not self.review else ())
+            for held in self.writer.queue.waiting()
             if held.proposal.for_review and held.proposal.project.id == self.project.id
         ]
 
@@ -115,7 +138,7 @@ class Importer:
         if (
             _ULID.fullmatch(entry.id)
             and entry.id not in elsewhere
-            and not self.scanner.find(entry.id)
+            and not self.writer.scanner.find(entry.id)
         ):
             return entry.id
         while stand_in in elsewhere:
@@ -129,7 +152,7 @@ class Importer:
         receipts = tuple(
             Receipt(
                 one_line(visible(one.quote or "")) or None,
-                *(one.role, agent_name(one.agent, self.scanner), source, str(one.date)),
+                *(one.role, agent_name(one.agent, self.writer.scanner), source, str(one.date)),
             )
             for one in entry.receipts
             if str(one.date) <= self.today
@@ -154,7 +177,7 @@ class Importer:
         )
 
 
-def paused() -> Failure:
+def _paused() -> Failure:
     return Failure(
         "paused",
         "The memory is paused, so nothing was imported.",

@@ -1,146 +1,100 @@
-"""Becoming a member of a team: `share` and `join`."""
+"""`join`: reading a team's entries, and from now on adding to them."""
 
-import secrets
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from metadocs.base import git
-from metadocs.base.errors import Failure
-from metadocs.base.files import make_private_dir
-from metadocs.entries import layout, records
-from metadocs.entries.project import Project, counterpart, free_label, slug
-from metadocs.store.git_repo import GitRepo
-from metadocs.store.team import Member, Membership, TeamRecord, TeamRepo, memberships
-from metadocs.sync import team_readme
-from metadocs.sync.clones import PendingClone, drafted_clone, put_away
-from metadocs.sync.remote import Remote
-from metadocs.writing.create import create_team_repo
-from metadocs.writing.transaction import Transaction
+from metadocs.base.database import Database
+from metadocs.base.errors import WrongUse, collect_failures
+from metadocs.base.text import shorten
+from metadocs.entries.project import NO_CHECKOUT, Project, free_label
+from metadocs.index.backlog import Backlog, track_of
+from metadocs.index.schema import open_index
+from metadocs.index.selection import Selection
+from metadocs.projects.registry import Registry, all_projects
+from metadocs.store.known_projects import open_registry
+from metadocs.store.team import TeamRepo
+from metadocs.sync.sync import about_unfit, sync_repo
+from metadocs.teams import membership, moving
+from metadocs.teams.sync_all import SyncReport, one_at_a_time
 from metadocs.writing.writer import Writer
 
 
 @dataclass(frozen=True)
-class Terms:
-    """Of a new team."""
+class JoinedProject:
+    """One of the team's projects, as the person has it."""
 
-    name: str
-    quotes: bool
-    review: bool
-
-
-def name_for(address: str) -> str:
-    return slug(address.rstrip("/").removesuffix(".git").replace(":", "/").rpartition("/")[2])
+    mine: Project
+    folders: list[str]
+    pending_sessions: int
+    home_label: str
+    private_entries: int
 
 
-def team_at(writer: Writer, address: str) -> TeamRepo | None:
-    return next((one for one in writer.memory.teams if one.membership.remote == address), None)
+def join(
+    writer: Writer,
+    address: str,
+    names: list[str],
+    update_index: Callable[[], object],
+    sends_quotes: Callable[[TeamRepo], bool],
+) -> tuple[TeamRepo, dict[str, JoinedProject], SyncReport]:
+    """`sends_quotes` is asked only if the team keeps them."""
+    with one_at_a_time(writer):
+        team, unfit = membership.enter(writer, address, None)
+        report = SyncReport(warnings=about_unfit(unfit, team.name))
+        sync_repo(writer, team, push=False)
+        # So that the person's checkouts are known, and the names that they have.
+        update_index()
+        matched = _matched(writer, team, names, report)
+        quotes = team.team.quotes and sends_quotes(team)
+        membership.agree(writer, team, list(matched.values()), quotes, team.team.review)
+        moving.give_way(writer, team)
+        report.add(sync_repo(writer, team))
+    return team, {label: _joined(writer, mine) for label, mine in matched.items()}, report
 
 
-def enter(writer: Writer, address: str, founding: Terms | None) -> tuple[TeamRepo, list[str]]:
-    """Become a member who adds to no project yet. Also returns the files that were not taken."""
-    if team := team_at(writer, address):
-        return team, []
-    known = memberships(writer.memory.home)
-    make_private_dir(writer.memory.teams_dir)
-    with drafted_clone(address, writer.memory.teams_dir / "team", is_team=True) as draft:
-        record = draft.team or _found(draft, address, founding)
-        membership = next((one for one in known if one.id == record.id), None)
-        if membership is None:
-            key = slug(record.id)
-            if key != record.id or not key.isalnum():
-                raise records.damaged(
-                    draft.git_repo.root / layout.TEAM_RECORD, "its id is not valid"
-                )
-            name = free_label(record.name, key, {"home", *(one.name for one in known)})
-            membership = Membership(key, name, address, by=writer.memory.home.record.owner)
-        place = writer.memory.teams_dir / membership.name
-        if not any(team.id == record.id for team in writer.memory.teams):
-            if place.exists():
-                put_away(place)
-            draft.move_to(place)
-    _record(writer, replace(membership, remote=address), "join")
-    if remote := Remote.of(GitRepo(place)):
-        remote.follow(address)
-    return next(one for one in writer.memory.teams if one.id == record.id), draft.unfit
-
-
-def agree(
-    writer: Writer, team: TeamRepo, projects: Sequence[Project], quotes: bool, review: bool
-) -> None:
-    """From now on these projects' new entries go to the team."""
-    before = team.membership
-    for project in projects:
-        refuse_if_shared_elsewhere(writer, project, team)
-    kept = [one for one in before.projects if not counterpart(one, projects)]
-    listed = tuple(sorted([*kept, *projects], key=lambda one: one.id))
-    declined = tuple(one.id for one in team.projects() if not counterpart(one, listed))
-    agreed = replace(
-        before, projects=listed, quotes=before.quotes or quotes, review=review, declined=declined
-    )
-    _record(writer, agreed, "share")
-    owner = team.record.owner
-    member = Member(owner, git.identity(team.root)[0] or team.anonymous["user.name"])
-    if team.member_name(owner) != member.name:
-
-        def introduce(transaction: Transaction) -> None:
-            transaction.record(member.path, member)
-            transaction.note("join", None)
-
-        writer.edit(team, introduce)
-
-
-def end(writer: Writer, membership: Membership) -> None:
-    def change(transaction: Transaction) -> None:
-        transaction.record(membership.path, None)
-        transaction.note("leave", None)
-
-    writer.edit(writer.memory.home, change)
-
-
-def sharing_team(writer: Writer, project: Project) -> Membership | None:
-    listed = memberships(writer.memory.home)
-    return next((one for one in listed if counterpart(project, one.projects)), None)
-
-
-def refuse_if_shared_elsewhere(writer: Writer, project: Project, team: TeamRepo | None) -> None:
-    other = sharing_team(writer, project)
-    if other and not (team and other.id == team.id):
-        raise Failure(
-            "already_shared",
-            f"The project `{project.label}` is shared with the team `{other.name}`, and can be "
-            "in only one.",
-            f"Run `metadocs leave {other.name}` first, or leave this project out.",
+def _matched(
+    writer: Writer, team: TeamRepo, names: list[str], report: SyncReport
+) -> dict[str, Project]:
+    """For each of the team's projects that the person is to add to, what they know it as."""
+    theirs = team.projects()
+    if unknown := [name for name in names if not any(one.is_named(name) for one in theirs)]:
+        raise WrongUse(
+            f"You now read `{team.name}`, but it has no project `{unknown[0]}`. Its projects: "
+            f"{shorten(', '.join(one.label for one in theirs), 300)}."
         )
+    matched = {}
+    with open_registry(writer.paths, writer.memory, writer.scanner) as (db, registry):
+        for project in theirs:
+            if names and not any(map(project.is_named, names)):
+                continue
+            if not (mine := _as_mine(db, registry, project, is_named=bool(names))):
+                continue
+            with collect_failures(report.warnings):
+                membership.refuse_if_shared_elsewhere(writer, mine, team)
+                matched[project.label] = mine
+    return matched
 
 
-def _found(draft: PendingClone, address: str, terms: Terms | None) -> TeamRecord:
-    if draft.record:
-        raise Failure(
-            "not_a_team",
-            f"{address} is someone's home repo, with their personal entries, and not a team's.",
-            "If it is yours, `metadocs init` takes it. Otherwise have its owner run `metadocs "
-            "share` with an empty remote, and join that.",
-        )
-    if terms is None:
-        raise Failure(
-            "not_a_team",
-            f"{address} holds no team's memory.",
-            "Check the address, or start one there with `metadocs share`.",
-        )
-    team = TeamRecord(secrets.token_hex(8), terms.name, terms.quotes, terms.review)
-    files = {
-        "README.md": team_readme.with_index(b"", team, ()),
-        ".gitattributes": team_readme.ATTRIBUTES,
-    }
-    create_team_repo(draft.git_repo, team, files)
-    return team
+def _as_mine(db: Database, registry: Registry, project: Project, is_named: bool) -> Project | None:
+    """A name alone never ties one of the person's checkouts to a team, unless they name it."""
+    own, mine = all_projects(db), registry.recognise(project)
+    if is_named and not project.aliases:
+        mine = mine or registry.named(project.label)
+    elif mine and mine.id != project.id and not (mine.aliases and project.aliases):
+        mine = None
+    elif mine and mine.aliases and not project.aliases:
+        return None
+    label = free_label(project.label, project.id, {one.label for one in own})
+    mine = mine or replace(project, label=label)
+    aliases = {*mine.aliases, *project.aliases} or (set() if is_named else {NO_CHECKOUT + mine.id})
+    return replace(mine, aliases=tuple(sorted(aliases)))
 
 
-def _record(writer: Writer, membership: Membership, verb: str) -> None:
-    def change(transaction: Transaction) -> None:
-        if membership not in memberships(writer.memory.home):
-            transaction.record(membership.path, membership)
-            transaction.note(verb, None)
-
-    writer.edit(writer.memory.home, change)
-    writer.memory.look_again()
+def _joined(writer: Writer, mine: Project) -> JoinedProject:
+    home = writer.memory.home
+    with open_index(writer.paths) as db:
+        folders = Registry(db, writer.scanner).folders_of(mine.id)
+        selection = Selection.configured(db, writer.config).narrowed(mine.id, None)
+        pending = Backlog(db, track_of(writer.config.engine)).pending_sessions(selection)
+    label = home.as_recorded(mine, writer.scanner).label
+    return JoinedProject(mine, folders, pending, label, len(home.entries_of(label)))

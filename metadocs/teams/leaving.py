@@ -1,21 +1,24 @@
 """Leaving a team: the person's entries come home before the clone is put away."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from metadocs.base.errors import Failure
+from metadocs.base.errors import Failure, Problem, WrongUse
 from metadocs.entries.entry import Entry
 from metadocs.entries.project import Project, counterpart, id_by_name, slug
 from metadocs.entries.similarity import are_twins
-from metadocs.store.team import TeamRepo, memberships
+from metadocs.store.team import Membership, TeamRepo, memberships
 from metadocs.store.trust import is_withheld
 from metadocs.sync.clones import put_away
 from metadocs.sync.lost_edits import hold_lost_edit
 from metadocs.sync.merge.documents import LostEdit
 from metadocs.sync.merge.mending import mended
+from metadocs.sync.sync import sync_repo
+from metadocs.teams.membership import end
 from metadocs.teams.moving import moved, says_the_same, versions_at
 from metadocs.writing.transaction import Transaction
 from metadocs.writing.writer import Writer
@@ -26,10 +29,39 @@ class Left:
     brought_home: int
     # The clone, if it had anything that its remote lacks.
     kept_in: Path | None
+    # Why the last fetch failed.
+    stale: Problem | None = None
 
 
-def leave(writer: Writer, team: TeamRepo, keep_all: bool) -> Left:
-    """End the membership. The remote keeps what was pushed to it."""
+def membership_named(listed: list[Membership], typed: str | None) -> Membership:
+    if not listed:
+        raise Failure("no_team", "You are in no team.", "`share` starts one, and `join` joins one.")
+    matches = [
+        one
+        for one in listed
+        if typed is None
+        or typed in (one.name, one.id)
+        or one.remote in (typed, os.path.abspath(typed))
+    ]
+    if len(matches) != 1:
+        raise WrongUse(f"Name one of your teams: {', '.join(one.name for one in listed)}.")
+    return matches[0]
+
+
+def leave(writer: Writer, membership: Membership, keep_all: bool) -> Left | None:
+    """None if this machine has no clone. The remote keeps what was pushed to it."""
+    memory = writer.memory
+    if team := next((one for one in memory.teams if one.id == membership.id), None):
+        # The person's other machines may have added entries of theirs.
+        stale = sync_repo(writer, team, push=False).failure
+        return replace(bring_home(writer, team, keep_all), stale=stale)
+    if (memory.teams_dir / membership.name).exists():
+        raise Failure(*astuple(memory.problems[0]))
+    end(writer, membership)
+    return None
+
+
+def bring_home(writer: Writer, team: TeamRepo, keep_all: bool) -> Left:
     # So that an entry which was only just deleted by hand has its tombstone.
     with suppress(Failure):
         writer.keep_hand_edits(team)

@@ -15,7 +15,7 @@ from metadocs.store.team import Membership, TeamRecord, TeamRepo, memberships
 from metadocs.sync.clones import drafted_clone
 from metadocs.sync.remote import Remote, checked_address
 from metadocs.sync.sync import Synced, sync_repo
-from metadocs.teams.leaving import Left, leave
+from metadocs.teams.leaving import Left, bring_home
 from metadocs.writing.writer import Writer
 
 _LOCK_WAIT_SECONDS = 300
@@ -41,6 +41,20 @@ def one_at_a_time(writer: Writer) -> Iterator[None]:
             raise Failure("repo_busy", "Another metadocs is still syncing.", "Try again later.")
         writer.memory.look_again()
         yield
+
+
+def sync_now(writer: Writer) -> SyncReport:
+    """By hand, so the home repo goes too, whatever the setting `push` says."""
+    has_remote = Remote.of(GitRepo(writer.memory.home.root)) is not None
+    if not (has_remote or writer.config.push or memberships(writer.memory.home)):
+        raise Failure(
+            "sync_failed",
+            f"There is nothing to sync with: {writer.memory.home.root} has no remote, and you "
+            "are in no team.",
+            "Add a private remote there with `git remote add origin URL`, or see "
+            "`metadocs share --help`.",
+        )
+    return sync_all(writer, with_home=has_remote or writer.config.push)
 
 
 def sync_all(writer: Writer, with_home: bool, push: bool = True) -> SyncReport:
@@ -71,7 +85,7 @@ def _follow_memberships(writer: Writer, report: SyncReport) -> None:
             record = _team_in(root)
             if record and all(one.id != record.id for one in listed.values()):
                 ended = TeamRepo(root, writer.memory.home, Membership(record.id, root.name, ""))
-                report.warnings.append(_about_leaving(root.name, leave(writer, ended, False)))
+                report.warnings.append(_about_leaving(root.name, bring_home(writer, ended, False)))
     for name, membership in listed.items():
         with collect_failures(report.failures):
             if not (place := writer.memory.teams_dir / name).exists():

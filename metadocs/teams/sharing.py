@@ -1,0 +1,94 @@
+"""`share`: first a plan that the person sees, then exactly that."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from metadocs.base.errors import Failure, Problem, WrongUse
+from metadocs.base.text import shorten
+from metadocs.entries.entry import Entry
+from metadocs.entries.project import Project, slug
+from metadocs.projects.registry import all_projects
+from metadocs.store.git_repo import GitRepo
+from metadocs.store.known_projects import open_registry
+from metadocs.store.team import TeamRepo
+from metadocs.sync.ledger import last_sync
+from metadocs.sync.sync import about_unfit, sync_repo
+from metadocs.teams import membership, moving
+from metadocs.teams.membership import Terms
+from metadocs.teams.sync_all import SyncReport, one_at_a_time
+from metadocs.writing.writer import Writer
+
+
+@dataclass(frozen=True)
+class SharePlan:
+    address: str
+    terms: Terms
+    entries: dict[Project, list[Entry]]
+    with_quotes: bool
+    warnings: list[Problem]
+
+
+def plan(
+    writer: Writer, address: str, names: list[str], terms: Terms, update_index: Callable[[], object]
+) -> SharePlan:
+    home, stale = writer.memory.home, None
+    if last_sync(GitRepo(home.root)).time:
+        # Another of the person's machines may have forgotten some of these entries.
+        with one_at_a_time(writer):
+            stale = sync_repo(writer, home, push=False).failure
+    team = membership.team_at(writer, address)
+    update_index()
+    chosen = _own_projects(writer, names)
+    for project in chosen:
+        membership.refuse_if_shared_elsewhere(writer, project, team)
+    entries = {project: moving.private_entries(writer, project) for project in chosen}
+    with_quotes = terms.quotes or bool(team and team.keeps_quotes)
+    return SharePlan(address, terms, entries, with_quotes, [stale] if stale else [])
+
+
+def share(writer: Writer, shown: SharePlan) -> tuple[TeamRepo, int, SyncReport]:
+    """The team, and how many entries went to it."""
+    terms = shown.terms
+    with one_at_a_time(writer):
+        team, unfit = membership.enter(writer, shown.address, terms)
+        warnings = shown.warnings + about_unfit(unfit, team.name) + _terms_kept(team, terms)
+        if team.keeps_quotes and not shown.with_quotes:
+            raise Failure(
+                "team_terms",
+                f"Nothing was shared: that is the team `{team.name}`, which gets your quotes.",
+                "Run the command again, to see what would go.",
+            )
+        # Taken in first, so that twins are found, and the names that are in use.
+        sync_repo(writer, team, push=False)
+        review = terms.review or team.requires_review
+        membership.agree(writer, team, list(shown.entries), terms.quotes, review)
+        count = moving.move_out(writer, team, shown.entries)
+        report = SyncReport(warnings=warnings)
+        report.add(sync_repo(writer, team))
+    return team, count, report
+
+
+def _own_projects(writer: Writer, names: list[str]) -> list[Project]:
+    with open_registry(writer.paths, writer.memory, writer.scanner) as (db, registry):
+        typed = {entry.project for entry in writer.memory.home.all_entries()}
+        found = []
+        for name in names:
+            project = registry.named(name) or (slug(name) in typed and registry.add_by_name(name))
+            if not project:
+                labels = {*filter(None, typed), *(one.label for one in all_projects(db))}
+                known = shorten(", ".join(sorted(labels)), 300) or "none yet"
+                raise WrongUse(f"There is no project `{name}`. The projects: {known}.")
+            found.append(writer.memory.home.as_recorded(project, writer.scanner))
+    return list(dict.fromkeys(found))
+
+
+def _terms_kept(team: TeamRepo, asked: Terms) -> list[Problem]:
+    refused = [key for key in ("quotes", "review") if getattr(asked, key) > getattr(team.team, key)]
+    return [
+        Problem(
+            "team_terms",
+            f"The team already exists, so --{key} changed nothing for it.",
+            f'Set "{key}" in {team.root}/.metadocs/team.json, commit that, and sync.',
+        )
+        for key in refused
+    ]

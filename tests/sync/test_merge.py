@@ -537,3 +537,9 @@ def test_a_document_that_cannot_be_read_is_not_guessed_at():
     broken = {BUGS: f"{EXPORT.raw}\n<<<<<<< HEAD\n{LOGIN.raw}"}
     assert refusal([EXPORT], [broken], [MODEL_FIX]) == "sync_failed"
     assert refusal([EXPORT], [MODEL_FIX], [broken]) == "sync_failed"
+
+
+def test_a_remark_outlives_the_deletion_of_its_file_on_the_other_side():
+    remark = {BUGS: f"{layout.heading_for(BUGS)}\nAsk before you close any of these.\n"}
+    for merged in each_way([EXPORT], [remark, EXPORT], []):
+        assert (merged.entries, merged.files[BUGS].strip()) == ({}, remark[BUGS].strip())

@@ -160,7 +160,9 @@ def _written(
             old = written.entries.get(fate.entry.id)
             if old is None or old.raw.rstrip().splitlines() != fate.entry.raw.rstrip().splitlines():
                 written = written.with_entry(fate.entry)
-    if not written.entries and files.merged() is None:
+    # A file that one side deleted goes, unless the other has typed something outside its entries.
+    is_as_it_was = written.preamble.strip() == parsed.base.preamble.strip()
+    if not written.entries and files.merged() is None and (is_as_it_was or not files.clash):
         return None
     file = File(written.text.encode(), (files.remote or files.local or File(b"")).mode)
     return next((one for one in files.all if one == file), file)
@@ -208,7 +210,8 @@ def _note(
         result.lost.append(LostEdit(fate.lost, fate.entry))
     elif local and not fate.entry and fate.stone:
         result.forgotten.append((local, fate.stone))
-    stored = (one for one in (files.all if files else ()) if decoded(one, Tombstone) == fate.stone)
-    file = next(stored, encoded(fate.stone, files.all if files else ())) if fate.stone else None
+    stored = files.all if files else ()
+    same = (one for one in stored if decoded(one, Tombstone) == fate.stone)
+    file = next(same, encoded(fate.stone, stored)) if fate.stone else None
     if files or file:
         result.files[f"{layout.TOMBSTONES}/{key}.json"] = file

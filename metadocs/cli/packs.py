@@ -12,6 +12,7 @@ from metadocs.cli.output import remark, say, say_json
 from metadocs.cli.writing import writing
 from metadocs.packs.exporting import export_pack
 from metadocs.packs.importing import Result, import_pack
+from metadocs.packs.reader import read_file
 
 _RESULTS: dict[Result, str] = {
     "added": "added",
@@ -53,18 +54,19 @@ def export(file: Path, name: str, quotes: bool, as_json: bool) -> None:
                 "secrets": [asdict(secret) for secret in made.secrets],
             }
         )
+    label = made.pack.project.label
     for one in made.secrets:
         remark(f"{one.file}, line {one.line}: a secret ({one.kind}) in entry {one.entry}.")
     if made.secrets:
         raise Failure(
             "secret_refused",
-            f"No pack was written: {made.pack.project.label} holds {counted(len(made.secrets), 'secret')}.",
+            f"No pack was written: {label} holds {counted(len(made.secrets), 'secret')}.",
             "Say where each one lives instead, or allow it with `secrets.allow`.",
         )
     if not as_json:
         entries = counted(len(made.pack.entries), "entry", "entries")
         left_out = ", ".join(f"{count:,} {why}" for why, count in made.left_out.items())
-        wrote = f"Wrote {entries} of {made.pack.project.label} to {file}."
+        wrote = f"Wrote {entries} of {label} to {file}."
         say(f"{wrote} Left out: {left_out}." if left_out else wrote)
 
 
@@ -98,8 +100,9 @@ def import_(file: Path, name: str, chosen: str | None, review: bool, as_json: bo
     """
     if chosen is not None and not chosen.strip():
         raise click.UsageError("--project is empty.")
+    pack = read_file(file)
     with writing() as writer:
-        project, is_new, results = import_pack(writer, file, name, chosen, review)
+        project, is_new, results = import_pack(writer, pack, name, chosen, review)
     if as_json:
         counts = {key: results[key] for key in get_args(Result)}
         say_json({"project": project.label, "project_id": project.id, **counts})

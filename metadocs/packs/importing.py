@@ -4,7 +4,6 @@ import re
 import time
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 from metadocs.base.errors import Failure
@@ -18,7 +17,6 @@ from metadocs.entries.similarity import are_twins
 from metadocs.index.schema import open_index
 from metadocs.packs.format import Pack, PackedEntry, agent_name
 from metadocs.packs.matching import destination
-from metadocs.packs.reader import read_pack
 from metadocs.writing import approval
 from metadocs.writing.writer import Paused, Writer
 
@@ -28,15 +26,9 @@ _ULID = re.compile(r"[0-7][0-9A-HJKMNP-TV-Z]{25}")
 
 
 def import_pack(
-    writer: Writer, file: Path, name: str, chosen: str | None, review: bool
+    writer: Writer, pack: Pack, name: str, chosen: str | None, review: bool
 ) -> tuple[Project, bool, Counter[Result]]:
     """Where it landed, whether that project is new, and what became of the entries."""
-    if not file.exists():
-        raise Failure(
-            "file_error", f"There is no file {file}.", "Name a pack that `metadocs export` wrote."
-        )
-    with file.open("rb") as stream:
-        pack = read_pack(stream, str(file))
     if writer.memory.is_paused():
         raise _paused()
     with open_index(writer.paths) as db, db.transaction():

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from itertools import count
+from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 import msgspec
@@ -49,6 +50,15 @@ class _Unknown(msgspec.Struct):
 class Refusal(Exception):
     def __init__(self, line: int, cause: str, code: str = "pack_damaged") -> None:
         self.line, self.cause, self.code = line, cause, code
+
+
+def read_file(file: Path) -> Pack:
+    if not file.exists():
+        raise Failure(
+            "file_error", f"There is no file {file}.", "Name a pack that `metadocs export` wrote."
+        )
+    with file.open("rb") as stream:
+        return read_pack(stream, str(file))
 
 
 def read_pack(stream: BinaryIO, name: str) -> Pack:

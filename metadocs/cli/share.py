@@ -72,7 +72,6 @@ def _preview(plan: sharing.SharePlan, local_paths: LocalPaths) -> None:
     every = [entry for entries in plan.entries.values() for entry in entries]
     if changed := sum(bool(local_paths.first_line_in(entry.body)) for entry in every):
         say(f"\nIn {counted(changed, 'entry', 'entries')}, local paths are made relative.")
-    say(
-        f"\nReceipts go {'WITH' if plan.with_quotes else 'without'} their quotes from your dialogue."
-    )
+    how = "WITH" if plan.with_quotes else "without"
+    say(f"\nReceipts go {how} their quotes from your dialogue.")
     say("USER.md, topics, pins, paths of this machine and other projects stay here.")

@@ -3,8 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from metadocs.base.connection import peek
+from metadocs.base.paths import Paths
 from metadocs.base.text import counted, shorten
 from metadocs.entries.wrapper_tags import BRIEF, INDEX
+from metadocs.index.queries import last_run_failed
 from metadocs.recall.hit import Hit
 from metadocs.recall.selection import EntryFilter
 from metadocs.recall.wrapper import enclose, index_line, inert, wrap
@@ -52,6 +55,17 @@ def gather(recalled: EntryFilter, scopes: Sequence[str], seconds: float) -> Entr
     total = recalled.among("scope", ["", *scopes]).where("topic IS NULL OR pinned").count()
     in_full = dict(zip(_HEADINGS, groups, strict=False))
     return Entries(in_full, groups[len(_HEADINGS) :], total)
+
+
+def needs_attention(paths: Paths, untrusted: int) -> str:
+    """One line for the person, or nothing. Teammates' `untrusted` entries wait in no queue."""
+    news = []
+    if last_run_failed(paths.index_file):
+        news.append("runs are failing (`metadocs status` says why)")
+    held = peek(paths.review_file, "SELECT count(*) FROM held WHERE state = 'waiting'")
+    if count := untrusted + (held[0][0] if held else 0):
+        news.append(f"{counted(count, 'item waits', 'items wait')} for review (`metadocs review`)")
+    return f"Tell the person once that in metadocs {' and '.join(news)}." if news else ""
 
 
 def compose(

@@ -3,12 +3,16 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from metadocs import __version__
 from metadocs.base import stamps
+from metadocs.base.connection import connect
+from metadocs.base.database import Parameters
 from metadocs.base.errors import Failure, Problem, decode_problems
 from metadocs.base.files import try_lock
 from metadocs.base.paths import Paths, team_roots
@@ -20,7 +24,6 @@ FORMAT = 7
 _BUSY_SECONDS = 20
 _LOCK_SECONDS = 120
 _DAMAGE = ("SQLITE_ERROR", "SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")
-_RULES_FILE = os.path.join(os.path.dirname(__file__), "../scanner/scanner.py")
 
 _SCHEMA = f"""
 BEGIN;
@@ -82,17 +85,17 @@ PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 
-Parameters = Sequence[object] | Mapping[str, object]
+Refill = Callable[["Cache", stamps.Stamps], None]
 
 
 class Cache:
-    def __init__(self, paths: Paths, config: Config) -> None:
+    def __init__(self, paths: Paths, config: Config, refill: Refill) -> None:
         self.notices: list[Problem] = []
         self.path = paths.search_file
         self.is_paused = False
         # Why some team's entries are missing.
         self.repo_problems: list[Problem] = []
-        self._paths = paths
+        self._refill = refill
         self._config = config
         self._roots = [config.require_repo(), *team_roots(paths)]
         self._in_memory = False
@@ -184,10 +187,8 @@ class Cache:
         if afresh or not self._has_format():
             self.start_over()
         if not self._is_current(now := self._stamps()):
-            from metadocs.recall.refresh import refresh
-
             now.let_settle()
-            refresh(self, self._paths, self._config, now)
+            self._refill(self, now)
             self._read_state()
 
     def _has_format(self) -> bool:
@@ -205,18 +206,22 @@ class Cache:
         return facts.get("stamp")
 
     def _stamps(self) -> stamps.Stamps:
-        # The scanner's own fingerprint would cost more to import than a whole search.
         rules = (*self._config.secret_patterns, "", *self._config.allowed_secrets)
-        return stamps.take(
-            self._roots, digest(__version__, str(stamps.of_file(_RULES_FILE)), *rules)
-        )
+        return stamps.take(self._roots, digest(__version__, *_scanner_stamps(), *rules))
 
     def _connected(self) -> sqlite3.Connection:
         if self._connection is None:
-            place = ":memory:" if self._in_memory else self.path
-            self._connection = sqlite3.connect(place, timeout=_BUSY_SECONDS, isolation_level=None)
-            self._connection.execute("PRAGMA secure_delete = ON")
+            self._connection = connect(":memory:" if self._in_memory else self.path, _BUSY_SECONDS)
         return self._connection
+
+
+def _scanner_stamps() -> list[str]:
+    """Of the scanner's files, since to import it for its fingerprint costs more than a search."""
+    package = find_spec("metadocs.scanner")
+    if not (package and package.origin):
+        raise ModuleNotFoundError("metadocs.scanner")
+    files = sorted(Path(package.origin).parent.glob("*.py"))
+    return [str(stamps.FileStamp.of(file.stat())) for file in files]
 
 
 def is_damage(error: sqlite3.Error | json.JSONDecodeError) -> bool:

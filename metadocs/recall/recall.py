@@ -4,13 +4,15 @@ import json
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.paths import Paths
+from metadocs.base.stamps import Stamps
 from metadocs.base.text import valid_unicode
 from metadocs.config import Config
 from metadocs.recall.cache import Cache, is_damage
@@ -32,6 +34,20 @@ _FOREIGN_WORDS = 6
 
 _Given = ParamSpec("_Given")
 _Answer = TypeVar("_Answer")
+
+
+@contextmanager
+def open_recall(paths: Paths, config: Config) -> Iterator["Recall"]:
+    """The memory as it is now. Open it afresh for each request, in the thread that uses it."""
+
+    def refill(cache: Cache, now: Stamps) -> None:
+        from metadocs.recall.refresh import refresh
+
+        refresh(cache, paths, config, now)
+
+    with closing(Cache(paths, config, refill)) as cache:
+        cache.bring_up_to_date()
+        yield Recall(cache, paths, config)
 
 
 def _mending(
@@ -169,12 +185,11 @@ class Recall:
         if self.paused:
             return PAUSED
         from metadocs.recall import brief
-        from metadocs.recall.local import needs_attention
 
         entries = brief.gather(self._recalled, self._checkouts.scopes(here), _HOOK_SECONDS)
         labels = self._cache.rows("SELECT label FROM projects WHERE id = ?", [here])
         label = labels[0][0] if labels else None
-        news = needs_attention(self._paths, self._all.where("awaits_review").count())
+        news = brief.needs_attention(self._paths, self._all.where("awaits_review").count())
         return brief.compose(label, entries, self.topics(), news, in_bytes)
 
     @_mending

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from metadocs.base.database import Database
+from metadocs.index.queries import tokens_by_day
 from metadocs.store.timeline import Step
 
 DAYS = 30
@@ -32,12 +33,7 @@ def entries_per_day(steps: Iterable[Step]) -> list[Bar]:
 
 
 def tokens_per_day(db: Database) -> list[Bar]:
-    rows = db.rows(
-        "SELECT date(time, 'unixepoch', 'localtime'), sum(input_tokens + output_tokens) "
-        "FROM calls WHERE time >= ? GROUP BY 1",
-        [_start()],
-    )
-    return _bars({row[0]: row[1] for row in rows})
+    return _bars(tokens_by_day(db, _start()))
 
 
 def _days() -> list[date]:

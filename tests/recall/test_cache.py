@@ -1,9 +1,12 @@
 import sqlite3
 from contextlib import closing
+from importlib.machinery import ModuleSpec
 
 import pytest
 
 from metadocs.base.errors import Failure
+from metadocs.recall import cache
+from metadocs.scanner import Scanner, scanner
 from tests.support.recalling import put, recall_in
 
 
@@ -107,3 +110,16 @@ def test_a_new_pattern_takes_its_text_out_of_the_cache(world):
     world.configure(secrets__patterns=[r"zebra\w+"])
     assert titles(world, "zebrafish42") == []
     assert b"zebra" not in (world.state / "search.db").read_bytes()
+
+
+def test_an_upgrade_of_any_file_of_the_scanner_is_noticed(world, monkeypatch):
+    (rules := world.root / "tokens.py").write_text("")
+    found = ModuleSpec("scanner", None, origin=str(world.root / "__init__.py"))
+    monkeypatch.setattr(cache, "find_spec", lambda _: found)
+    put(world.repo, "shop", "Entry", "lantern zebrafish42")
+    assert titles(world, "zebrafish42") == ["Entry"]
+
+    monkeypatch.setattr(scanner, "RULES_VERSION", "next")
+    monkeypatch.setattr(Scanner, "configured", lambda _: Scanner([r"zebra\w+"]))
+    rules.write_text("# A new rule")
+    assert titles(world, "zebrafish42") == []

@@ -3,12 +3,11 @@
 import os
 import sys
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
 from metadocs import __version__
-from metadocs.base.errors import Failure, Problem, file_failure
 
 # By section of the help: each command's module, which holds a function of the command's name.
 _SECTIONS = {
@@ -53,12 +52,12 @@ class _LazyGroup(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         try:
             return super().main(*args, **kwargs)
-        except Failure as failure:
-            _die(failure.problem)
-        except OSError as error:
-            _die(file_failure(error).problem)
         except Exception as error:
-            _die(_report_bug(error))
+            from metadocs.cli.output import complain
+            from metadocs.diagnostics.failures import report
+
+            complain("Error", [report(error, "A command", is_watched=True)])
+            sys.exit(1)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
@@ -126,29 +125,3 @@ def cli() -> None:
     metadocs search "timeout"   look something up
     metadocs ui                 review it in the browser
     """
-
-
-def _die(problem: Problem) -> NoReturn:
-    from metadocs.cli.output import complain
-
-    complain("Error", [problem])
-    sys.exit(1)
-
-
-def _report_bug(error: Exception) -> Problem:
-    import logging
-    from contextlib import suppress
-
-    from metadocs.base.paths import Paths
-    from metadocs.cli.context import scanner
-    from metadocs.diagnostics.logs import start_log
-
-    paths = Paths.locate()
-    with suppress(OSError):
-        start_log(paths, scanner())
-        logging.getLogger(__name__).error("metadocs %s crashed", __version__, exc_info=error)
-    return Problem(
-        "bug",
-        f"metadocs has a bug ({type(error).__name__}: {str(error)[:200]}).",
-        f"Please report it, with the traceback in {paths.log_file}.",
-    )

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from metadocs import config as settings
-from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths
 from metadocs.config import Config
 
@@ -45,14 +44,10 @@ def load() -> tuple[Paths, Config]:
 
 @cache
 def scanner() -> "Scanner":
-    """For messages, which must be printable even when the settings are not."""
     # It takes longer to load than a search takes.
-    from metadocs.scanner import Scanner
+    from metadocs.diagnostics.failures import current_scanner
 
-    try:
-        return Scanner.configured(load()[1])
-    except (Failure, OSError):
-        return Scanner()
+    return current_scanner()
 
 
 def checked_as(key: str) -> Callable[[click.Context, click.Parameter, str | None], object]:

@@ -1,31 +1,46 @@
-"""An error, in words for an agent or the person, and in the log."""
+"""The one error handler, for commands, the page, the MCP server and hooks."""
 
 import logging
 import traceback
 from contextlib import suppress
 
-from metadocs import config
-from metadocs.base.errors import Failure, file_failure
+from metadocs import __version__, config
+from metadocs.base.errors import Failure, Problem, file_failure
 from metadocs.base.paths import Paths
+from metadocs.base.text import visible
 from metadocs.diagnostics.logs import start_log
 from metadocs.scanner import Scanner
 
 log = logging.getLogger(__name__)
 
 
-def report(error: Exception, what: str) -> str:
-    paths, scanner = Paths.locate(), Scanner()
-    with suppress(Failure, OSError):
-        scanner = Scanner.configured(config.load(paths.config_file))
+def report(error: Exception, what: str, is_watched: bool = False) -> Problem:
+    """A bug is always logged. An expected error is too, unless the person is there to read it."""
+    paths, scanner = Paths.locate(), current_scanner()
     failure = file_failure(error) if isinstance(error, OSError) else error
     if isinstance(failure, Failure):
-        said, logged = str(failure.problem), failure.problem.code
+        problem, logged = failure.problem, failure.problem.code
     else:
         name = type(error).__name__
-        said = f"metadocs has a bug ({name}). Please report it, with {paths.log_file}."
-        logged = f"{name}\n{''.join(traceback.format_tb(error.__traceback__))}"
-    with suppress(OSError):
-        start_log(paths, scanner)
-        # Without the message, which may repeat a prompt or a query.
-        log.warning("%s failed: %s", what, logged)
-    return scanner.redact_message(said)
+        remedy = f"Please report it, with the traceback in {paths.log_file}."
+        problem = Problem("bug", f"metadocs has a bug ({name}).", remedy)
+        logged = f"{name} in {__version__}\n{''.join(traceback.format_tb(error.__traceback__))}"
+    if problem.code == "bug" or not is_watched:
+        with suppress(OSError):
+            start_log(paths, scanner)
+            # Without the message, which may repeat a prompt or a query.
+            log.warning("%s failed: %s", what, logged)
+    return redacted_problem(problem, scanner)
+
+
+def redacted_problem(problem: Problem, scanner: Scanner) -> Problem:
+    words = (scanner.redact_message(visible(one)) for one in (problem.message, problem.remedy))
+    return Problem(problem.code, *words)
+
+
+def current_scanner() -> Scanner:
+    """For messages, which must be printable even when the settings are not."""
+    try:
+        return Scanner.configured(config.load(Paths.locate().config_file))
+    except (Failure, OSError):
+        return Scanner()

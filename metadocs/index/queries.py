@@ -1,4 +1,4 @@
-"""What recall and the page ask of the index. Those that take its file are quick enough for hooks."""
+"""What recall and the page ask of the index. Those that take its file never wait or fail."""
 
 from pathlib import Path
 

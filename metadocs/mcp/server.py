@@ -185,4 +185,4 @@ def _answer(tool: str, work: Callable[..., str], *arguments: object) -> str:
         config.require_repo()
         return work(paths, config, *arguments)
     except Exception as error:
-        raise ToolError(report(error, f"The tool {tool}")) from None
+        raise ToolError(str(report(error, f"The tool {tool}"))) from None

@@ -1,6 +1,5 @@
 """The routes, and what every request goes through."""
 
-import logging
 import threading
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -15,8 +14,8 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from metadocs.base.errors import Failure, Problem, file_failure
 from metadocs.base.paths import Paths
+from metadocs.diagnostics.failures import report
 from metadocs.web.guard import STATIC, Guard, Keys
 from metadocs.web.rendering import render
 from metadocs.web.site import Site
@@ -52,8 +51,6 @@ WRITES: dict[str, View] = {
     "/personal/edit": personal.save,
     "/personal/topics": personal.add_topic,
 }
-
-log = logging.getLogger(__name__)
 
 
 def build_app(paths: Paths, keys: Keys) -> ASGIApp:
@@ -110,17 +107,8 @@ def _answer(view: View, visit: Visit) -> Response:
     try:
         visit.site.refresh()
         return view(visit)
-    except Failure as failure:
-        problem = failure.problem
-    except OSError as error:
-        problem = file_failure(error).problem
     except Exception as error:
-        log.exception("The page crashed")
-        problem = Problem(
-            "bug",
-            f"metadocs has a bug ({type(error).__name__}).",
-            f"Please report it, with the traceback in {visit.site.paths.log_file}.",
-        )
+        problem = report(error, "The page", is_watched=True)
     return visit.page(
         "failed.html", status_for(problem), problem=problem, typed=visit.typed("text")
     )

@@ -90,8 +90,12 @@ class _LazyGroup(click.Group):
             return super().invoke(ctx)
         except click.UsageError as error:
             from metadocs.cli.guidance import with_examples
+            from metadocs.cli.output import redact
 
-            raise with_examples(error) from None
+            # It repeats what was typed.
+            raise click.UsageError(
+                redact(with_examples(error).format_message()), error.ctx
+            ) from None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in _SECTIONS.items():

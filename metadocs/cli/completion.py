@@ -8,6 +8,7 @@ from click.shell_completion import CompletionItem
 from metadocs.base.errors import Failure
 from metadocs.base.text import one_line, visible
 from metadocs.cli.context import load
+from metadocs.cli.output import redact
 from metadocs.config import SETTINGS
 from metadocs.entries.ids import short_id
 from metadocs.writing import approval
@@ -23,7 +24,10 @@ def _completer(choices: Callable[[], Choices]) -> Completer:
             found = [one for one in choices() if one[0].lower().startswith(typed.lower())]
         except (Failure, OSError):
             return []
-        return [CompletionItem(value, help=one_line(visible(about))) for value, about in found]
+        return [
+            CompletionItem(redact(value), help=one_line(visible(redact(about))))
+            for value, about in found
+        ]
 
     return complete
 

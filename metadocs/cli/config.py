@@ -4,8 +4,9 @@ import click
 
 from metadocs import config as settings
 from metadocs.base.paths import Paths
+from metadocs.base.text import visible
 from metadocs.cli.context import json_option, load
-from metadocs.cli.output import remark, say_json, say_table, say_verbatim
+from metadocs.cli.output import redact_values, remark, say_json, say_line, say_table
 from metadocs.config import SETTINGS
 from metadocs.config.file import stored_values, suggest_key
 
@@ -35,7 +36,7 @@ def config(key: str | None, value: str | None, as_json: bool) -> None:
     if as_json:
         say_json(values[key] if key else values)
     elif key:
-        say_verbatim(_written(values[key]))
+        say_line(_written(values[key]))
     else:
         remark(f"Settings in {paths.config_file}")
         rows = [(name, _written(values[name]), one.meaning) for name, one in SETTINGS.items()]
@@ -53,7 +54,7 @@ def _change(key: str, typed: str, as_json: bool) -> None:
     if as_json:
         say_json(value)
     else:
-        say_verbatim(f"{key} = {_written(value)}")
+        click.echo(f"{key} = {_written(value)}")
     if key == "push" and value:
         remark("Each run now sends the whole repo to its remote, including USER.md.")
     if key == "daily_at" and paths.schedule_file.exists():
@@ -63,4 +64,6 @@ def _change(key: str, typed: str, as_json: bool) -> None:
 
 
 def _written(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    """Redacted apart from its key: after `secrets.allow =`, a hash would pass for a secret."""
+    value = redact_values(value)
+    return visible(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from metadocs.base.errors import Failure
-from metadocs.cli.output import remark, say
+from metadocs.cli.output import redact, remark, say
 from metadocs.cli.writing import HISTORY_REMAINS, named, writing
 from metadocs.entries.ids import short_id
 from metadocs.writing import operations
@@ -26,9 +26,11 @@ def edit(entry_id: str) -> None:
         raise click.UsageError("There is no terminal, and $EDITOR is not set.")
     with writing() as writer:
         before = writer.memory.find(entry_id).entry
+        # This loses nothing: a file that holds a secret is not written to.
+        text = redact(before.raw)
         descriptor, name = tempfile.mkstemp(prefix="metadocs-", suffix=".md")
         with open(descriptor, "wb") as draft:
-            draft.write(opened := before.raw.rstrip().encode() + b"\n")
+            draft.write(opened := text.rstrip().encode() + b"\n")
         try:
             click.edit(filename=name)
             typed = Path(name).read_bytes()

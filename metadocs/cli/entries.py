@@ -6,11 +6,11 @@ import click
 
 from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths
-from metadocs.base.text import shorten, utc_day, visible
+from metadocs.base.text import shorten, utc_day
 from metadocs.cli.context import json_option, load
 from metadocs.cli.guidance import closest
 from metadocs.cli.history import event_json, history_of, say_history
-from metadocs.cli.output import complain, remark, say, say_json, say_table
+from metadocs.cli.output import complain, remark, say, say_json, say_line, say_table
 from metadocs.distill.provenance import dialogue_around
 from metadocs.entries.ids import short_id
 from metadocs.entries.kinds import KINDS
@@ -76,7 +76,7 @@ def show(entry_id: str, as_json: bool) -> None:
         f"origin {entry.origin}",
         *_About(memory).marks(found),
     ]
-    click.secho(visible(entry.title), bold=True)
+    say_line(entry.title, bold=True)
     say(f"{entry.id} in {repo.root / entry.path}")
     say(f"{', '.join(filter(None, (*about, *entry.tags)))}\n\n{entry.body}")
     for receipt, turns in zip(entry.receipts, contexts, strict=True):

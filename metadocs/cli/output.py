@@ -1,9 +1,10 @@
-"""Printing. Results go to standard output, and everything else to standard error."""
+"""Printing, with secrets redacted. Results go to standard output, the rest to standard error."""
 
 import json
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from datetime import datetime
 
 import click
@@ -12,6 +13,7 @@ from metadocs.base.errors import Problem
 from metadocs.base.text import one_line, visible
 from metadocs.cli.context import scanner
 from metadocs.cli.wrapping import wrap
+from metadocs.entries.redaction import redacted
 
 _PROBLEMS_SHOWN = 20
 # Columns of sentences. They give way first, so that a date or a name is not broken.
@@ -19,21 +21,41 @@ _PROSE = ("TITLE", "WHAT", "WHY", "MEANING", "VALUE", "SKIPPED", "STALE BECAUSE"
 _LEAST_PROSE = 14
 
 
+def redact(text: str) -> str:
+    return redacted(text, scanner())
+
+
 def say(text: str = "", hang: int = 0) -> None:
+    say_unscanned(redact(text), hang)
+
+
+def say_unscanned(text: str, hang: int = 0) -> None:
+    """For what is redacted already, and for the page's address, whose token is the point."""
     click.echo(_fitted(text, hang=hang))
 
 
-def say_verbatim(text: str) -> None:
-    """For what may be copied, and must not gain a line end."""
-    click.echo(visible(text))
+def say_line(text: str, bold: bool | None = None, color: str | None = None) -> None:
+    """For a heading, and for what may be copied and must not gain a line end."""
+    click.secho(visible(redact(text)), bold=bold, fg=color)
 
 
 def remark(text: str) -> None:
-    click.echo(_fitted(text, err=True), err=True)
+    click.echo(_fitted(redact(text), err=True), err=True)
 
 
-def say_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2))
+def say_json(value: object, is_redacted: bool = False) -> None:
+    click.echo(json.dumps(value if is_redacted else redact_values(value), indent=2))
+
+
+def redact_values(value: object) -> object:
+    """Each text by itself, since a key such as `token` would be taken for a secret's label."""
+    if isinstance(value, str):
+        return redact(value)
+    if isinstance(value, dict):
+        return {redact_values(key): redact_values(one) for key, one in value.items()}
+    if isinstance(value, list | tuple):
+        return [redact_values(one) for one in value]
+    return value
 
 
 def iso_time(timestamp: float) -> str:
@@ -41,15 +63,16 @@ def iso_time(timestamp: float) -> str:
 
 
 def problem_json(problem: Problem) -> dict[str, str]:
-    message = scanner().redact_message(visible(problem.message))
-    return {"code": problem.code, "message": message, "remedy": problem.remedy}
+    from metadocs.diagnostics.failures import redacted_problem
+
+    return asdict(redacted_problem(problem, scanner()))
 
 
 def complain(level: str, problems: Sequence[Problem], err: bool = True) -> None:
     label = click.style(f"{level}:", fg="yellow" if level == "Warning" else "red", bold=True)
-    for problem in problems[:_PROBLEMS_SHOWN]:
-        message = _fitted(f"{level}: {problem_json(problem)['message']}", err, hang=2)
-        remedy = _fitted(f"  {problem.remedy}", err)
+    for problem in map(problem_json, problems[:_PROBLEMS_SHOWN]):
+        message = _fitted(f"{level}: {problem['message']}", err, hang=2)
+        remedy = _fitted(f"  {problem['remedy']}", err)
         click.echo(f"{label}{message.removeprefix(f'{level}:')}\n{remedy}", err=err)
     if more := len(problems[_PROBLEMS_SHOWN:]):
         click.echo(f"{label} and {more:,} more. `metadocs status --json` lists them all.", err=err)
@@ -59,12 +82,12 @@ def say_fields(fields: Iterable[tuple[str, str]]) -> None:
     listed = list(fields)
     width = max(len(name) for name, _ in listed)
     for name, value in listed:
-        line = _fitted(f"{name:{width}}  {value}", hang=width + 2)
+        line = _fitted(f"{name:{width}}  {redact(value)}", hang=width + 2)
         click.echo(click.style(line[:width], bold=True) + line[width:])
 
 
 def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    cells = [[one_line(visible(str(cell))) for cell in row] for row in rows]
+    cells = [[one_line(visible(redact(str(cell)))) for cell in row] for row in rows]
     if sys.stdout.isatty():
         _draw_table(headers, cells)
         return

@@ -7,7 +7,7 @@ import click
 from metadocs.base.errors import Failure
 from metadocs.base.text import counted
 from metadocs.cli.context import json_option, load
-from metadocs.cli.output import complain, remark, say, say_json, say_table
+from metadocs.cli.output import complain, remark, say, say_json, say_table, say_unscanned
 from metadocs.entries.kinds import KINDS
 from metadocs.recall import Recall, open_recall, report
 from metadocs.recall.checkouts import current_folder
@@ -46,7 +46,7 @@ def search(
     found = report.search(text, project, kind, limit, as_json)
     complain("Warning", found.warnings)
     if found.result:
-        say(found.result)
+        say_unscanned(found.result)
     if found.remark:
         remark(found.remark)
 
@@ -62,7 +62,7 @@ def brief(project: str | None) -> None:
     complain("Warning", recall.notices)
     if text:
         # Anywhere but on a terminal, it is on its way to an agent.
-        say(text if sys.stdout.isatty() else record_served(paths, text))
+        say_unscanned(text if sys.stdout.isatty() else record_served(paths, text))
     else:
         remark("There is nothing to tell a session here yet.")
 

@@ -4,9 +4,8 @@ import sys
 import click
 
 from metadocs.base.errors import Problem, collect_failures
-from metadocs.base.text import visible
 from metadocs.cli.context import json_option
-from metadocs.cli.output import complain, remark, say, say_json
+from metadocs.cli.output import complain, redact, remark, say, say_json, say_line
 from metadocs.cli.writing import has_terminal, named, writing
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import short_id
@@ -104,13 +103,13 @@ def _show(writer: Writer, held: Held, position: str) -> None:
     team = [one.name for one in writer.memory.teams if one is repo_for(writer.memory, held)]
     place = entry.path + "".join(f" of the team `{name}`" for name in team)
     heading = f"{short_id(held.id)}  {operation} {entry.kind} in {place}  ({position})"
-    click.secho(visible(heading), bold=True)
+    say_line(heading, bold=True)
     say(f"Held because {held.reason}.\n")
     target = approval.target_of(writer.memory, held) if operation == "update" else None
     if target:
         changes = difflib.unified_diff(_lines(target), _lines(entry), lineterm="", n=1000)
         for line in list(changes)[3:]:
-            click.secho(visible(line), fg={"+": "green", "-": "red"}.get(line[0]))
+            say_line(line, color={"+": "green", "-": "red"}.get(line[0]))
     else:
         say("\n".join(f"  {line}".rstrip() for line in _lines(entry)))
     if operation == "retire":
@@ -122,7 +121,8 @@ def _show(writer: Writer, held: Held, position: str) -> None:
 
 def _lines(entry: Entry) -> list[str]:
     marks = [f"{key}: {entry.meta[key]}" for key in ("tags", "expires") if key in entry.meta]
-    return [entry.title, *marks, "", *entry.body.split("\n")]
+    # Redacted whole, since a secret can have several lines.
+    return [entry.title, *marks, "", *redact(entry.body).split("\n")]
 
 
 def _body(held: Held) -> str:

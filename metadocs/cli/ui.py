@@ -1,7 +1,7 @@
 import click
 
 from metadocs.cli.context import load, scanner
-from metadocs.cli.output import remark, say
+from metadocs.cli.output import remark, say_unscanned
 
 
 @click.command()
@@ -27,7 +27,7 @@ def ui(port: int, no_open: bool) -> None:
     start_log(paths, scanner())
 
     def announce(address: str) -> None:
-        say(address)
+        say_unscanned(address)
         remark("Only this machine can reach the page. Ctrl-C stops it.")
 
     serve(paths, port, announce, open_browser=not no_open)

@@ -16,6 +16,7 @@ from starlette.types import ASGIApp
 
 from metadocs.base.paths import Paths
 from metadocs.diagnostics.failures import report
+from metadocs.scanner import Scanner
 from metadocs.web.guard import STATIC, Guard, Keys
 from metadocs.web.rendering import render
 from metadocs.web.site import Site
@@ -75,7 +76,7 @@ def build_app(paths: Paths, keys: Keys) -> ASGIApp:
         return respond
 
     def bare(status: int, title: str, message: str) -> Response:
-        return render("bare.html", status, title=title, message=message)
+        return render("bare.html", status, Scanner(), title=title, message=message)
 
     def unanswerable(_: Request, error: Exception) -> Response:
         assert isinstance(error, HTTPException)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from metadocs.base.text import shorten, utc_day, visible
+from metadocs.base.text import utc_day, visible
 from metadocs.entries.entry import Entry
 from metadocs.status.log_wording import is_sharing, verb_of
 from metadocs.store.git_repo import NO_IDENTITY
@@ -68,10 +68,6 @@ def marks_of(memory: Memory, found: Located, pins: set[str]) -> list[str]:
         "withheld from agents": is_withheld(repo, entry),
     }
     return [mark for mark, applies in marks.items() if applies]
-
-
-def quoted(entry: Entry) -> str:
-    return f"“{shorten(entry.title, 70)}”"
 
 
 def _who(step: Step) -> str:

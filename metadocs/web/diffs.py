@@ -7,6 +7,8 @@ from typing import Literal
 
 from metadocs.base.text import visible
 from metadocs.entries.entry import Entry
+from metadocs.entries.redaction import redacted
+from metadocs.scanner import Scanner
 
 _WORD = re.compile(r"\w+|\W")
 # Matching words takes quadratic time at worst, so a longer change is shown by whole lines.
@@ -21,17 +23,21 @@ class Row:
     parts: tuple[tuple[str, bool], ...] = ()
 
 
-def between_entries(before: Entry | None, after: Entry | None, receipts: bool = True) -> list[Row]:
-    return between(_source(before, receipts), _source(after, receipts), context=None)
+def between_entries(
+    before: Entry | None, after: Entry | None, scanner: Scanner, receipts: bool = True
+) -> list[Row]:
+    return between(_source(before, receipts), _source(after, receipts), scanner, context=None)
 
 
-def between(before: str, after: str, context: int | None = 2) -> list[Row]:
-    old, new = _lines(before), _lines(after)
+def between(before: str, after: str, scanner: Scanner, context: int | None = 2) -> list[Row]:
+    # First, since a secret is not found once it is cut into lines and words.
+    old, new = _lines(redacted(before, scanner)), _lines(redacted(after, scanner))
     matcher = SequenceMatcher(None, old, new)
     groups = [matcher.get_opcodes()] if context is None else matcher.get_grouped_opcodes(context)
     rows: list[Row] = []
     for group in groups:
-        rows += [Row("skipped")] if rows else []
+        if rows:
+            rows.append(Row("skipped"))
         for change, old_from, old_to, new_from, new_to in group:
             if change == "equal":
                 rows += (Row("same", ((line, False),)) for line in old[old_from:old_to])

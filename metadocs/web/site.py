@@ -14,6 +14,7 @@ from metadocs.config import Config
 from metadocs.entries import layout
 from metadocs.opening import open_writer
 from metadocs.recall import open_recall
+from metadocs.scanner import Scanner
 from metadocs.store.memory import Located, Memory
 from metadocs.store.timeline import Timeline
 from metadocs.web.checkup import Checkup
@@ -38,6 +39,7 @@ class Site:
     def __init__(self, paths: Paths) -> None:
         self.paths = paths
         self.config = Config()
+        self.scanner = Scanner()
         self.timeline = Timeline()
         self.news = News(paths)
         self.checkup = Checkup(paths)
@@ -60,6 +62,7 @@ class Site:
         records = {root: read_if_present(root / layout.REPO_RECORD) for root in roots}
         if (self.config, records) != self._made_for:
             self._memory, self._made_for = None, (self.config, records)
+            self.scanner = Scanner.configured(self.config)
         self.memory.look_again()
 
     @property

@@ -7,10 +7,13 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 from urllib.parse import urlencode
 
+from markupsafe import escape
 from starlette.responses import RedirectResponse, Response
 
 from metadocs.base.errors import Failure, Problem
-from metadocs.scanner import Scanner
+from metadocs.base.text import shorten
+from metadocs.entries.entry import Entry
+from metadocs.entries.redaction import redacted
 from metadocs.web.rendering import render
 from metadocs.web.site import Notice, Site, Undo
 from metadocs.writing import approval
@@ -76,6 +79,9 @@ class Visit:
         """For a form's `then`, to come back to this page."""
         return self.path + self.requery()
 
+    def quoted(self, entry: Entry) -> str:
+        return f"“{shorten(redacted(entry.title, self.site.scanner), 70)}”"
+
     def page(self, template: str, status: int = 200, **values: object) -> Response:
         waiting = 0
         # An error page must still appear when the queue or the repo is what is broken.
@@ -84,11 +90,11 @@ class Visit:
         return render(
             template,
             status,
+            self.site.scanner,
             visit=self,
-            base=self.base,
+            base=escape(self.base),
             waiting=waiting,
             notice=self.site.notices.get(self.query.get("said", "")),
-            redact=Scanner.configured(self.site.config).redact_message,
             **values,
         )
 

@@ -159,3 +159,12 @@ def test_a_teammates_gitattributes_do_not_stop_me(remote, founder, joiner):
 def test_a_teammates_secret_does_not_stop_my_distilling(founder, joiner):
     push_by_hand(joiner, {"shop/actions.md": f"## Log in\n\n{made_up_token()}\n"})
     assert founder.learn(CHOICE, said=CHOICE_PROMPT, code=None)["added"] == 1
+
+
+def test_review_does_not_print_a_teammates_secret(founder, joiner):
+    push_by_hand(joiner, {"shop/notes.md": f"{PLANTED}\nUse {made_up_token()}\n"})
+    founder.git("pull", "-q", at=founder.team)
+    for form in ([], ["--json"]):
+        printed = founder.cli("review", *form).stdout
+        assert "Use [REDACTED:github-token]" in printed
+        assert made_up_token() not in printed

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from metadocs.entries.entry import Entry
+from metadocs.scanner import Scanner
 from metadocs.web import diffs, markup
 from metadocs.writing.personal import with_line_ends_of
 
@@ -66,7 +67,7 @@ def test_a_quote_is_marked_as_loosely_as_it_was_checked():
 
 
 def test_a_diff_marks_the_words_that_differ_and_spells_out_hidden_characters():
-    rows = diffs.between("same\nwait ten seconds", "same\r\nwait two\u202e seconds\r\n")
+    rows = diffs.between("same\nwait ten seconds", "same\r\nwait two\u202e seconds\r\n", Scanner())
     assert [(row.change, [text for text, differs in row.parts if differs]) for row in rows] == [
         ("same", []),
         ("removed", ["ten"]),

@@ -72,7 +72,9 @@ def save(visit: Visit) -> Response:
     if draft == EditForm.of(before):
         return visit.done("Nothing was changed.", f"/entries/{before.id}")
     if version != before.text_sum:
-        rows = diffs.between_entries(before, Entry(before.path, draft.written_over(before)))
+        rows = diffs.between_entries(
+            before, Entry(before.path, draft.written_over(before)), visit.site.scanner
+        )
         return _form(visit, draft, before.text_sum, _STALE, rows)
     try:
         _check(draft, before)

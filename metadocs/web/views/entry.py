@@ -15,7 +15,7 @@ from metadocs.recall import Freshness, open_recall
 from metadocs.store.repo import Repo
 from metadocs.store.timeline import Step
 from metadocs.web import diffs
-from metadocs.web.cards import marks_of, quoted, team_of, tell
+from metadocs.web.cards import marks_of, team_of, tell
 from metadocs.web.visit import Visit
 from metadocs.writing import operations
 
@@ -33,7 +33,7 @@ def show(visit: Visit) -> Response:
     history = []
     for told in tell(pager.of(steps), live):
         before, after = told.step.versions()
-        rows = diffs.between_entries(before, after) if before or after else []
+        rows = diffs.between_entries(before, after, site.scanner) if before or after else []
         is_other = bool(found and after and after.claim != entry.claim)
         is_private = bool(found and is_kept_from_team(told.step, found.repo))
         history.append((told, rows, is_other and not is_private))
@@ -94,7 +94,7 @@ def forget(visit: Visit) -> Response:
     with visit.site.writer() as writer:
         team = team_of(writer.memory.find(visit.id).repo)
         [entry] = operations.forget(writer, [visit.id], reason)
-    said = f"Forgot {quoted(entry)}."
+    said = f"Forgot {visit.quoted(entry)}."
     said += f" The next sync removes it for the whole team `{team}`." if team else ""
     return visit.done(
         said, f"/entries/{entry.id}", writer, lambda writer: operations.restore(writer, entry.id)
@@ -104,4 +104,4 @@ def forget(visit: Visit) -> Response:
 def restore(visit: Visit) -> Response:
     with visit.site.writer() as writer:
         entry = operations.restore(writer, visit.id)
-    return visit.done(f"Restored {quoted(entry)}.", f"/entries/{entry.id}", writer)
+    return visit.done(f"Restored {visit.quoted(entry)}.", f"/entries/{entry.id}", writer)

@@ -58,7 +58,7 @@ def save(visit: Visit) -> Response:
             # Having been shown what is new, the person may save over it.
             version=personal.version_of(now) if is_stale else visit.typed("version"),
             problem=failure.problem,
-            rows=diffs.between(now, typed) if is_stale else None,
+            rows=diffs.between(now, typed, visit.site.scanner) if is_stale else None,
         )
     if before.text == after.text:
         return visit.done("Nothing was changed.", "/personal", writer)

@@ -5,7 +5,7 @@ from starlette.responses import Response
 from metadocs.base.errors import Failure
 from metadocs.entries.entry import Entry
 from metadocs.web import diffs
-from metadocs.web.cards import quoted, team_of
+from metadocs.web.cards import team_of
 from metadocs.web.site import Undo
 from metadocs.web.views.entry import with_dialogue
 from metadocs.web.visit import Visit
@@ -31,14 +31,14 @@ def approve(visit: Visit) -> Response:
         before = approval.target_of(writer.memory, held)
         approval.approve(writer, held)
         undo = _way_back(held, before, approval.target_of(writer.memory, held))
-    return visit.done(f"Approved {quoted(held.entry)}.", "/review", writer, undo)
+    return visit.done(f"Approved {visit.quoted(held.entry)}.", "/review", writer, undo)
 
 
 def reject(visit: Visit) -> Response:
     with visit.site.writer() as writer:
         held = _held(writer, visit.id)
         approval.reject(writer, held)
-    said = f"Rejected {quoted(held.entry)}."
+    said = f"Rejected {visit.quoted(held.entry)}."
     if held.proposal.operation == "trust":
         # The only way back would be to approve it.
         return visit.done(
@@ -62,7 +62,7 @@ def _item(visit: Visit, writer: Writer, held: Held) -> dict[str, object]:
         ),
         "is_stale": changes_one and (target is None or target.claim != held.target_claim),
         # As source, so that nothing which would be written is hidden by its markdown.
-        "rows": diffs.between_entries(before, after, receipts=False),
+        "rows": diffs.between_entries(before, after, visit.site.scanner, receipts=False),
         "receipts": with_dialogue(visit.site.paths, held.proposal.receipts or held.entry.receipts),
     }
 

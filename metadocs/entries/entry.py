@@ -12,6 +12,7 @@ from metadocs.base.text import Fences, digest, one_line
 from metadocs.entries import layout, markdown
 from metadocs.entries.ids import derived_id, short_id
 from metadocs.entries.kinds import CHOICES, KINDS
+from metadocs.entries.receipt import Receipt as Receipt
 from metadocs.entries.similarity import Fingerprint, fingerprint, words_of
 
 MAX_RECEIPTS = 3
@@ -34,20 +35,6 @@ _NOT_IN_BODY = ("title", "tags", "type", "scope", "topic")
 
 # An entry's `fingerprint`, `recalled_words` and `sessions`.
 Hashes = tuple[Fingerprint, frozenset[int], frozenset[str]]
-
-
-@dataclass(frozen=True)
-class Receipt:
-    quote: str | None
-    role: str
-    agent: str
-    session: str | None
-    date: str
-
-    def render(self) -> str:
-        words = f'"{markdown.escape_line(self.quote)}" ' if self.quote else ""
-        source = " ".join(filter(None, (self.agent, self.session)))
-        return f"> {words}({self.role}, {source}, {self.date})"
 
 
 @dataclass(frozen=True)

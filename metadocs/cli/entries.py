@@ -1,22 +1,20 @@
 import textwrap
-import time
-from dataclasses import asdict
 
 import click
 
 from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths
-from metadocs.base.text import shorten, utc_day
-from metadocs.cli.context import json_option, load
+from metadocs.base.text import shorten
+from metadocs.cli.context import json_option
 from metadocs.cli.guidance import closest
 from metadocs.cli.history import event_json, history_of, say_history
 from metadocs.cli.output import complain, remark, say, say_json, say_line, say_table
+from metadocs.cli.recall import open_outlet
 from metadocs.distill.provenance import dialogue_around
-from metadocs.entries.ids import short_id
 from metadocs.entries.kinds import KINDS
 from metadocs.index.schema import open_index
+from metadocs.recall import PERSONAL, Hit, Outlet
 from metadocs.store.memory import Located, Memory
-from metadocs.store.trust import is_withheld
 from metadocs.writing.review import ReviewQueue
 
 
@@ -30,17 +28,20 @@ def list_entries(project: str | None, kind: str | None, as_json: bool) -> None:
     \b
     metadocs list --project shop --kind bug
     """
-    memory = Memory(*load())
+    outlet = open_outlet()
+    memory = Memory(outlet.paths, outlet.config)
     listed = memory.all_entries() if project is None else memory.entries_named(project)
-    entries, about = [one for one in listed if kind in (None, one.entry.kind)], _About(memory)
+    chosen = [one for one in listed if kind in (None, one.entry.kind)]
+    hits = outlet.entries(memory, chosen, titles_only=not as_json)
     faults = (repo.fault_in(path) for repo in memory.repos for path in repo.all_paths())
     complain("Warning", [*memory.problems, *filter(None, faults)])
     if as_json:
-        say_json([about.as_json(one) for one in entries])
-    elif entries:
-        say_table(["ID", "PROJECT", "KIND", "DATE", "TITLE"], map(about.as_row, entries))
+        say_json([hit.as_json() for hit in hits], is_redacted=True)
+    elif hits:
+        say_table(["ID", "PROJECT", "KIND", "DATE", "TITLE"], map(_as_row, hits))
     else:
         remark(_why_none(memory, project, is_named=bool(listed)))
+    _says_why_kept_back(outlet, hits)
 
 
 @click.command()
@@ -54,32 +55,23 @@ def show(entry_id: str, as_json: bool) -> None:
     \b
     metadocs show 6B1N0CW
     """
-    paths, config = load()
-    memory = Memory(paths, config)
-    repo, entry = found = _find(paths, memory, entry_id)
-    history = history_of(memory, entry.id)
-    with open_index(paths) as db:
-        contexts = [dialogue_around(db, receipt) for receipt in entry.receipts]
+    outlet = open_outlet()
+    memory = Memory(outlet.paths, outlet.config)
+    found = _find(outlet.paths, memory, entry_id)
+    [hit] = outlet.entries(memory, [found])
+    history = [] if _says_why_kept_back(outlet, [hit]) else history_of(memory, found.entry.id)
+    with open_index(outlet.paths) as db:
+        contexts = [dialogue_around(db, receipt) for receipt in hit.receipts]
     if as_json:
         context = [[{"role": role, "text": text} for role, text in turns] for turns in contexts]
-        say_json(
-            entry_json(memory, found)
-            | {
-                "context": context,
-                "history": [event_json(step, {entry.id: entry}) for step in history],
-            }
-        )
+        events = [event_json(step, {found.entry.id: found.entry}) for step in history]
+        say_json(hit.as_json() | {"context": context, "history": events})
         return
-    about = [
-        entry.kind,
-        entry.meta.get("date", ""),
-        f"origin {entry.origin}",
-        *_About(memory).marks(found),
-    ]
-    say_line(entry.title, bold=True)
-    say(f"{entry.id} in {repo.root / entry.path}")
-    say(f"{', '.join(filter(None, (*about, *entry.tags)))}\n\n{entry.body}")
-    for receipt, turns in zip(entry.receipts, contexts, strict=True):
+    about = [hit.kind, hit.date, hit.origin and f"origin {hit.origin}", *hit.marks, *hit.tags]
+    say_line(hit.title, bold=True)
+    say(f"{hit.id} in {hit.repo}/{hit.file}")
+    say(f"{', '.join(filter(None, about))}\n\n{hit.body}")
+    for receipt, turns in zip(hit.receipts, contexts, strict=True):
         say(f"\n{receipt.render()}")
         for role, text in turns:
             say(textwrap.indent(f"[{role}] {text}", "    "))
@@ -88,8 +80,18 @@ def show(entry_id: str, as_json: bool) -> None:
         say_history(history)
 
 
-def entry_json(memory: Memory, found: Located) -> dict[str, object]:
-    return _About(memory).as_json(found)
+def _as_row(hit: Hit) -> tuple[str, ...]:
+    title = hit.title + "".join(f" ({mark})" for mark in hit.marks)
+    return hit.short_id, hit.project or PERSONAL, hit.kind, hit.date or "", title
+
+
+def _says_why_kept_back(outlet: Outlet, hits: list[Hit]) -> bool:
+    """Whether the words of any were."""
+    if outlet.to_person or not any(hit.withheld for hit in hits):
+        return False
+    what = "The memory is paused, so its text" if outlet.paused else "What is withheld from agents"
+    remark(f"{what} is shown only on a terminal and on the page.")
+    return True
 
 
 def _why_none(memory: Memory, project: str | None, is_named: bool) -> str:
@@ -121,53 +123,3 @@ def _find(paths: Paths, memory: Memory, typed: str) -> Located:
     else:
         remedy = "`metadocs list` shows the ids, and `metadocs search` finds entries by words."
     raise Failure("unknown_id", message, remedy)
-
-
-class _About:
-    """What is said of an entry beside its text."""
-
-    def __init__(self, memory: Memory) -> None:
-        self._memory = memory
-        self._pins = memory.pins()
-        self._ids = {repo: memory.project_ids(repo) for repo in memory.repos}
-
-    def marks(self, found: Located) -> list[str]:
-        entry, author = found.entry, self._memory.teammate(*found)
-        marks = {
-            f"by {author}": author,
-            "draft": entry.is_draft,
-            "pinned": entry.id in self._pins,
-            "edited by hand": entry.hand_edited and entry.origin != "person",
-            "expired": entry.has_expired(utc_day(time.time())),
-            "kept from agents": is_withheld(*found),
-        }
-        return [mark for mark, applies in marks.items() if applies]
-
-    def as_row(self, found: Located) -> tuple[str, ...]:
-        entry = found.entry
-        title = entry.title + "".join(f" ({mark})" for mark in self.marks(found))
-        place = entry.project or "(personal)"
-        return short_id(entry.id), place, entry.kind, entry.meta.get("date", ""), title
-
-    def as_json(self, found: Located) -> dict[str, object]:
-        repo, entry = found
-        return {
-            "id": entry.id,
-            "project": entry.project,
-            "project_id": self._ids[repo].get(entry.project),
-            "kind": entry.kind,
-            "title": entry.title,
-            "body": entry.body,
-            "origin": entry.origin,
-            "author": self._memory.teammate(repo, entry),
-            "pinned": entry.id in self._pins,
-            "draft": entry.is_draft,
-            "hand_edited": entry.hand_edited,
-            "withheld": is_withheld(repo, entry),
-            "date": entry.meta.get("date"),
-            "expires": entry.meta.get("expires"),
-            "tags": entry.tags,
-            "repo": str(repo.root),
-            "file": entry.path,
-            "receipts": [asdict(receipt) for receipt in entry.receipts],
-        }

@@ -5,15 +5,16 @@ from collections import Counter
 import click
 
 from metadocs.base.errors import Failure
-from metadocs.base.text import counted
+from metadocs.base.text import counted, one_line, shorten
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import complain, remark, say, say_json, say_table, say_unscanned
 from metadocs.entries.kinds import KINDS
-from metadocs.recall import Recall, open_recall, report
+from metadocs.recall import PAUSED, Hit, Outlet, Recall, open_recall
 from metadocs.recall.checkouts import current_folder
 from metadocs.recall.freshness.checker import CITES_NOTHING
 from metadocs.recall.hit import FRESH, STALE, UNKNOWN
-from metadocs.recall.served import record_served
+
+_EXCERPT_CHARS = 180
 
 
 class _TakesAnyText(click.Command):
@@ -27,9 +28,7 @@ class _TakesAnyText(click.Command):
 @click.argument("query", nargs=-1, required=True, metavar="QUERY")
 @click.option("--project", metavar="NAME", help="This project only.")
 @click.option("--kind", type=click.Choice(list(KINDS)), help="This kind only.")
-@click.option(
-    "--limit", type=click.IntRange(1), default=report.LIMIT, metavar="N", help="Default: 10."
-)
+@click.option("--limit", type=click.IntRange(1), default=10, metavar="N", help="Default: 10.")
 @json_option
 def search(
     query: tuple[str, ...], project: str | None, kind: str | None, limit: int, as_json: bool
@@ -43,26 +42,40 @@ def search(
     pytest 2>&1 | metadocs search -
     """
     text = sys.stdin.buffer.read().decode(errors="replace") if query == ("-",) else " ".join(query)
-    found = report.search(text, project, kind, limit, as_json)
-    complain("Warning", found.warnings)
-    if found.result:
-        say_unscanned(found.result)
-    if found.remark:
-        remark(found.remark)
+
+    def find(recall: Recall) -> list[Hit]:
+        hits = recall.search(text, recall.project_at(current_folder()), project, kind, limit)
+        if project and not hits and not recall.knows_project(project):
+            remark(f"No project is called {project}. `metadocs list` shows those with entries.")
+        elif not (hits or as_json):
+            remark("No entries match.")
+        return hits
+
+    outlet = open_outlet()
+    hits = outlet.hits(find)
+    complain("Warning", outlet.notices)
+    if as_json:
+        say_json([hit.as_json() for hit in hits], is_redacted=True)
+    elif hits:
+        say_unscanned("\n\n".join(map(_described, hits)))
+    if outlet.paused:
+        remark(PAUSED)
 
 
 @click.command()
 @click.option("--project", metavar="NAME", help="Default: the current folder's.")
 def brief(project: str | None) -> None:
     """Print what an agent's session should start with."""
-    paths, config = load()
-    with open_recall(paths, config) as recall:
+
+    def compose(recall: Recall) -> str:
         here = recall.project_at(current_folder())
-        text = recall.brief(here if project is None else _named(recall, project))
-    complain("Warning", recall.notices)
+        return recall.brief(here if project is None else _named(recall, project))
+
+    outlet = open_outlet()
+    text = outlet.text(compose)
+    complain("Warning", outlet.notices)
     if text:
-        # Anywhere but on a terminal, it is on its way to an agent.
-        say_unscanned(text if sys.stdout.isatty() else record_served(paths, text))
+        say_unscanned(text)
     else:
         remark("There is nothing to tell a session here yet.")
 
@@ -93,6 +106,21 @@ def verify(project: str | None, as_json: bool) -> None:
         say(f"{label}: {counted(number, 'entry', 'entries')} unknown, since {reason}.")
     states = Counter(hit.freshness.state for hit in hits)
     remark(", ".join(f"{states[state]:,} {state}" for state in (STALE, FRESH, UNKNOWN)) + ".")
+
+
+def open_outlet() -> Outlet:
+    """What goes to no terminal may be going to an agent."""
+    return Outlet(*load(), to_person=sys.stdout.isatty())
+
+
+def _described(hit: Hit) -> str:
+    lines = [", ".join(filter(None, (hit.project or "personal", hit.kind, hit.date, *hit.marks)))]
+    if hit.is_stale:
+        lines.append(f"Stale: {hit.freshness.reason}")
+    if (excerpt := one_line(hit.body.replace("**", ""))).rstrip(".") not in ("", hit.title):
+        lines.append(shorten(excerpt, _EXCERPT_CHARS))
+    indent = " " * (len(hit.short_id) + 2)
+    return "\n".join([f"{hit.short_id}  {hit.title}", *(indent + one_line(one) for one in lines)])
 
 
 def _named(recall: Recall, name: str) -> str:

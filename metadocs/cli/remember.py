@@ -6,13 +6,13 @@ import click
 
 from metadocs.base.text import utc_day, visible
 from metadocs.cli.context import checked_as, json_option
-from metadocs.cli.entries import entry_json
 from metadocs.cli.guidance import closest
 from metadocs.cli.output import remark, say, say_json
 from metadocs.cli.writing import named, writing
 from metadocs.entries.kinds import KINDS
 from metadocs.entries.project import Project
 from metadocs.projects.registry import all_projects
+from metadocs.recall.describe import describe_all
 from metadocs.store.known_projects import open_registry
 from metadocs.store.memory import Located
 from metadocs.store.team import TeamRepo
@@ -64,7 +64,8 @@ def remember(
         repo = writer.memory.repo_of(place)
         before = [one for one in repo.entries_of(entry.project) if one.id != entry.id]
         if as_json:
-            say_json(entry_json(writer.memory, Located(repo, entry)))
+            [hit] = describe_all(writer.memory, [Located(repo, entry)], writer.scanner)
+            say_json(hit.as_json())
         else:
             say(f"{'Remembered' if is_new else 'Already there:'} {named(entry)}")
         if isinstance(repo, TeamRepo):

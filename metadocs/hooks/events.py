@@ -8,8 +8,7 @@ from metadocs.config import Config
 from metadocs.entries.wrapper_tags import BRIEF
 from metadocs.hooks.hosts import Answer, HookCall
 from metadocs.hooks.state import SessionState, remove_old, session_key, session_state
-from metadocs.recall import open_recall
-from metadocs.recall.served import record_served
+from metadocs.recall import Outlet, Recall
 from metadocs.recall.wrapper import enclose, wrap
 from metadocs.writing.agent_activity import SUBAGENT_REFUSED, last_write
 
@@ -44,18 +43,18 @@ def answer(call: HookCall) -> Answer:
         return Answer()
     handlers = {"session-start": _start, "prompt": _prompt, "stop": _stop, "session-end": _end}
     with session_state(paths, call) as session:
-        found = handlers[call.event](call, session, paths, config)
-    return found._replace(to_agent=record_served(paths, found.to_agent))
+        return handlers[call.event](call, session, paths, config)
 
 
 def _start(call: HookCall, session: SessionState, paths: Paths, config: Config) -> Answer:
     # After a compaction the agent no longer has them.
     session.shown = ()
-    with open_recall(paths, config) as recall:
-        if recall.paused:
-            return Answer()
+
+    def brief(recall: Recall) -> str:
         # Codex counts bytes, and cuts out the middle of what is too long.
-        return Answer(recall.brief(recall.project_at(call.folder), call.agent == "codex"))
+        return recall.brief(recall.project_at(call.folder), in_bytes=call.agent == "codex")
+
+    return Answer(Outlet(paths, config).text(brief, in_pause=""))
 
 
 def _prompt(call: HookCall, session: SessionState, paths: Paths, config: Config) -> Answer:
@@ -68,18 +67,22 @@ def _prompt(call: HookCall, session: SessionState, paths: Paths, config: Config)
     if len(prompt) > 2 * _PROMPT_CHARS:
         prompt = f"{prompt[:_PROMPT_CHARS]}\n{prompt[-_PROMPT_CHARS:]}"
     _run_later(call, paths, config, config.quiet_minutes * 60, only_postpone=True)
-    with open_recall(paths, config) as recall:
-        paused = recall.paused
+
+    def advise(recall: Recall) -> str:
+        parts = [_NUDGE_AGENT] if _is_unheeded(session, paths, config) else []
         bug = recall.known_error(prompt, recall.project_at(call.folder))
-    parts = []
-    if _is_unheeded(session, paths, config) and not paused:
-        parts.append(_advice(_NUDGE_AGENT))
-    if bug and bug.id not in session.shown:
-        session.shown += (bug.id,)
-        parts.append(_advice(f"{_KNOWN_ERROR}\n{wrap(bug, _BUG_CHARS)}"))
-    asked = not (paused or config.agents_read_only) and asks_to_remember(prompt)
-    session.asked_at, session.told = last_write(paths, config.repo) if asked else None, False
-    return Answer("\n\n".join(parts))
+        if bug and bug.id not in session.shown:
+            session.shown += (bug.id,)
+            parts.append(f"{_KNOWN_ERROR}\n{wrap(bug, _BUG_CHARS)}")
+        # In a wrapper, since some agents record it as a part of the person's prompt.
+        return "\n\n".join(enclose(BRIEF, {"about": "this prompt"}, part) for part in parts)
+
+    outlet = Outlet(paths, config)
+    advice = outlet.text(advise, in_pause="")
+    session.asked_at, session.told = None, False
+    if not (outlet.paused or config.agents_read_only) and asks_to_remember(prompt):
+        session.asked_at = last_write(paths, config.repo)
+    return Answer(advice)
 
 
 def _stop(call: HookCall, session: SessionState, paths: Paths, config: Config) -> Answer:
@@ -109,8 +112,3 @@ def _run_later(
         from metadocs.hooks import background
 
         background.run_in(paths, key, seconds, only_postpone)
-
-
-def _advice(text: str) -> str:
-    """In a wrapper, since some agents record it as a part of the person's prompt."""
-    return enclose(BRIEF, {"about": "this prompt"}, text)

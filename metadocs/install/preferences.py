@@ -13,9 +13,7 @@ from metadocs.install.hosts import Target
 from metadocs.install.installer import distinct
 from metadocs.install.part import Unusable, Wanted
 from metadocs.install.their_file import TheirFile
-from metadocs.recall import open_recall, wrapper
-from metadocs.recall.served import note_served
-from metadocs.scanner import Scanner
+from metadocs.recall import Outlet, Recall, wrapper
 
 # Agents load these files whole, at every start.
 MOST_CHARS = 4_000
@@ -26,24 +24,25 @@ _LEAD_IN = (
 )
 
 
-def block_text(paths: Paths, config: Config) -> str:
+def block_text(paths: Paths, config: Config, dry: bool = True) -> str:
     """Empty during a pause, and when there are no preferences."""
-    with open_recall(paths, config) as recall:
-        hits = recall.preferences()
-    # An edit by hand may not have passed the writer's gates yet, and agents obey these files.
-    scanner, room = Scanner.configured(config), MOST_CHARS
+    return Outlet(paths, config, to_person=dry).text(_block, in_pause="")
+
+
+def _block(recall: Recall) -> str:
+    hits, room = recall.preferences(), MOST_CHARS
     shown = []
     for hit in hits:
-        words = f"{hit.title}\n{hit.body}"
         text = wrapper.wrap(hit, _ENTRY_CHARS)
-        if len(text) < room and not (scanner.find(words) or planted_instruction(words)):
+        # An edit by hand may not have passed the writer's gates yet, and agents obey these files.
+        if len(text) < room and not planted_instruction(f"{hit.title}\n{hit.body}"):
             shown.append(text)
             room -= len(text)
     if not shown:
         return ""
-    left_out = len(hits) - len(shown)
-    rest = f"`metadocs list` shows {counted(left_out, 'more preference')}."
-    lines = [_LEAD_IN, *shown, *([rest] if left_out else [])]
+    lines = [_LEAD_IN, *shown]
+    if left_out := len(hits) - len(shown):
+        lines.append(f"`metadocs list` shows {counted(left_out, 'more preference')}.")
     return wrapper.enclose(BRIEF, {"of": "preferences"}, "\n".join(lines))
 
 
@@ -53,7 +52,7 @@ def refresh(paths: Paths, config: Config) -> list[Problem]:
         blocks = [one for one in records.load(paths).targets if one.part.holds_memory]
         if not (blocks := [one for one in distinct(blocks) if os.path.isfile(one.path)]):
             return []
-        wanted = Wanted("", block_text(paths, config))
+        wanted = Wanted("", block_text(paths, config, dry=False))
         problems = []
         for target in blocks:
             try:
@@ -62,8 +61,6 @@ def refresh(paths: Paths, config: Config) -> list[Problem]:
                 problems.append(_stale(target, str(cause)))
             except OSError as error:
                 problems.append(_stale(target, error.strerror or str(error)))
-        # Last, so that no failure here keeps a forgotten preference in a file.
-        note_served(paths.data_dir, wanted.preferences)
         return problems
 
 

@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 
 from metadocs.base.errors import Failure
-from metadocs.base.paths import Paths
 from metadocs.base.text import counted, one_line, shorten
-from metadocs.config import Config
 from metadocs.entries.wrapper_tags import INDEX
 from metadocs.mcp.place import folder_and_name, unknown_project
-from metadocs.recall import PAUSED, Hit, open_recall
-from metadocs.recall.served import record_served
+from metadocs.recall import Hit, Recall
 from metadocs.recall.wrapper import enclose, index_line, inert, wrap
 
 DEFAULT_TOKENS = 2_000
@@ -23,53 +20,39 @@ _QUOTE_CHARS = 160
 _PREFERENCES = "preferences"
 
 
-def recall(
-    paths: Paths, config: Config, query: str, project: str, kind: str | None, max_tokens: int
-) -> str:
+def recall(memory: Recall, query: str, project: str, kind: str | None, max_tokens: int) -> str:
     if not query.strip():
         raise Failure("no_query", "The query is empty.", "Give keywords or an error's text.")
     folder, name = folder_and_name(project)
-    with open_recall(paths, config) as memory:
-        if memory.paused:
-            return PAUSED
-        if name and not memory.project_named(name):
-            raise unknown_project(name)
-        hits = memory.search(query, memory.project_at(folder), name, kind, _MOST_HITS)
-        notices = [f"Note: {notice}" for notice in memory.notices]
+    if name and not memory.project_named(name):
+        raise unknown_project(name)
+    hits = memory.search(query, memory.project_at(folder), name, kind, _MOST_HITS)
     room = min(max(max_tokens, FEWEST_TOKENS), MOST_TOKENS) * BYTES_PER_TOKEN
-    found = record_served(paths, within(hits, room)) or "Nothing in the memory matches."
-    return found if _size(noted := "\n\n".join([found, *notices])) > room else noted
+    found = within(hits, room) or "Nothing in the memory matches."
+    noted = "\n\n".join([found, *(f"Note: {notice}" for notice in memory.notices)])
+    return found if _size(noted) > room else noted
 
 
-def list_topics(paths: Paths, config: Config) -> str:
-    with open_recall(paths, config) as memory:
-        if memory.paused:
-            return PAUSED
-        counts = {_PREFERENCES: len(memory.preferences())} | dict.fromkeys(config.topics, 0)
-        counts |= memory.topics()
+def list_topics(memory: Recall) -> str:
+    counts = {_PREFERENCES: len(memory.preferences())} | dict.fromkeys(memory.config.topics, 0)
+    counts |= memory.topics()
     lines = (
         f"{one_line(name)}: {counted(count, 'entry', 'entries')}" for name, count in counts.items()
     )
-    listed = shorten(inert("\n".join(lines)), MOST_TOKENS)
-    return enclose(INDEX, {"of": "topics"}, listed)
+    return enclose(INDEX, {"of": "topics"}, shorten(inert("\n".join(lines)), MOST_TOKENS))
 
 
-def read(paths: Paths, config: Config, entry_id: str, topic: str) -> str:
+def read(memory: Recall, entry_id: str, topic: str) -> str:
     if bool(entry_id) == bool(topic):
         raise Failure("wrong_call", "Give either `id` or `topic`.", "`recall` shows the ids.")
-    with open_recall(paths, config) as memory:
-        if memory.paused:
-            return PAUSED
-        # So that freshness is judged against this checkout.
-        memory.project_at(folder_and_name("")[0])
-        hits = [memory.get(entry_id)] if entry_id else memory.topic(topic)
-        if not hits and topic.lower() == _PREFERENCES:
-            hits = memory.preferences()
-        elif not hits and topic.lower() not in config.topics:
-            raise Failure("unknown_topic", f"No topic is called {topic}.", "See `list_topics`.")
-    return (
-        record_served(paths, within(hits, MOST_TOKENS * BYTES_PER_TOKEN)) or "The topic is empty."
-    )
+    # So that freshness is judged against this checkout.
+    memory.project_at(folder_and_name("")[0])
+    hits = [memory.get(entry_id)] if entry_id else memory.topic(topic)
+    if not hits and topic.lower() == _PREFERENCES:
+        hits = memory.preferences()
+    elif not hits and topic.lower() not in memory.config.topics:
+        raise Failure("unknown_topic", f"No topic is called {topic}.", "See `list_topics`.")
+    return within(hits, MOST_TOKENS * BYTES_PER_TOKEN) or "The topic is empty."
 
 
 def within(hits: Sequence[Hit], room: int) -> str:

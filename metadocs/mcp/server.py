@@ -15,10 +15,12 @@ from metadocs import config as settings
 from metadocs.base.engine_call import is_inside_an_engine_call
 from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths
+from metadocs.config import Config
 from metadocs.diagnostics.failures import report
 from metadocs.entries.kinds import KINDS
 from metadocs.mcp import reading, writing
 from metadocs.mcp.drafts import AgentNote
+from metadocs.recall import Outlet
 from metadocs.writing.agent_activity import SUBAGENT_REFUSED
 
 # Some agents show the model only this, until it asks for a tool.
@@ -84,11 +86,11 @@ class MemoryServer(MCPServer):
         """Search the memory of earlier sessions. Gives the best entries, this project's first,
         each with its id, date, origin, freshness and sources."""
         chosen = None if kind == "any" else kind
-        return _answer("recall", reading.recall, query, project, chosen, max_tokens)
+        return _read(reading.recall, query, project, chosen, max_tokens)
 
     def list_topics(self) -> str:
         """List the topics of the person's own notes, which hold across projects."""
-        return _answer("list_topics", reading.list_topics)
+        return _read(reading.list_topics)
 
     def read(
         self,
@@ -96,7 +98,7 @@ class MemoryServer(MCPServer):
         topic: Annotated[str, _about("A name from `list_topics`.")] = "",
     ) -> str:
         """Read one entry in full, or all the notes of a topic. Give `id` or `topic`."""
-        return _answer("read", reading.read, id.strip(), topic.strip())
+        return _read(reading.read, id.strip(), topic.strip())
 
     def remember(
         self,
@@ -175,6 +177,13 @@ def _is_from_a_subagent(meta: Mapping[str, Any]) -> bool:
     return isinstance(turn, dict) and bool(
         turn.get("thread_source") == "subagent" or turn.get("subagent_kind")
     )
+
+
+def _read(tool: Callable[..., str], *arguments: object) -> str:
+    def ask(paths: Paths, config: Config) -> str:
+        return Outlet(paths, config).text(lambda recall: tool(recall, *arguments))
+
+    return _answer(tool.__name__, ask)
 
 
 def _answer(tool: str, work: Callable[..., str], *arguments: object) -> str:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from metadocs import __version__
 from metadocs.base.errors import Failure, Problem
@@ -9,14 +10,12 @@ from metadocs.base.jsonfile import JsonFile
 from metadocs.base.paths import Paths
 from metadocs.base.text import utc_day
 from metadocs.config import Config
-from metadocs.entries.injection import planted_instruction
 from metadocs.me_md import proposals
 from metadocs.me_md.forgotten import Forgotten
 from metadocs.me_md.proposals import MeMdProposal, normalised
 from metadocs.me_md.store import TARGET, MeMdStore
 from metadocs.me_md.wording import Preference, preference_in, says_the_same
-from metadocs.recall.served import note_served
-from metadocs.scanner import Scanner
+from metadocs.recall import Outlet
 from metadocs.store.memory import Memory
 
 # The person decides each one, so a large memory comes a few at a time.
@@ -54,26 +53,24 @@ def offer(paths: Paths, config: Config, offered: Offered) -> None:
     done = record.offered.setdefault(str(store.root), [])
     ours = [one for one in present if _ENTRY_KEY in one.header]
     room = MOST_PENDING - sum(one.header.get("status") == "pending" for one in ours)
-    for found in _preferences(memory, config, {*done, *(one.header[_ENTRY_KEY] for one in ours)}):
+    for found in _preferences(memory, {*done, *(one.header[_ENTRY_KEY] for one in ours)}):
         if offered.count >= room or not store.is_on():
             break
         kept = (line for line in found.body.split("\n") if not forgotten.occurs_in(line))
         preference = replace(found, body="\n".join(kept).strip())
-        if _is_welcome(preference, present, store):
-            proposals.create(store, _header(preference), preference.body)
+        if not _is_welcome(preference, present, store):
+            continue
+        create = partial(proposals.create, store, _header(preference), preference.body)
+        if Outlet(paths, config).hand_over(memory, preference.body, create):
             offered.count += 1
             present.append(MeMdProposal("", preference.body, {"status": "pending"}))
             done.append(preference.entry_id)
             _file(paths).write(record)
-            # Once it is accepted, agents read it at every start.
-            note_served(paths.data_dir, preference.body)
 
 
-def _preferences(memory: Memory, config: Config, done: set[str]) -> list[Preference]:
-    scanner, today = Scanner.configured(config), utc_day(time.time())
+def _preferences(memory: Memory, done: set[str]) -> list[Preference]:
     entries = (one for one in memory.home.entries_of(None) if one.id not in done)
-    found = filter(None, (preference_in(entry, today) for entry in entries))
-    return [one for one in found if not (scanner.find(one.body) or planted_instruction(one.body))]
+    return list(filter(None, (preference_in(entry, utc_day(time.time())) for entry in entries)))
 
 
 def _is_welcome(preference: Preference, present: list[MeMdProposal], store: MeMdStore) -> bool:

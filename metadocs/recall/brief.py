@@ -58,13 +58,16 @@ def gather(recalled: EntryFilter, scopes: Sequence[str], seconds: float) -> Entr
 
 
 def needs_attention(paths: Paths, untrusted: int) -> str:
-    """One line for the person, or nothing. Teammates' `untrusted` entries wait in no queue."""
+    """One line for the person, or nothing. Teammates' `untrusted` entries wait in no queue.
+
+    It names no command: an agent would run `review`, and read what is held to keep it from agents.
+    """
     news = []
     if last_run_failed(paths.index_file):
-        news.append("runs are failing (`metadocs status` says why)")
+        news.append("runs are failing")
     held = peek(paths.review_file, "SELECT count(*) FROM held WHERE state = 'waiting'")
     if count := untrusted + (held[0][0] if held else 0):
-        news.append(f"{counted(count, 'item waits', 'items wait')} for review (`metadocs review`)")
+        news.append(f"{counted(count, 'item waits', 'items wait')} for review")
     return f"Tell the person once that in metadocs {' and '.join(news)}." if news else ""
 
 

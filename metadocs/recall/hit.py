@@ -1,6 +1,11 @@
-"""An entry as recall gives it out."""
+"""An entry as every front end shows it: redacted, and with what is known about it."""
 
+import time
+from dataclasses import asdict
 from typing import Any, NamedTuple
+
+from metadocs.base.text import utc_day
+from metadocs.entries.receipt import Receipt
 
 FRESH, STALE, UNKNOWN = "fresh", "stale", "unknown"
 
@@ -8,14 +13,6 @@ FRESH, STALE, UNKNOWN = "fresh", "stale", "unknown"
 class Freshness(NamedTuple):
     state: str
     reason: str
-
-
-class Receipt(NamedTuple):
-    quote: str | None
-    role: str
-    agent: str
-    session: str | None
-    date: str
 
 
 class Hit(NamedTuple):
@@ -35,16 +32,11 @@ class Hit(NamedTuple):
     # Relative to `repo`, the root of the repo that holds it.
     file: str = ""
     repo: str = ""
-    freshness: Freshness = Freshness(UNKNOWN, "")
+    freshness: Freshness = Freshness(UNKNOWN, "only `search` and `verify` check that")
     draft: bool = False
     hand_edited: bool = False
     expires: str | None = None
     tags: tuple[str, ...] = ()
-    topic: str | None = None
-    # A note's: rule, gotcha, fact, snippet or open.
-    type: str | None = None
-    # Only browsing gives entries that are either of these.
-    expired: bool = False
     withheld: bool = False
 
     @property
@@ -56,16 +48,30 @@ class Hit(NamedTuple):
         return self.freshness.state == STALE
 
     @property
+    def expired(self) -> bool:
+        return self.expires is not None and self.expires < utc_day(time.time())
+
+    @property
     def marks(self) -> list[str]:
-        return ["pinned"] * self.pinned + ["draft"] * self.draft
+        marks = {
+            f"by {self.author}": self.author,
+            "pinned": self.pinned,
+            "draft": self.draft,
+            "edited by hand": self.hand_edited and self.origin != "person",
+            "expired": self.expired,
+            "withheld from agents": self.withheld,
+        }
+        return [mark for mark, applies in marks.items() if applies]
 
     def as_json(self) -> dict[str, Any]:
-        shown = self._asdict() | {
-            "receipts": [receipt._asdict() for receipt in self.receipts],
-            "freshness": self.freshness._asdict(),
-            "tags": list(self.tags),
+        receipts = [asdict(receipt) for receipt in self.receipts]
+        return self._asdict() | {"receipts": receipts, "freshness": self.freshness._asdict()}
+
+    @classmethod
+    def from_json(cls, shown: dict[str, Any], **changes: Any) -> "Hit":
+        parts: dict[str, Any] = {
+            "receipts": tuple(Receipt(**receipt) for receipt in shown["receipts"]),
+            "freshness": Freshness(**shown["freshness"]),
+            "tags": tuple(shown["tags"]),
         }
-        return {key: value for key, value in shown.items() if key not in _INTERNAL}
-
-
-_INTERNAL = ("topic", "type", "expired")
+        return cls(**shown | parts | changes)

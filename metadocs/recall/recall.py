@@ -21,8 +21,6 @@ from metadocs.recall.freshness.checker import Checker
 from metadocs.recall.hit import Hit
 from metadocs.recall.selection import OWN, PERSONAL, EntryFilter, Filters
 
-PAUSED = "The memory is paused, so nothing is recalled. `metadocs resume` ends the pause."
-
 # How long git may take over freshness: for a hook, for someone who asked, and for each checkout
 # when checking is all that was asked for.
 _HOOK_SECONDS = 0.5
@@ -73,7 +71,7 @@ class Recall:
         self.paused = cache.is_paused
         self._cache = cache
         self._paths = paths
-        self._config = config
+        self.config = config
         self._checkouts = Checkouts(cache, paths)
         self._all = EntryFilter(cache, Checker(cache, self._checkouts))
         self._recalled = self._all.where("0") if self.paused else self._all.live()
@@ -118,7 +116,7 @@ class Recall:
         limit: int = 10,
     ) -> list[Hit]:
         """`project` is a label or an id, and leaves out all other entries."""
-        if self.paused or limit < 1:
+        if limit < 1:
             return []
         from metadocs.recall.search.ranking import Candidate, in_order
 
@@ -151,8 +149,6 @@ class Recall:
     @_mending
     def get(self, typed_id: str, for_owner: bool = False) -> Hit:
         """By its id or the end of it. The owner also gets what only `browse` shows."""
-        if self.paused and not for_owner:
-            raise Failure("paused", "The memory is paused.", "`metadocs resume` ends the pause.")
         from metadocs.entries.ids import one_ending_in
 
         typed = valid_unicode(typed_id).strip()
@@ -182,8 +178,6 @@ class Recall:
     @_mending
     def brief(self, here: str | None, in_bytes: bool = False) -> str:
         """Empty if there is nothing to say. Its limit is in characters, unless `in_bytes`."""
-        if self.paused:
-            return PAUSED
         from metadocs.recall import brief
 
         entries = brief.gather(self._recalled, self._checkouts.scopes(here), _HOOK_SECONDS)
@@ -195,10 +189,10 @@ class Recall:
     @_mending
     def verify(self, project: str | None = None) -> list[Hit]:
         """For the owner: the live entries, checked afresh. It leaves a search nothing to do."""
-        if self._config.semantic:
+        if self.config.semantic:
             from metadocs.recall.search.meaning import prepare
 
-            prepare(self._cache, self._config.embedding_model, seconds=float("inf"))
+            prepare(self._cache, self.config.embedding_model, seconds=float("inf"))
         chosen = self._all.live().filtered(Filters(project))
         return list(chosen.hits(chosen.keys(), _VERIFY_SECONDS, afresh=True).values())
 
@@ -251,9 +245,9 @@ class Recall:
             return {key for (key,) in chosen.among("key", keys).rows("key")}
 
         query, by_meaning = valid_unicode(query), {}
-        if self._config.semantic and query.strip():
+        if self.config.semantic and query.strip():
             from metadocs.recall.search.meaning import similarities
 
-            model = self._config.embedding_model
+            model = self.config.embedding_model
             by_meaning = similarities(self._cache, model, query, allowed, _EMBEDDING_SECONDS)
         return ranking.fused(keywords.matches(self._cache, query, allowed), by_meaning)

@@ -1,32 +1,28 @@
 """Filling the cache from the repos. Only entries that have changed are scanned and indexed."""
 
 import json
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 from metadocs import __version__
 from metadocs.base.errors import encode_problems
 from metadocs.base.paths import Paths
 from metadocs.base.stamps import Stamps
-from metadocs.base.text import digest, valid_unicode, visible
+from metadocs.base.text import digest, valid_unicode
 from metadocs.config import Config
-from metadocs.entries import layout, markdown
+from metadocs.entries import layout
 from metadocs.entries.entry import Entry
 from metadocs.recall.cache import Cache
+from metadocs.recall.describe import describe
 from metadocs.recall.freshness import citations
+from metadocs.recall.hit import Hit
 from metadocs.recall.search import error_texts
 from metadocs.recall.search.terms import indexed
 from metadocs.scanner import Scanner
-from metadocs.store.memory import Memory
+from metadocs.store.memory import Located, Memory
 from metadocs.store.repo import Repo
 from metadocs.store.trust import is_withheld, ruling_on
 
-# Of entries that share an id, one in the home repo counts, so that nobody can take over a pin.
-_SHADOW = """
-UPDATE entries SET shadowed = 1 WHERE id IN (SELECT id FROM entries GROUP BY id HAVING count(*) > 1)
-AND key != (
-    SELECT key FROM entries AS twin WHERE twin.id = entries.id
-    ORDER BY in_team, withheld, document LIMIT 1
-)"""
+_FILTERED_BY = ("id", "project", "kind", "author", "date", "expires", "draft", "withheld")
 
 
 def refresh(cache: Cache, paths: Paths, config: Config, now: Stamps) -> None:
@@ -39,14 +35,14 @@ def refresh(cache: Cache, paths: Paths, config: Config, now: Stamps) -> None:
         cache.set_fact("stamp", "")
     gone = dict(cache.rows("SELECT name, stamp FROM documents"))
     for repo in memory.repos:
-        filler, documents = _Filler(cache, memory, repo, scanner), set(repo.all_paths())
+        documents = set(repo.all_paths())
         for (root, path), of_file in now.documents.items():
             if root == str(repo.root) and path in documents:
-                name, stamp = digest(root, path)[:16], now.records + of_file
+                name, stamp = _name_of(repo, path), now.records + of_file
                 if gone.pop(name, None) != stamp:
                     # A document at a time, so that a hook which is cut off still makes progress.
                     with cache.transaction():
-                        filler.fill(name, path)
+                        _fill(cache, memory, repo, path, scanner)
                         cache.execute("REPLACE INTO documents VALUES (?, ?)", [name, stamp])
     with cache.transaction():
         for name in gone:
@@ -65,7 +61,7 @@ def _finish(cache: Cache, memory: Memory, scanner: Scanner) -> None:
     cache.execute("UPDATE entries SET pinned = 0, shadowed = 0 WHERE pinned OR shadowed")
     for pin in memory.pins():
         cache.execute("UPDATE entries SET pinned = 1 WHERE id = ?", [valid_unicode(pin)])
-    cache.execute(_SHADOW)
+    _shadow(cache, memory)
     cache.set_fact("paused", memory.is_paused())
     problems = (
         replace(one, message=scanner.redact_message(one.message)) for one in memory.problems
@@ -78,6 +74,24 @@ def _finish(cache: Cache, memory: Memory, scanner: Scanner) -> None:
         cache.set_fact("removed", False)
 
 
+def _shadow(cache: Cache, memory: Memory) -> None:
+    """Of entries that share an id, leave the one that counts in the memory."""
+    shared = cache.rows("SELECT id FROM entries GROUP BY id HAVING count(*) > 1")
+    if not shared:
+        return
+    counts_in = {one.id: _name_of(repo, one.path) for repo, one in memory.all_entries()}
+    for (entry_id,) in shared:
+        cache.execute(
+            "UPDATE entries SET shadowed = 1 WHERE id = ?1 AND key != "
+            "(SELECT key FROM entries WHERE id = ?1 ORDER BY document != ?2 LIMIT 1)",
+            [entry_id, counts_in.get(entry_id, "")],
+        )
+
+
+def _name_of(repo: Repo, path: str) -> str:
+    return digest(str(repo.root), path)[:16]
+
+
 def _remove(cache: Cache, keys: list[tuple[int]]) -> None:
     for key in keys:
         for table in ("entries", "words", "spellings"):
@@ -86,100 +100,54 @@ def _remove(cache: Cache, keys: list[tuple[int]]) -> None:
         cache.set_fact("removed", True)
 
 
-class _Filler:
-    def __init__(self, cache: Cache, memory: Memory, repo: Repo, scanner: Scanner) -> None:
-        self._cache = cache
-        self._memory = memory
-        self._repo = repo
-        self._scanner = scanner
+def _fill(cache: Cache, memory: Memory, repo: Repo, path: str, scanner: Scanner) -> None:
+    name = _name_of(repo, path)
+    old = dict(cache.rows("SELECT sum, key FROM entries WHERE document = ?", [name]))
+    project_id = memory.project_ids(repo).get(layout.project_of(path))
+    for entry in repo.document(path).entries.values():
+        withheld = is_withheld(repo, entry)
+        awaits_review = withheld and ruling_on(memory.home, entry) is None
+        about = repr((entry.id, project_id, memory.teammate(repo, entry), withheld, awaits_review))
+        total = digest(entry.raw.rstrip(), about)[:16]
+        if old.pop(total, None) is None:
+            hit, clean = describe(memory, Located(repo, entry), project_id, scanner)
+            _add(cache, hit, clean, document=name, sum=total, awaits_review=awaits_review)
+    _remove(cache, [(key,) for key in old.values()])
 
-    def fill(self, name: str, path: str) -> None:
-        old = dict(self._cache.rows("SELECT sum, key FROM entries WHERE document = ?", [name]))
-        entries = list(self._repo.document(path).entries.values())
-        project_id = self._memory.project_id(self._repo, entries[0]) if entries else None
-        shown_path = "/".join(self._scanner.redact(part) for part in visible(path).split("/"))
-        for entry in entries:
-            author = self._memory.teammate(self._repo, entry)
-            withheld = is_withheld(self._repo, entry)
-            awaits_review = withheld and ruling_on(self._memory.home, entry) is None
-            about = repr((entry.id, project_id, author, withheld, awaits_review))
-            total = digest(entry.raw.rstrip(), about)[:16]
-            if old.pop(total, None) is None:
-                clean = self._without_secrets(entry, shown_path)
-                columns = {
-                    "document": name,
-                    "sum": total,
-                    # An id that was typed may itself be a secret.
-                    "id": entry.id if clean.meta.get("id") == entry.meta.get("id") else clean.id,
-                    "in_team": self._repo is not self._memory.home,
-                    "scope": project_id or (f"label:{clean.project}" if clean.project else ""),
-                    "author": author and self._plain(author),
-                    "draft": entry.is_draft,
-                    "expires": entry.last_day,
-                    "withheld": withheld,
-                    "awaits_review": awaits_review,
-                }
-                self._add(clean, columns, entry.hand_edited)
-        _remove(self._cache, [(key,) for key in old.values()])
 
-    def _without_secrets(self, entry: Entry, path: str) -> Entry:
-        raw = self._scanner.redact(visible(entry.raw))
-        return entry if (raw, path) == (entry.raw, entry.path) else Entry(path, raw)
+def _add(cache: Cache, hit: Hit, entry: Entry, **columns: object) -> None:
+    topic, prose = entry.fields.get("topic"), entry.prose
+    columns |= {name: getattr(hit, name) for name in _FILTERED_BY}
+    scope = hit.project_id or (f"label:{hit.project}" if hit.project else "")
+    key = _insert(
+        cache, "entries", **columns, scope=scope, topic=topic, standing=_is_standing(entry)
+    )
+    _insert(cache, "contents", entry=key, json=json.dumps(hit.as_json()))
+    quotes = [one.quote for one in hit.receipts if one.quote]
+    texts = {
+        "title": indexed(hit.title),
+        "tags": indexed(" ".join([*hit.tags, topic or ""])),
+        "body": indexed(prose),
+        "quotes": indexed(" ".join(quotes)),
+    }
+    _insert(cache, "words", rowid=key, **texts)
+    spelt = " ".join(dict.fromkeys(" ".join(texts.values()).split()))
+    _insert(cache, "spellings", rowid=key, text=spelt)
+    if hit.kind == "bug":
+        reported = (one.quote for one in hit.receipts if one.quote and one.role == "user")
+        symptom = "\n".join([hit.title, *reported, entry.fields.get("symptom", "")])
+        for anchor, words in error_texts.forms(symptom):
+            _insert(cache, "errors", entry=key, anchor=anchor, words=words)
+    if hit.project and (cited := citations.in_text(f"{hit.title}\n{prose}")):
+        # A newer receipt means that the same thing was found again.
+        day = max([hit.date or "", *(receipt.date for receipt in hit.receipts)])
+        claim = [*citations.period(entry.id, day), cited]
+        _insert(cache, "citations", entry=key, json=json.dumps(claim))
 
-    def _plain(self, text: str) -> str:
-        return self._scanner.redact(visible(text))
 
-    def _add(self, entry: Entry, columns: dict[str, object], hand_edited: bool) -> None:
-        # Undoing an escape can bring out a secret that the file's text did not show.
-        plain = self._plain if "&" in entry.raw or "%" in entry.raw else str
-        meta = {key: plain(value) for key, value in entry.meta.items()}
-        title, prose, tags = plain(entry.title), plain(entry.prose), [*map(plain, entry.tags)]
-        receipts = [(one.quote and plain(one.quote), *astuple(one)[1:]) for one in entry.receipts]
-        topic = entry.fields.get("topic")
-        columns = columns | {
-            "project": entry.project,
-            "kind": plain(entry.kind),
-            "topic": topic,
-            "standing": _is_standing(entry),
-            "date": meta.get("date"),
-        }
-        key = self._insert("entries", columns)
-        content = {
-            "title": title,
-            "body": entry.body if prose == entry.prose else markdown.escape(prose),
-            "origin": plain(entry.origin),
-            "receipts": receipts,
-            "file": entry.path,
-            "repo": str(self._repo.root),
-            "hand_edited": hand_edited,
-            "tags": tags,
-            "type": meta.get("type"),
-        }
-        self._insert("contents", {"entry": key, "json": json.dumps(content)})
-        quotes = [receipt[0] for receipt in receipts if receipt[0]]
-        texts = {
-            "title": indexed(title),
-            "tags": indexed(" ".join([*tags, topic or ""])),
-            "body": indexed(prose),
-            "quotes": indexed(" ".join(quotes)),
-        }
-        self._insert("words", {"rowid": key, **texts})
-        spelt = " ".join(dict.fromkeys(" ".join(texts.values()).split()))
-        self._insert("spellings", {"rowid": key, "text": spelt})
-        if entry.kind == "bug":
-            reported = (quote for quote, role, *_ in receipts if quote and role == "user")
-            symptom = "\n".join([title, *reported, plain(entry.fields.get("symptom", ""))])
-            for anchor, words in error_texts.forms(symptom):
-                self._insert("errors", {"entry": key, "anchor": anchor, "words": words})
-        if entry.project and (cited := citations.in_text(f"{title}\n{prose}")):
-            # A newer receipt means that the same thing was found again.
-            day = max([meta.get("date", ""), *(receipt.date for receipt in entry.receipts)])
-            claim = [*citations.period(entry.id, day), cited]
-            self._insert("citations", {"entry": key, "json": json.dumps(claim)})
-
-    def _insert(self, table: str, row: dict[str, object]) -> int:
-        sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-        return self._cache.execute(sql, [*row.values()]).lastrowid or 0
+def _insert(cache: Cache, table: str, **row: object) -> int:
+    sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+    return cache.execute(sql, [*row.values()]).lastrowid or 0
 
 
 def _is_standing(entry: Entry) -> bool:

@@ -8,12 +8,10 @@ from typing import Any, NamedTuple
 from metadocs.base.text import utc_day, valid_unicode
 from metadocs.recall.cache import Cache
 from metadocs.recall.freshness.checker import Checker
-from metadocs.recall.hit import Freshness, Hit, Receipt
+from metadocs.recall.hit import Freshness, Hit
 
 PERSONAL = "(personal)"
 OWN = "(me)"
-
-_COLUMNS = "id, scope, project, kind, topic, author, date, expires, draft, withheld, pinned, json"
 
 
 class Filters(NamedTuple):
@@ -46,7 +44,9 @@ class EntryFilter:
 
     def live(self) -> "EntryFilter":
         """What an agent may be given."""
-        return self.where("NOT withheld AND (expires IS NULL OR expires >= ?)", _today())
+        return self.where(
+            "NOT withheld AND (expires IS NULL OR expires >= ?)", utc_day(time.time())
+        )
 
     def filtered(self, filters: Filters) -> "EntryFilter":
         """By all but freshness, which the cache alone cannot tell."""
@@ -59,7 +59,8 @@ class EntryFilter:
             f"coalesce(author, '{OWN}')": filters.author,
         }
         for column, value in columns.items():
-            chosen = chosen.where(f"{column} = ?", valid_unicode(value)) if value else chosen
+            if value:
+                chosen = chosen.where(f"{column} = ?", valid_unicode(value))
         return chosen
 
     def scopes_named(self, name: str) -> list[str]:
@@ -93,33 +94,10 @@ class EntryFilter:
     def hits(self, keys: Sequence[int], seconds: float, afresh: bool = False) -> dict[int, Hit]:
         """In the order given, less any that another process has just removed."""
         source = "entries JOIN contents ON key = entry"
-        rows = {key: row for key, *row in self.among("key", keys).rows(f"key, {_COLUMNS}", source)}
-        states, today = self._checker.of(rows, seconds, afresh), _today()
-        return {key: _hit(rows[key], states[key], today) for key in keys if key in rows}
-
-
-def _today() -> str:
-    return utc_day(time.time())
-
-
-def _hit(row: Sequence[Any], freshness: Freshness, today: str) -> Hit:
-    key, scope, project, kind, topic, author, date, expires, draft, withheld, pinned, rest = row
-    content = json.loads(rest)
-    content["receipts"] = tuple(Receipt(*receipt) for receipt in content["receipts"])
-    content["tags"] = tuple(content["tags"])
-    return Hit(
-        id=key,
-        project=project,
-        project_id=None if scope.startswith("label:") else scope or None,
-        kind=kind,
-        date=date,
-        pinned=bool(pinned),
-        author=author,
-        freshness=freshness,
-        draft=bool(draft),
-        expires=expires,
-        topic=topic,
-        expired=expires is not None and expires < today,
-        withheld=bool(withheld),
-        **content,
-    )
+        rows = self.among("key", keys).rows("key, pinned, json", source)
+        states = self._checker.of([key for key, *_ in rows], seconds, afresh)
+        hits = {
+            key: Hit.from_json(json.loads(stored), pinned=bool(pinned), freshness=states[key])
+            for key, pinned, stored in rows
+        }
+        return {key: hits[key] for key in keys if key in hits}

@@ -5,13 +5,10 @@ Only hashes of words are kept: an entry that is forgotten leaves no text here.
 
 import re
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from metadocs.base.database import Database
-from metadocs.base.errors import Failure
-from metadocs.base.paths import Paths
 from metadocs.base.text import digest
 from metadocs.entries.wrapper_tags import ENTRY
 
@@ -40,14 +37,6 @@ class Served(NamedTuple):
     words: frozenset[int]
     # When an agent first had it.
     time: float
-
-
-def record_served(paths: Paths, text: str) -> str:
-    """Everything from the memory passes through here on its way to an agent."""
-    # An agent in a read-only sandbox is still answered. A run reports a damaged record.
-    with suppress(Failure, OSError):
-        note_served(paths.data_dir, text)
-    return text
 
 
 def note_served(data_dir: Path, output: str) -> None:

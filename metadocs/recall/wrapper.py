@@ -34,7 +34,7 @@ def wrap(hit: Hit, limit: int | None = None) -> str:
         "origin": hit.origin,
         "author": hit.author,
         "freshness": f"stale: {hit.freshness.reason}" if hit.is_stale else hit.freshness.state,
-        "marks": ", ".join(hit.marks + ["cut short"] * is_cut),
+        "marks": ", ".join([*_marks(hit), "cut short"] if is_cut else _marks(hit)),
     }
     return enclose(ENTRY, about, inert(shorten(text, limit) if limit and is_cut else text))
 
@@ -43,7 +43,7 @@ def index_line(hit: Hit) -> str:
     """An entry in one line, for inside an index's wrapper."""
     about = [hit.kind, hit.date or "undated", hit.origin, hit.author and f"by {hit.author}"]
     words = (
-        shorten(_value(word), 40) for word in (*about, hit.freshness.state, *hit.marks) if word
+        shorten(_value(word), 40) for word in (*about, hit.freshness.state, *_marks(hit)) if word
     )
     return inert(
         f"{hit.short_id} ({', '.join(words)}) {shorten(one_line(hit.title), _TITLE_CHARS)}"
@@ -60,6 +60,10 @@ def inert(text: str) -> str:
     if text.isascii() and "<" not in text:
         return visible(text)
     return re.sub(_TAG_START, _unless_a_tag, re.sub(_JOINERS, "", visible(text)))
+
+
+def _marks(hit: Hit) -> list[str]:
+    return [mark for mark in hit.marks if mark in ("pinned", "draft")]
 
 
 def _unless_a_tag(start: re.Match[str]) -> str:

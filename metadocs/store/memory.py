@@ -15,7 +15,7 @@ from metadocs.entries.records import Pin
 from metadocs.store.authors import SOMEONE, Authors
 from metadocs.store.repo import Repo
 from metadocs.store.team import Membership, TeamRepo, memberships
-from metadocs.store.trust import pinned_text
+from metadocs.store.trust import is_withheld, pinned_text
 
 
 class Located(NamedTuple):
@@ -52,11 +52,16 @@ class Memory:
         return [self.home, *self.teams]
 
     def all_entries(self) -> list[Located]:
-        """Of two with one id the earlier counts, so that a teammate cannot take over a pin."""
+        """Of two with one id the earlier counts, so that a teammate cannot take over a pin.
+
+        One that is withheld gives way, or it would hide another team's entry from agents.
+        """
         found: dict[str, Located] = {}
         for repo in self.repos:
             for entry in repo.all_entries():
-                found.setdefault(entry.id, Located(repo, entry))
+                earlier = found.get(entry.id)
+                if not earlier or (is_withheld(*earlier) and not is_withheld(repo, entry)):
+                    found[entry.id] = Located(repo, entry)
         return list(found.values())
 
     def find(self, typed: str) -> Located:
@@ -119,8 +124,10 @@ class Memory:
 
     def repo_of(self, project: Project | None) -> Repo:
         """The repo that takes a project's new entries. Personal ones go to the home repo."""
-        for membership in memberships(self.home) if project else ():
-            if project and counterpart(project, membership.projects):
+        if not project:
+            return self.home
+        for membership in memberships(self.home):
+            if counterpart(project, membership.projects):
                 if team := next((one for one in self.teams if one.id == membership.id), None):
                     return team
                 raise _not_cloned(membership)
@@ -129,12 +136,18 @@ class Memory:
     def pins(self) -> set[str]:
         """Less those on a team's entries whose text someone else has changed since."""
         pins = self.home.pins()
-        files = self.home.record_files(layout.PINS) if self.teams else ()
+        if not (pins and self.teams):
+            return pins
+        files = self.home.record_files(layout.PINS)
         texts = {file.stem: text for file in files if (text := records.read(file, Pin).text)}
-        for repo, entry in self.all_entries() if texts else ():
-            if repo is not self.home and texts.get(entry.id) not in (None, pinned_text(entry)):
-                is_own_edit = entry.hand_edited and not self.teammate(repo, entry)
-                pins -= set() if is_own_edit else {entry.id}
+        if not texts:
+            return pins
+        for repo, entry in self.all_entries():
+            is_changed = entry.id in texts and texts[entry.id] != pinned_text(entry)
+            if repo is self.home or not is_changed:
+                continue
+            if not entry.hand_edited or self.teammate(repo, entry):
+                pins.discard(entry.id)
         return pins
 
     def are_live(self, entry_ids: Collection[str]) -> dict[str, bool]:

@@ -1,18 +1,17 @@
 """Entries and steps in the words that the page shows."""
 
-import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from metadocs.base.text import utc_day, visible
+from metadocs.base.text import visible
 from metadocs.entries.entry import Entry
+from metadocs.recall import Hit
 from metadocs.status.log_wording import is_sharing, verb_of
 from metadocs.store.git_repo import NO_IDENTITY
-from metadocs.store.memory import Located, Memory
+from metadocs.store.memory import Located
 from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.store.timeline import Step
-from metadocs.store.trust import is_withheld
 
 _ACTORS = {
     "distiller": "The model",
@@ -55,19 +54,8 @@ def team_of(repo: Repo) -> str:
     return repo.name if isinstance(repo, TeamRepo) else ""
 
 
-def marks_of(memory: Memory, found: Located, pins: set[str]) -> list[str]:
-    repo, entry = found
-    teammate = memory.teammate(repo, entry)
-    marks = {
-        "pinned": entry.id in pins,
-        "draft": entry.is_draft,
-        "edited by hand": entry.hand_edited and entry.origin != "person",
-        "expired": entry.has_expired(utc_day(time.time())),
-        "team": repo is not memory.home,
-        f"by {teammate}": bool(teammate),
-        "withheld from agents": is_withheld(repo, entry),
-    }
-    return [mark for mark, applies in marks.items() if applies]
+def marks_of(hit: Hit, repo: Repo) -> list[str]:
+    return [*hit.marks, "team"] if team_of(repo) else hit.marks
 
 
 def _who(step: Step) -> str:

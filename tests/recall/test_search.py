@@ -12,7 +12,7 @@ from metadocs.recall import OWN, PERSONAL, Filters
 from metadocs.store.authors import SOMEONE
 from metadocs.store.repo import Repo
 from metadocs.store.trust import text_hash
-from tests.support.recalling import pin, put, recall_in, register
+from tests.support.recalling import pin, put, recall_in, register, team_repo
 
 TRACEBACK = """\
 Traceback (most recent call last):
@@ -160,15 +160,6 @@ def test_a_weak_match_at_home_does_not_hide_a_good_one_elsewhere(world):
     put(world.repo, "shop", "Office", "The hotel has no TLS, lifts, towels, soap or breakfast.")
     put(world.repo, "blog", "Renew the TLS certificate", "Run certbot renew.")
     assert titles(world, "renew TLS certificate certbot", here="shop-id")[0].startswith("Renew")
-
-
-def team_repo(world):
-    root = world.state / "teams/acme"
-    shutil.copytree(world.repo, root)
-    (root / layout.TEAM_RECORD).write_text('{"id": "t1", "name": "acme"}')
-    (world.repo / layout.TEAMS).mkdir()
-    (world.repo / layout.TEAMS / "t1.json").write_text('{"id": "t1", "name": "acme", "remote": ""}')
-    return root
 
 
 def test_only_browsing_shows_expired_and_withheld_entries(world):

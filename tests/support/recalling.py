@@ -1,5 +1,7 @@
 """Writing entries straight into a repo's files, and opening recall on a scratch machine."""
 
+import shutil
+
 from metadocs import config
 from metadocs.base import jsonfile
 from metadocs.base.paths import Paths
@@ -44,3 +46,12 @@ def pin(repo, entry_id):
     file = repo / layout.pin_path(entry_id)
     file.parent.mkdir(exist_ok=True)
     file.write_bytes(jsonfile.encode(records.Pin(entry_id)))
+
+
+def team_repo(world):
+    root = world.state / "teams/acme"
+    shutil.copytree(world.repo, root)
+    (root / layout.TEAM_RECORD).write_text('{"id": "t1", "name": "acme"}')
+    (world.repo / layout.TEAMS).mkdir()
+    (world.repo / layout.TEAMS / "t1.json").write_text('{"id": "t1", "name": "acme", "remote": ""}')
+    return root

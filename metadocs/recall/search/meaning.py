@@ -4,6 +4,7 @@ import json
 import math
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import astuple, replace
 from pathlib import Path
 
 from metadocs.base.errors import Failure, Problem
@@ -49,12 +50,8 @@ def prepare(cache: Cache, model: str, seconds: float) -> Embedder | None:
     try:
         embedder = _load(cache, model, cache.path.with_name("models"))
     except Failure as failure:
-        code, message, remedy = (
-            failure.problem.code,
-            failure.problem.message,
-            failure.problem.remedy,
-        )
-        cache.notices.append(Problem(code, f"{message} Only keywords are searched.", remedy))
+        message = f"{failure.problem.message} Only keywords are searched."
+        cache.notices.append(replace(failure.problem, message=message))
         return None
     deadline = time.monotonic() + seconds
     waiting = cache.rows(
@@ -94,16 +91,14 @@ def _load(cache: Cache, model: str, models_dir: Path) -> Embedder:
     try:
         return load(model, models_dir)
     except Failure as failure:
-        if (failed := failure.problem).code == "semantic_download":
-            cache.keep_fact(
-                name, json.dumps([time.time(), failed.code, failed.message, failed.remedy])
-            )
+        if failure.problem.code == "semantic_download":
+            cache.keep_fact(name, json.dumps([time.time(), *astuple(failure.problem)]))
         raise
 
 
 def _texts(stored: str) -> tuple[str, str]:
     """The title alone, and everything. A long body would drown a short query's match."""
     content = json.loads(stored)
-    quotes = (receipt[0] for receipt in content["receipts"] if receipt[0])
+    quotes = (receipt["quote"] for receipt in content["receipts"] if receipt["quote"])
     rest = " ".join([content["body"].replace("**", ""), *content["tags"], *quotes])
     return content["title"], f"{content['title']}. {rest}"

@@ -22,9 +22,9 @@ def show(visit: Visit) -> Response:
             hits, _ = recall.browse(words, chosen, pager.offset, _SHOWN)
         facets = recall.facets() if whole else {}
         problems = recall.notices
-    live, pins = site.live(), site.memory.pins()
+    live = site.live()
     found = [
-        (one.entry, marks_of(site.memory, one, pins) + ["stale"] * hit.is_stale)
+        (one.entry, marks_of(hit, one.repo) + ["stale"] * hit.is_stale)
         for hit in hits
         if (one := live.get(hit.id))
     ]

@@ -12,6 +12,7 @@ from metadocs.distill.provenance import dialogue_around
 from metadocs.entries.entry import Receipt
 from metadocs.index.schema import open_index
 from metadocs.recall import Freshness, open_recall
+from metadocs.recall.describe import describe_all
 from metadocs.store.repo import Repo
 from metadocs.store.timeline import Step
 from metadocs.web import diffs
@@ -37,13 +38,17 @@ def show(visit: Visit) -> Response:
         is_other = bool(found and after and after.claim != entry.claim)
         is_private = bool(found and is_kept_from_team(told.step, found.repo))
         history.append((told, rows, is_other and not is_private))
+    marks = []
+    if found:
+        [hit] = describe_all(site.memory, [found], site.scanner)
+        marks = marks_of(hit, found.repo)
     return visit.page(
         "entry.html",
         entry=entry,
         is_live=bool(found),
         team=team_of(found.repo) if found else "",
         root=found.repo.root if found else steps[0].root,
-        marks=marks_of(site.memory, found, site.memory.pins()) if found else [],
+        marks=marks,
         receipts=with_dialogue(site.paths, entry.receipts),
         freshness=_freshness(visit) if found else None,
         history=history,

@@ -1,0 +1,98 @@
+"""The one way out. Whatever an agent may read passes here, and its front end only words it.
+
+A pause stops it, a withheld entry stays back, secrets are redacted, and what went is recorded.
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar
+
+from metadocs.base.errors import Failure, Problem
+from metadocs.base.paths import Paths
+from metadocs.config import Config
+from metadocs.recall.hit import Hit
+from metadocs.recall.recall import Recall, open_recall
+from metadocs.recall.served import note_served
+from metadocs.recall.wrapper import index_line, wrap
+
+if TYPE_CHECKING:
+    from metadocs.store.memory import Located, Memory
+
+PAUSED = "The memory is paused, so nothing is recalled. `metadocs resume` ends the pause."
+
+_Answer = TypeVar("_Answer")
+
+
+class Outlet:
+    """With `to_person`, nothing is recorded, and `entries` keeps nothing back."""
+
+    def __init__(self, paths: Paths, config: Config, to_person: bool = False) -> None:
+        self.paths = paths
+        self.config = config
+        self.to_person = to_person
+        # As the last question found them.
+        self.paused = False
+        self.notices: list[Problem] = []
+
+    def text(self, question: Callable[[Recall], str], in_pause: str = PAUSED) -> str:
+        """For an answer that has its entries in wrappers."""
+        answer = self._ask(question, in_pause)
+        if "<metadocs-" in answer:
+            self._record([answer])
+        return answer
+
+    def hits(self, question: Callable[[Recall], list[Hit]]) -> list[Hit]:
+        hits = self._ask(question, list[Hit]())
+        self._record(map(wrap, hits))
+        return hits
+
+    def entries(
+        self, memory: "Memory", entries: Iterable["Located"], titles_only: bool = False
+    ) -> list[Hit]:
+        """All of them, but with no words for those that an agent may not read."""
+        from metadocs.recall.describe import describe_all
+        from metadocs.scanner import Scanner
+
+        hits = describe_all(memory, entries, Scanner.configured(self.config))
+        if self.to_person:
+            return hits
+        self.paused = memory.is_paused()
+        hits = [_without_words(hit) if self.paused or hit.withheld else hit for hit in hits]
+        as_read = index_line if titles_only else wrap
+        self._record(as_read(hit) for hit in hits if not hit.withheld)
+        return hits
+
+    def hand_over(self, memory: "Memory", text: str, write: Callable[[], object]) -> bool:
+        """For a personal text that agents will obey as it stands. Whether it was fit to go."""
+        from metadocs.entries.injection import planted_instruction
+        from metadocs.entries.redaction import redacted
+        from metadocs.scanner import Scanner
+
+        has_secret = redacted(text, Scanner.configured(self.config)) != text
+        if memory.is_paused() or has_secret or planted_instruction(text):
+            return False
+        write()
+        self._record([text])
+        return True
+
+    def _ask(self, question: Callable[[Recall], _Answer], in_pause: _Answer) -> _Answer:
+        with open_recall(self.paths, self.config) as recall:
+            answer = in_pause if recall.paused else question(recall)
+            self.paused, self.notices = recall.paused, recall.notices
+        return answer
+
+    def _record(self, texts: Iterable[str]) -> None:
+        if not self.to_person:
+            # An agent in a read-only sandbox is still answered. A run reports a damaged record.
+            with suppress(Failure, OSError):
+                note_served(self.paths.data_dir, "\n".join(texts))
+
+
+def _without_words(hit: Hit) -> Hit:
+    """Even its kind, origin and date are text that a teammate can choose."""
+    from metadocs.entries.kinds import KINDS
+
+    kind = hit.kind if hit.kind in KINDS else "note"
+    return hit._replace(
+        kind=kind, title="", body="", origin="", date=None, receipts=(), tags=(), withheld=True
+    )

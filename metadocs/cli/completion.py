@@ -11,6 +11,8 @@ from metadocs.cli.context import load
 from metadocs.cli.output import redact
 from metadocs.config import SETTINGS
 from metadocs.entries.ids import short_id
+from metadocs.opening import open_writer
+from metadocs.store.memory import Memory
 from metadocs.writing import approval
 
 # Each value, and what the shell may show beside it.
@@ -34,23 +36,17 @@ def _completer(choices: Callable[[], Choices]) -> Completer:
 
 @_completer
 def entry_ids() -> Choices:
-    from metadocs.store.memory import Memory
-
     return [(short_id(entry.id), entry.title) for _, entry in Memory(*load()).all_entries()]
 
 
 @_completer
 def held_ids() -> Choices:
-    from metadocs.opening import open_writer
-
     with open_writer(*load()) as writer:
         return [(short_id(held.id), held.entry.title) for held in approval.waiting(writer)]
 
 
 @_completer
 def projects() -> Choices:
-    from metadocs.store.memory import Memory
-
     return [(project.label, "") for project in Memory(*load()).projects()]
 
 

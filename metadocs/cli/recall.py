@@ -9,7 +9,7 @@ from metadocs.base.text import counted, one_line, shorten
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import complain, remark, say, say_json, say_table, say_unscanned
 from metadocs.entries.kinds import KINDS
-from metadocs.recall import PAUSED, Hit, Outlet, Recall, open_recall
+from metadocs.recall import PAUSED, Hit, Outlet, Recall, ask
 from metadocs.recall.checkouts import current_folder
 from metadocs.recall.freshness.checker import CITES_NOTHING
 from metadocs.recall.hit import FRESH, STALE, UNKNOWN
@@ -88,10 +88,14 @@ def verify(project: str | None, as_json: bool) -> None:
 
     It asks git in each project's checkout. It calls no model and changes no entry.
     """
-    with open_recall(*load()) as recall:
+
+    def check(recall: Recall) -> list[Hit]:
         recall.project_at(current_folder())
         hits = recall.verify(None if project is None else _named(recall, project))
-    complain("Warning", recall.notices)
+        complain("Warning", recall.notices)
+        return hits
+
+    hits = ask(*load(), check)
     doubtful = [
         hit for hit in hits if hit.freshness.state != FRESH and hit.freshness != CITES_NOTHING
     ]

@@ -9,6 +9,7 @@ from metadocs.cli.output import complain, redact, remark, say, say_json, say_lin
 from metadocs.cli.writing import has_terminal, named, writing
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import short_id
+from metadocs.store.team import TeamRepo
 from metadocs.writing import approval
 from metadocs.writing.review import Held, find_all
 from metadocs.writing.routing import repo_for
@@ -99,9 +100,9 @@ def _ask(writer: Writer, held: Held) -> bool:
 
 
 def _show(writer: Writer, held: Held, position: str) -> None:
-    entry, operation = held.entry, held.proposal.operation
-    team = [one.name for one in writer.memory.teams if one is repo_for(writer.memory, held)]
-    place = entry.path + "".join(f" of the team `{name}`" for name in team)
+    entry, operation, place = held.entry, held.proposal.operation, held.entry.path
+    if writer.memory.teams and isinstance(team := repo_for(writer.memory, held), TeamRepo):
+        place += f" of the team `{team.name}`"
     heading = f"{short_id(held.id)}  {operation} {entry.kind} in {place}  ({position})"
     say_line(heading, bold=True)
     say(f"Held because {held.reason}.\n")

@@ -51,10 +51,12 @@ class Entry:
     def _parts(self) -> tuple[str, dict[str, str], str]:
         heading, _, rest = "\n".join(map(str.rstrip, self.raw.split("\n"))).partition("\n")
         comment = _COMMENT.match(rest)
-        pairs = (pair.partition("=") for pair in comment[1].split()) if comment else ()
-        meta = {key: value for key, _, value in pairs}
-        if comment and "%" in comment[1]:
-            meta = {unquote(key): unquote(value) for key, value in meta.items()}
+        meta = {}
+        if comment:
+            pairs = (pair.partition("=") for pair in comment[1].split())
+            meta = {key: value for key, _, value in pairs}
+            if "%" in comment[1]:
+                meta = {unquote(key): unquote(value) for key, value in meta.items()}
         title = _CLOSING_HASHES.sub("", one_line(heading[2:]))
         return title, meta, rest[comment.end() if comment else 0 :].strip()
 
@@ -126,11 +128,7 @@ class Entry:
     def last_day(self) -> str | None:
         """None if it does not expire, or if what was typed as `expires` is no date."""
         try:
-            return (
-                date.fromisoformat(self.meta["expires"]).isoformat()
-                if "expires" in self.meta
-                else None
-            )
+            return date.fromisoformat(self.meta.get("expires", "")).isoformat()
         except ValueError:
             return None
 
@@ -176,7 +174,9 @@ class Entry:
         found |= _body_fields(self.kind if self.kind in KINDS else "note", self.body)
         if self.path.startswith(f"{layout.TOPICS}/"):
             found["topic"] = self.path.partition("/")[2].removesuffix(".md")
-        return found | ({"tags": ", ".join(self.tags)} if self.tags else {})
+        if self.tags:
+            found["tags"] = ", ".join(self.tags)
+        return found
 
     @property
     def written_fields(self) -> dict[str, str]:
@@ -403,7 +403,8 @@ def _labelled(kind: str, body: str) -> Iterator[tuple[str, str, str]]:
     labels = {
         name.replace("_", " "): name for name in KINDS[kind].fields if name not in _NOT_IN_BODY
     }
-    labels |= dict.fromkeys(CHOICES["type"], "text") if kind == "note" else {}
+    if kind == "note":
+        labels |= dict.fromkeys(CHOICES["type"], "text")
     fences = Fences()
     current = ""
     for line in body.split("\n"):

@@ -56,9 +56,10 @@ class AgentNote:
             "title": _title(one_line(cleaned(self.title)), text, scanner),
             KINDS[self.kind].main_field: "\n\n".join([text, *stray]),
             "tags": ", ".join(map(cleaned, self.tags)),
-            **({"proof": "Not stated."} if self.kind == "bug" else {}),
             **{name: value for name, value in details.items() if name in own},
         }
+        if self.kind == "bug":
+            fields.setdefault("proof", "Not stated.")
         if self.kind == "note":
             scope = "user" if self.is_personal else "project"
             fields |= {"type": self.type, "scope": scope, "topic": self.topic.strip().lower()}

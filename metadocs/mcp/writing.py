@@ -144,7 +144,8 @@ def _project(paths: Paths, config: Config, memory: Memory, where: str) -> Projec
     if not any(f"{form}/".startswith(prefixes) for form in forms):
         with open_registry(paths, memory, Scanner.configured(config)) as (_, registry):
             projects = [registry.project_here(one) for one in folders]
-            projects += [registry.named(name)] if name else []
+            if name:
+                projects.append(registry.named(name))
         if name and not projects[-1]:
             raise unknown_project(name)
         if not any(one and is_excluded(one, config) for one in projects):

@@ -1,13 +1,13 @@
 """Giving entries back: search, the brief, and how far each entry can be trusted.
 
-What an agent may read goes through `Outlet`. `open_recall` is for the person's own views.
+What an agent may read goes through `Outlet`. `ask` is for the person's own views.
 Hooks call this at every prompt. While the cache is current it loads only cheap modules and starts
 no process, so whatever is slow to import is imported where it is needed.
 """
 
 from metadocs.recall.hit import Freshness, Hit
 from metadocs.recall.outlet import PAUSED, Outlet
-from metadocs.recall.recall import Recall, open_recall
+from metadocs.recall.recall import Recall, ask, open_recall
 from metadocs.recall.selection import OWN, PERSONAL, Filters
 
 __all__ = [
@@ -19,5 +19,6 @@ __all__ = [
     "Hit",
     "Outlet",
     "Recall",
+    "ask",
     "open_recall",
 ]

@@ -5,13 +5,13 @@ A pause stops it, a withheld entry stays back, secrets are redacted, and what we
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.paths import Paths
 from metadocs.config import Config
 from metadocs.recall.hit import Hit
-from metadocs.recall.recall import Recall, open_recall
+from metadocs.recall.recall import Answer, Recall, ask
 from metadocs.recall.served import note_served
 from metadocs.recall.wrapper import index_line, wrap
 
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from metadocs.store.memory import Located, Memory
 
 PAUSED = "The memory is paused, so nothing is recalled. `metadocs resume` ends the pause."
-
-_Answer = TypeVar("_Answer")
 
 
 class Outlet:
@@ -75,11 +73,13 @@ class Outlet:
         self._record([text])
         return True
 
-    def _ask(self, question: Callable[[Recall], _Answer], in_pause: _Answer) -> _Answer:
-        with open_recall(self.paths, self.config) as recall:
+    def _ask(self, question: Callable[[Recall], Answer], in_pause: Answer) -> Answer:
+        def unless_paused(recall: Recall) -> Answer:
             answer = in_pause if recall.paused else question(recall)
             self.paused, self.notices = recall.paused, recall.notices
-        return answer
+            return answer
+
+        return ask(self.paths, self.config, unless_paused)
 
     def _record(self, texts: Iterable[str]) -> None:
         if not self.to_person:

@@ -6,9 +6,8 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from functools import wraps
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import TypeVar
 
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.paths import Paths
@@ -30,8 +29,7 @@ _EMBEDDING_SECONDS = 15.0
 # Of an error that was another project's.
 _FOREIGN_WORDS = 6
 
-_Given = ParamSpec("_Given")
-_Answer = TypeVar("_Answer")
+Answer = TypeVar("Answer")
 
 
 @contextmanager
@@ -48,20 +46,14 @@ def open_recall(paths: Paths, config: Config) -> Iterator["Recall"]:
         yield Recall(cache, paths, config)
 
 
-def _mending(
-    question: Callable[Concatenate["Recall", _Given], _Answer],
-) -> Callable[Concatenate["Recall", _Given], _Answer]:
+def ask(paths: Paths, config: Config, question: Callable[["Recall"], Answer]) -> Answer:
     """Damage deep in the cache shows only when it is read. Rebuild it then, and ask again."""
-
-    @wraps(question)
-    def ask(self: "Recall", /, *arguments: _Given.args, **options: _Given.kwargs) -> _Answer:
+    with open_recall(paths, config) as recall:
         try:
-            return question(self, *arguments, **options)
+            return question(recall)
         except (sqlite3.Error, json.JSONDecodeError) as error:
-            self._cache.renew(afresh=is_damage(error))
-            return question(self, *arguments, **options)
-
-    return ask
+            recall.renew(afresh=is_damage(error))
+            return question(recall)
 
 
 class Recall:
@@ -70,6 +62,7 @@ class Recall:
     def __init__(self, cache: Cache, paths: Paths, config: Config) -> None:
         self.paused = cache.is_paused
         self._cache = cache
+        self.renew = cache.renew
         self._paths = paths
         self.config = config
         self._checkouts = Checkouts(cache, paths)
@@ -81,7 +74,6 @@ class Recall:
         """What made an answer slower or poorer than it should be. Show these."""
         return list(dict.fromkeys([*self._cache.repo_problems, *self._cache.notices]))
 
-    @_mending
     def project_at(self, folder: str | Path) -> str | None:
         """Freshness is from then on judged against this checkout of the project."""
         try:
@@ -90,7 +82,6 @@ class Recall:
             return None
         return self._checkouts.project_at(real)
 
-    @_mending
     def project_named(self, name: str) -> str | None:
         """The id of the project with this label or id."""
         found = self._all.scopes_named(name)
@@ -102,11 +93,9 @@ class Recall:
             )
         return found[0] if found else None
 
-    @_mending
     def knows_project(self, name: str) -> bool:
         return bool(self._all.scopes_named(name))
 
-    @_mending
     def search(
         self,
         query: str,
@@ -130,7 +119,6 @@ class Recall:
         ranked = in_order(leading, scopes, {key for key, hit in hits.items() if hit.is_stale})
         return [hits[one.key] for one in ranked if one.key in hits][:limit]
 
-    @_mending
     def known_error(self, prompt: str, here: str | None) -> Hit | None:
         """The bug whose error text is in the prompt. Another project's must match at length."""
         from metadocs.recall.search.error_texts import PromptWords
@@ -143,10 +131,11 @@ class Recall:
             for key, scope, form, date in possible.rows("key, scope, words, date", source)
             if (length := said.repeats(form)) >= (1 if scope in scopes else _FOREIGN_WORDS)
         ]
-        best = [max(found)[-1]] if found else []
-        return next(iter(self._recalled.hits(best, _HOOK_SECONDS).values()), None)
+        if not found:
+            return None
+        best = max(found)[-1]
+        return self._recalled.hits([best], _HOOK_SECONDS).get(best)
 
-    @_mending
     def get(self, typed_id: str, for_owner: bool = False) -> Hit:
         """By its id or the end of it. The owner also gets what only `browse` shows."""
         from metadocs.entries.ids import one_ending_in
@@ -157,25 +146,21 @@ class Recall:
         hits = {hit.id: hit for hit in chosen.hits(keys, _ASKED_SECONDS).values()}
         return hits[one_ending_in(hits, typed, "live entry", "Search gives the ids.")]
 
-    @_mending
     def topics(self) -> dict[str, int]:
         """The number of entries in each topic that has any."""
         chosen = self._recalled.where("scope = '' AND topic IS NOT NULL")
         return dict(chosen.rows("topic, count(*)", order="GROUP BY topic ORDER BY topic"))
 
-    @_mending
     def topic(self, name: str) -> list[Hit]:
         test = "scope = '' AND lower(topic) = lower(?)"
         chosen = self._recalled.where(test, valid_unicode(name).strip())
         return list(chosen.hits(chosen.keys(), _HOOK_SECONDS).values())
 
-    @_mending
     def preferences(self) -> list[Hit]:
         """The standing notes in USER.md. Pointers to where information lives are not among them."""
         chosen = self._recalled.where("scope = '' AND standing")
         return list(chosen.hits(chosen.keys(), _HOOK_SECONDS).values())
 
-    @_mending
     def brief(self, here: str | None, in_bytes: bool = False) -> str:
         """Empty if there is nothing to say. Its limit is in characters, unless `in_bytes`."""
         from metadocs.recall import brief
@@ -186,7 +171,6 @@ class Recall:
         news = brief.needs_attention(self._paths, self._all.where("awaits_review").count())
         return brief.compose(label, entries, self.topics(), news, in_bytes)
 
-    @_mending
     def verify(self, project: str | None = None) -> list[Hit]:
         """For the owner: the live entries, checked afresh. It leaves a search nothing to do."""
         if self.config.semantic:
@@ -196,7 +180,6 @@ class Recall:
         chosen = self._all.live().filtered(Filters(project))
         return list(chosen.hits(chosen.keys(), _VERIFY_SECONDS, afresh=True).values())
 
-    @_mending
     def browse(
         self,
         query: str = "",
@@ -221,7 +204,6 @@ class Recall:
         page = keys[max(offset, 0) :][: max(limit, 0)]
         return list(chosen.hits(page, _ASKED_SECONDS).values()), len(keys)
 
-    @_mending
     def facets(self) -> dict[str, dict[str, int]]:
         """For each filter of `browse`, the values that it can take and their numbers of entries."""
         rows = self._all.rows("scope, project, kind, topic, author")

@@ -153,7 +153,9 @@ class Memory:
     def are_live(self, entry_ids: Collection[str]) -> dict[str, bool]:
         """For those of these entries that were ever removed."""
         buried = {key for repo in self.repos for key in repo.tombstones() if key in entry_ids}
-        live = {entry.id for _, entry in self.all_entries()} if buried else set()
+        if not buried:
+            return {}
+        live = {entry.id for _, entry in self.all_entries()}
         return {key: key in live for key in buried}
 
     def is_paused(self) -> bool:

@@ -55,7 +55,8 @@ def team_of(repo: Repo) -> str:
 
 
 def marks_of(hit: Hit, repo: Repo) -> list[str]:
-    return [*hit.marks, "team"] if team_of(repo) else hit.marks
+    more = {"team": team_of(repo), "stale": hit.is_stale}
+    return [*hit.marks, *filter(more.get, more)]
 
 
 def _who(step: Step) -> str:

@@ -1,3 +1,4 @@
+import json
 import sqlite3
 from contextlib import closing
 from importlib.machinery import ModuleSpec
@@ -73,9 +74,9 @@ def test_a_damaged_cache_is_rebuilt(world, damage):
     put(world.repo, "shop", "Entry", "lantern")
     assert titles(world) == ["Entry"]
     damage(world.state / "search.db")
-    with recall_in(world) as recall:
-        assert [hit.title for hit in recall.search("lantern")] == ["Entry"]
-        assert not recall.notices
+    done = world.cli("search", "lantern", "--json")
+    assert [hit["title"] for hit in json.loads(done.stdout)] == ["Entry"]
+    assert not done.stderr
 
 
 def test_a_cache_that_cannot_be_written_is_done_without_and_reported(world):

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from metadocs.recall import Filters, open_recall
+from metadocs.recall import Filters, Recall, ask
 from metadocs.web.cards import marks_of
 from metadocs.web.visit import Visit
 
@@ -11,30 +11,27 @@ _QUERY_CHARS = 500
 
 
 def show(visit: Visit) -> Response:
-    site, words = visit.site, visit.query.get("q", "")[:_QUERY_CHARS]
+    return ask(visit.site.paths, visit.site.config, lambda recall: _page(visit, recall))
+
+
+def _page(visit: Visit, recall: Recall) -> Response:
+    words = visit.query.get("q", "")[:_QUERY_CHARS]
     chosen = {name: visit.query.get(name, "") for name in Filters._fields}
     # While the person types, the script asks for the results alone.
     whole = visit.query.get("part") != "results"
-    with open_recall(site.paths, site.config) as recall:
-        hits, total = recall.browse(words, chosen, (visit.page_number - 1) * _SHOWN, _SHOWN)
-        pager = visit.pager(total, _SHOWN)
-        if pager.number != visit.page_number:
-            hits, _ = recall.browse(words, chosen, pager.offset, _SHOWN)
-        facets = recall.facets() if whole else {}
-        problems = recall.notices
-    live = site.live()
-    found = [
-        (one.entry, marks_of(hit, one.repo) + ["stale"] * hit.is_stale)
-        for hit in hits
-        if (one := live.get(hit.id))
-    ]
+    hits, total = recall.browse(words, chosen, (visit.page_number - 1) * _SHOWN, _SHOWN)
+    pager = visit.pager(total, _SHOWN)
+    if pager.number != visit.page_number:
+        hits, _ = recall.browse(words, chosen, pager.offset, _SHOWN)
+    live = visit.site.live()
+    found = [(one.entry, marks_of(hit, one.repo)) for hit in hits if (one := live.get(hit.id))]
     return visit.page(
         "browse.html" if whole else "results.html",
         words=words,
         chosen=chosen,
-        facets=facets,
+        facets=recall.facets() if whole else {},
         found=found,
         pager=pager,
-        problems=problems,
+        problems=recall.notices,
         is_narrowed=bool(words.strip()) or any(chosen.values()),
     )

@@ -11,7 +11,7 @@ from metadocs.base.text import one_line, visible
 from metadocs.distill.provenance import dialogue_around
 from metadocs.entries.entry import Receipt
 from metadocs.index.schema import open_index
-from metadocs.recall import Freshness, open_recall
+from metadocs.recall import Freshness, ask
 from metadocs.recall.describe import describe_all
 from metadocs.store.repo import Repo
 from metadocs.store.timeline import Step
@@ -34,7 +34,7 @@ def show(visit: Visit) -> Response:
     history = []
     for told in tell(pager.of(steps), live):
         before, after = told.step.versions()
-        rows = diffs.between_entries(before, after, site.scanner) if before or after else []
+        rows = diffs.between_entries(before, after, site.scanner)
         is_other = bool(found and after and after.claim != entry.claim)
         is_private = bool(found and is_kept_from_team(told.step, found.repo))
         history.append((told, rows, is_other and not is_private))
@@ -73,10 +73,12 @@ def with_dialogue(
 
 
 def _freshness(visit: Visit) -> Freshness | None:
-    if visit.site.is_warming_up():
-        return None
-    with suppress(Failure), open_recall(visit.site.paths, visit.site.config) as recall:
-        return recall.get(visit.id, for_owner=True).freshness
+    site = visit.site
+    if not site.is_warming_up():
+        with suppress(Failure):
+            return ask(
+                site.paths, site.config, lambda it: it.get(visit.id, for_owner=True)
+            ).freshness
     return None
 
 

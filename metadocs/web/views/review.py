@@ -56,10 +56,7 @@ def _item(visit: Visit, writer: Writer, held: Held) -> dict[str, object]:
     return {
         "held": held,
         "target": target,
-        "team": next(
-            (team_of(one) for one in writer.memory.teams if one is repo_for(writer.memory, held)),
-            "",
-        ),
+        "team": team_of(repo_for(writer.memory, held)) if writer.memory.teams else "",
         "is_stale": changes_one and (target is None or target.claim != held.target_claim),
         # As source, so that nothing which would be written is hidden by its markdown.
         "rows": diffs.between_entries(before, after, visit.site.scanner, receipts=False),
@@ -78,12 +75,9 @@ def _way_back(held: Held, before: Entry | None, after: Entry | None) -> Undo | N
         return lambda writer: approval.reject(writer, held)
     if before and after:
         # An edit cannot take an entry back to another file.
-        is_editable = before != after and before.path == after.path
-        return (
-            (lambda writer: operations.edit(writer, after, before.raw.encode()))
-            if is_editable
-            else None
-        )
+        if before == after or before.path != after.path:
+            return None
+        return lambda writer: operations.edit(writer, after, before.raw.encode())
     if after:
         return lambda writer: operations.forget(writer, [after.id], "approved by mistake")
     return (lambda writer: operations.restore(writer, before.id)) if before else None

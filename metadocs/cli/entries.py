@@ -32,7 +32,8 @@ def list_entries(project: str | None, kind: str | None, as_json: bool) -> None:
     memory = Memory(outlet.paths, outlet.config)
     listed = memory.all_entries() if project is None else memory.entries_named(project)
     chosen = [one for one in listed if kind in (None, one.entry.kind)]
-    hits = outlet.entries(memory, chosen, titles_only=not as_json)
+    # A script's dump would mark every entry as recalled, and corrections would pass for echoes.
+    hits = outlet.entries(memory, chosen, recorded="not" if as_json else "title")
     faults = (repo.fault_in(path) for repo in memory.repos for path in repo.all_paths())
     complain("Warning", [*memory.problems, *filter(None, faults)])
     if as_json:

@@ -5,7 +5,7 @@ A pause stops it, a withheld entry stays back, secrets are redacted, and what we
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.paths import Paths
@@ -45,7 +45,10 @@ class Outlet:
         return hits
 
     def entries(
-        self, memory: "Memory", entries: Iterable["Located"], titles_only: bool = False
+        self,
+        memory: "Memory",
+        entries: Iterable["Located"],
+        recorded: Literal["whole", "title", "not"] = "whole",
     ) -> list[Hit]:
         """All of them, but with no words for those that an agent may not read."""
         from metadocs.recall.describe import describe_all
@@ -56,8 +59,9 @@ class Outlet:
             return hits
         self.paused = memory.is_paused()
         hits = [_without_words(hit) if self.paused or hit.withheld else hit for hit in hits]
-        as_read = index_line if titles_only else wrap
-        self._record(as_read(hit) for hit in hits if not hit.withheld)
+        if recorded != "not":
+            as_read = index_line if recorded == "title" else wrap
+            self._record(as_read(hit) for hit in hits if not hit.withheld)
         return hits
 
     def hand_over(self, memory: "Memory", text: str, write: Callable[[], object]) -> bool:

@@ -52,7 +52,8 @@ def test_what_an_agent_reads(world, way):
 
     world.cli("resume")
     assert "Paraffin" in piped(world, way, own)
-    assert any(words_of("Paraffin lantern") <= one.words for one in all_served(world.state))
+    is_recorded = any(words_of("Paraffin lantern") <= one.words for one in all_served(world.state))
+    assert is_recorded == (way != "list --json")
     answer = piped(world, way, withheld).lower()
     assert ("brass" in answer, PLANTED in answer) == (False, False)
 

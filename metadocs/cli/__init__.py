@@ -3,12 +3,12 @@
 import os
 import sys
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
 from metadocs import __version__
-from metadocs.base.errors import Failure, Problem, WrongUse, file_failure
+from metadocs.base.errors import WrongUse
 
 # By section of the help: each command's module, which holds a function of the command's name.
 _SECTIONS = {
@@ -53,12 +53,12 @@ class _LazyGroup(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         try:
             return super().main(*args, **kwargs)
-        except Failure as failure:
-            _die(failure.problem)
-        except OSError as error:
-            _die(file_failure(error).problem)
         except Exception as error:
-            _die(_report_bug(error))
+            from metadocs.cli.output import complain
+            from metadocs.diagnostics.failures import report
+
+            complain("Error", [report(error, "A command", is_watched=True)])
+            sys.exit(1)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
@@ -92,11 +92,15 @@ class _LazyGroup(click.Group):
         except click.UsageError as error:
             from metadocs.cli.guidance import with_examples
 
-            raise with_examples(error) from None
+            message, used = with_examples(error).format_message(), error.ctx
         except WrongUse as wrong:
             name = str(ctx.invoked_subcommand)
+            message = wrong.problem.message
             used = click.Context(self.get_command(ctx, name) or self, ctx, name)
-            raise click.UsageError(wrong.problem.message, used) from None
+        from metadocs.cli.output import redact
+
+        # It may repeat what was typed.
+        raise click.UsageError(redact(message), used)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in _SECTIONS.items():
@@ -130,29 +134,3 @@ def cli() -> None:
     metadocs search "timeout"   look something up
     metadocs ui                 review it in the browser
     """
-
-
-def _die(problem: Problem) -> NoReturn:
-    from metadocs.cli.output import complain
-
-    complain("Error", [problem])
-    sys.exit(1)
-
-
-def _report_bug(error: Exception) -> Problem:
-    import logging
-    from contextlib import suppress
-
-    from metadocs.base.paths import Paths
-    from metadocs.cli.context import scanner
-    from metadocs.diagnostics.logs import start_log
-
-    paths = Paths.locate()
-    with suppress(OSError):
-        start_log(paths, scanner())
-        logging.getLogger(__name__).error("metadocs %s crashed", __version__, exc_info=error)
-    return Problem(
-        "bug",
-        f"metadocs has a bug ({type(error).__name__}: {str(error)[:200]}).",
-        f"Please report it, with the traceback in {paths.log_file}.",
-    )

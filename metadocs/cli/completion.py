@@ -8,8 +8,11 @@ from click.shell_completion import CompletionItem
 from metadocs.base.errors import Failure
 from metadocs.base.text import one_line, visible
 from metadocs.cli.context import load
+from metadocs.cli.output import redact
 from metadocs.config import SETTINGS
 from metadocs.entries.ids import short_id
+from metadocs.opening import open_writer
+from metadocs.store.memory import Memory
 from metadocs.writing import approval
 
 # Each value, and what the shell may show beside it.
@@ -23,30 +26,27 @@ def _completer(choices: Callable[[], Choices]) -> Completer:
             found = [one for one in choices() if one[0].lower().startswith(typed.lower())]
         except (Failure, OSError):
             return []
-        return [CompletionItem(value, help=one_line(visible(about))) for value, about in found]
+        return [
+            CompletionItem(redact(value), help=one_line(visible(redact(about))))
+            for value, about in found
+        ]
 
     return complete
 
 
 @_completer
 def entry_ids() -> Choices:
-    from metadocs.store.memory import Memory
-
     return [(short_id(entry.id), entry.title) for _, entry in Memory(*load()).all_entries()]
 
 
 @_completer
 def held_ids() -> Choices:
-    from metadocs.opening import open_writer
-
     with open_writer(*load()) as writer:
         return [(short_id(held.id), held.entry.title) for held in approval.waiting(writer)]
 
 
 @_completer
 def projects() -> Choices:
-    from metadocs.store.memory import Memory
-
     return [(project.label, "") for project in Memory(*load()).projects()]
 
 

@@ -4,12 +4,12 @@ import sys
 import click
 
 from metadocs.base.errors import Problem, collect_failures
-from metadocs.base.text import visible
 from metadocs.cli.context import json_option
-from metadocs.cli.output import complain, remark, say, say_json
+from metadocs.cli.output import complain, redact, remark, say, say_json, say_line
 from metadocs.cli.writing import has_terminal, named, writing
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import short_id
+from metadocs.store.team import TeamRepo
 from metadocs.writing import approval
 from metadocs.writing.review import Held, find_all
 from metadocs.writing.routing import repo_for
@@ -100,17 +100,17 @@ def _ask(writer: Writer, held: Held) -> bool:
 
 
 def _show(writer: Writer, held: Held, position: str) -> None:
-    entry, operation = held.entry, held.proposal.operation
-    team = [one.name for one in writer.memory.teams if one is repo_for(writer.memory, held)]
-    place = entry.path + "".join(f" of the team `{name}`" for name in team)
+    entry, operation, place = held.entry, held.proposal.operation, held.entry.path
+    if writer.memory.teams and isinstance(team := repo_for(writer.memory, held), TeamRepo):
+        place += f" of the team `{team.name}`"
     heading = f"{short_id(held.id)}  {operation} {entry.kind} in {place}  ({position})"
-    click.secho(visible(heading), bold=True)
+    say_line(heading, bold=True)
     say(f"Held because {held.reason}.\n")
     target = approval.target_of(writer.memory, held) if operation == "update" else None
     if target:
         changes = difflib.unified_diff(_lines(target), _lines(entry), lineterm="", n=1000)
         for line in list(changes)[3:]:
-            click.secho(visible(line), fg={"+": "green", "-": "red"}.get(line[0]))
+            say_line(line, color={"+": "green", "-": "red"}.get(line[0]))
     else:
         say("\n".join(f"  {line}".rstrip() for line in _lines(entry)))
     if operation == "retire":
@@ -122,7 +122,8 @@ def _show(writer: Writer, held: Held, position: str) -> None:
 
 def _lines(entry: Entry) -> list[str]:
     marks = [f"{key}: {entry.meta[key]}" for key in ("tags", "expires") if key in entry.meta]
-    return [entry.title, *marks, "", *entry.body.split("\n")]
+    # Redacted whole, since a secret can have several lines.
+    return [entry.title, *marks, "", *redact(entry.body).split("\n")]
 
 
 def _body(held: Held) -> str:

@@ -4,13 +4,14 @@ import json
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from functools import wraps
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import TypeVar
 
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.paths import Paths
+from metadocs.base.stamps import Stamps
 from metadocs.base.text import valid_unicode
 from metadocs.config import Config
 from metadocs.recall.cache import Cache, is_damage
@@ -18,8 +19,6 @@ from metadocs.recall.checkouts import Checkouts
 from metadocs.recall.freshness.checker import Checker
 from metadocs.recall.hit import Hit
 from metadocs.recall.selection import OWN, PERSONAL, EntryFilter, Filters
-
-PAUSED = "The memory is paused, so nothing is recalled. `metadocs resume` ends the pause."
 
 # How long git may take over freshness: for a hook, for someone who asked, and for each checkout
 # when checking is all that was asked for.
@@ -30,24 +29,31 @@ _EMBEDDING_SECONDS = 15.0
 # Of an error that was another project's.
 _FOREIGN_WORDS = 6
 
-_Given = ParamSpec("_Given")
-_Answer = TypeVar("_Answer")
+Answer = TypeVar("Answer")
 
 
-def _mending(
-    question: Callable[Concatenate["Recall", _Given], _Answer],
-) -> Callable[Concatenate["Recall", _Given], _Answer]:
+@contextmanager
+def open_recall(paths: Paths, config: Config) -> Iterator["Recall"]:
+    """The memory as it is now. Open it afresh for each request, in the thread that uses it."""
+
+    def refill(cache: Cache, now: Stamps) -> None:
+        from metadocs.recall.refresh import refresh
+
+        refresh(cache, paths, config, now)
+
+    with closing(Cache(paths, config, refill)) as cache:
+        cache.bring_up_to_date()
+        yield Recall(cache, paths, config)
+
+
+def ask(paths: Paths, config: Config, question: Callable[["Recall"], Answer]) -> Answer:
     """Damage deep in the cache shows only when it is read. Rebuild it then, and ask again."""
-
-    @wraps(question)
-    def ask(self: "Recall", /, *arguments: _Given.args, **options: _Given.kwargs) -> _Answer:
+    with open_recall(paths, config) as recall:
         try:
-            return question(self, *arguments, **options)
+            return question(recall)
         except (sqlite3.Error, json.JSONDecodeError) as error:
-            self._cache.renew(afresh=is_damage(error))
-            return question(self, *arguments, **options)
-
-    return ask
+            recall.renew(afresh=is_damage(error))
+            return question(recall)
 
 
 class Recall:
@@ -56,8 +62,9 @@ class Recall:
     def __init__(self, cache: Cache, paths: Paths, config: Config) -> None:
         self.paused = cache.is_paused
         self._cache = cache
+        self.renew = cache.renew
         self._paths = paths
-        self._config = config
+        self.config = config
         self._checkouts = Checkouts(cache, paths)
         self._all = EntryFilter(cache, Checker(cache, self._checkouts))
         self._recalled = self._all.where("0") if self.paused else self._all.live()
@@ -67,7 +74,6 @@ class Recall:
         """What made an answer slower or poorer than it should be. Show these."""
         return list(dict.fromkeys([*self._cache.repo_problems, *self._cache.notices]))
 
-    @_mending
     def project_at(self, folder: str | Path) -> str | None:
         """Freshness is from then on judged against this checkout of the project."""
         try:
@@ -76,7 +82,6 @@ class Recall:
             return None
         return self._checkouts.project_at(real)
 
-    @_mending
     def project_named(self, name: str) -> str | None:
         """The id of the project with this label or id."""
         found = self._all.scopes_named(name)
@@ -88,11 +93,9 @@ class Recall:
             )
         return found[0] if found else None
 
-    @_mending
     def knows_project(self, name: str) -> bool:
         return bool(self._all.scopes_named(name))
 
-    @_mending
     def search(
         self,
         query: str,
@@ -102,7 +105,7 @@ class Recall:
         limit: int = 10,
     ) -> list[Hit]:
         """`project` is a label or an id, and leaves out all other entries."""
-        if self.paused or limit < 1:
+        if limit < 1:
             return []
         from metadocs.recall.search.ranking import Candidate, in_order
 
@@ -116,7 +119,6 @@ class Recall:
         ranked = in_order(leading, scopes, {key for key, hit in hits.items() if hit.is_stale})
         return [hits[one.key] for one in ranked if one.key in hits][:limit]
 
-    @_mending
     def known_error(self, prompt: str, here: str | None) -> Hit | None:
         """The bug whose error text is in the prompt. Another project's must match at length."""
         from metadocs.recall.search.error_texts import PromptWords
@@ -129,14 +131,13 @@ class Recall:
             for key, scope, form, date in possible.rows("key, scope, words, date", source)
             if (length := said.repeats(form)) >= (1 if scope in scopes else _FOREIGN_WORDS)
         ]
-        best = [max(found)[-1]] if found else []
-        return next(iter(self._recalled.hits(best, _HOOK_SECONDS).values()), None)
+        if not found:
+            return None
+        best = max(found)[-1]
+        return self._recalled.hits([best], _HOOK_SECONDS).get(best)
 
-    @_mending
     def get(self, typed_id: str, for_owner: bool = False) -> Hit:
         """By its id or the end of it. The owner also gets what only `browse` shows."""
-        if self.paused and not for_owner:
-            raise Failure("paused", "The memory is paused.", "`metadocs resume` ends the pause.")
         from metadocs.entries.ids import one_ending_in
 
         typed = valid_unicode(typed_id).strip()
@@ -145,49 +146,40 @@ class Recall:
         hits = {hit.id: hit for hit in chosen.hits(keys, _ASKED_SECONDS).values()}
         return hits[one_ending_in(hits, typed, "live entry", "Search gives the ids.")]
 
-    @_mending
     def topics(self) -> dict[str, int]:
         """The number of entries in each topic that has any."""
         chosen = self._recalled.where("scope = '' AND topic IS NOT NULL")
         return dict(chosen.rows("topic, count(*)", order="GROUP BY topic ORDER BY topic"))
 
-    @_mending
     def topic(self, name: str) -> list[Hit]:
         test = "scope = '' AND lower(topic) = lower(?)"
         chosen = self._recalled.where(test, valid_unicode(name).strip())
         return list(chosen.hits(chosen.keys(), _HOOK_SECONDS).values())
 
-    @_mending
     def preferences(self) -> list[Hit]:
         """The standing notes in USER.md. Pointers to where information lives are not among them."""
         chosen = self._recalled.where("scope = '' AND standing")
         return list(chosen.hits(chosen.keys(), _HOOK_SECONDS).values())
 
-    @_mending
     def brief(self, here: str | None, in_bytes: bool = False) -> str:
         """Empty if there is nothing to say. Its limit is in characters, unless `in_bytes`."""
-        if self.paused:
-            return PAUSED
         from metadocs.recall import brief
-        from metadocs.recall.local import needs_attention
 
         entries = brief.gather(self._recalled, self._checkouts.scopes(here), _HOOK_SECONDS)
         labels = self._cache.rows("SELECT label FROM projects WHERE id = ?", [here])
         label = labels[0][0] if labels else None
-        news = needs_attention(self._paths, self._all.where("awaits_review").count())
+        news = brief.needs_attention(self._paths, self._all.where("awaits_review").count())
         return brief.compose(label, entries, self.topics(), news, in_bytes)
 
-    @_mending
     def verify(self, project: str | None = None) -> list[Hit]:
         """For the owner: the live entries, checked afresh. It leaves a search nothing to do."""
-        if self._config.semantic:
+        if self.config.semantic:
             from metadocs.recall.search.meaning import prepare
 
-            prepare(self._cache, self._config.embedding_model, seconds=float("inf"))
+            prepare(self._cache, self.config.embedding_model, seconds=float("inf"))
         chosen = self._all.live().filtered(Filters(project))
         return list(chosen.hits(chosen.keys(), _VERIFY_SECONDS, afresh=True).values())
 
-    @_mending
     def browse(
         self,
         query: str = "",
@@ -212,7 +204,6 @@ class Recall:
         page = keys[max(offset, 0) :][: max(limit, 0)]
         return list(chosen.hits(page, _ASKED_SECONDS).values()), len(keys)
 
-    @_mending
     def facets(self) -> dict[str, dict[str, int]]:
         """For each filter of `browse`, the values that it can take and their numbers of entries."""
         rows = self._all.rows("scope, project, kind, topic, author")
@@ -236,9 +227,9 @@ class Recall:
             return {key for (key,) in chosen.among("key", keys).rows("key")}
 
         query, by_meaning = valid_unicode(query), {}
-        if self._config.semantic and query.strip():
+        if self.config.semantic and query.strip():
             from metadocs.recall.search.meaning import similarities
 
-            model = self._config.embedding_model
+            model = self.config.embedding_model
             by_meaning = similarities(self._cache, model, query, allowed, _EMBEDDING_SECONDS)
         return ranking.fused(keywords.matches(self._cache, query, allowed), by_meaning)

@@ -11,11 +11,12 @@ from metadocs.base.text import one_line, visible
 from metadocs.distill.provenance import dialogue_around
 from metadocs.entries.entry import Receipt
 from metadocs.index.schema import open_index
-from metadocs.recall import Freshness, open_recall
+from metadocs.recall import Freshness, ask
+from metadocs.recall.describe import describe_all
 from metadocs.store.repo import Repo
 from metadocs.store.timeline import Step
 from metadocs.web import diffs
-from metadocs.web.cards import marks_of, quoted, team_of, tell
+from metadocs.web.cards import marks_of, team_of, tell
 from metadocs.web.visit import Visit
 from metadocs.writing import operations
 
@@ -33,17 +34,21 @@ def show(visit: Visit) -> Response:
     history = []
     for told in tell(pager.of(steps), live):
         before, after = told.step.versions()
-        rows = diffs.between_entries(before, after) if before or after else []
+        rows = diffs.between_entries(before, after, site.scanner)
         is_other = bool(found and after and after.claim != entry.claim)
         is_private = bool(found and is_kept_from_team(told.step, found.repo))
         history.append((told, rows, is_other and not is_private))
+    marks = []
+    if found:
+        [hit] = describe_all(site.memory, [found], site.scanner)
+        marks = marks_of(hit, found.repo)
     return visit.page(
         "entry.html",
         entry=entry,
         is_live=bool(found),
         team=team_of(found.repo) if found else "",
         root=found.repo.root if found else steps[0].root,
-        marks=marks_of(site.memory, found, site.memory.pins()) if found else [],
+        marks=marks,
         receipts=with_dialogue(site.paths, entry.receipts),
         freshness=_freshness(visit) if found else None,
         history=history,
@@ -68,10 +73,12 @@ def with_dialogue(
 
 
 def _freshness(visit: Visit) -> Freshness | None:
-    if visit.site.is_warming_up():
-        return None
-    with suppress(Failure), open_recall(visit.site.paths, visit.site.config) as recall:
-        return recall.get(visit.id, for_owner=True).freshness
+    site = visit.site
+    if not site.is_warming_up():
+        with suppress(Failure):
+            return ask(
+                site.paths, site.config, lambda it: it.get(visit.id, for_owner=True)
+            ).freshness
     return None
 
 
@@ -94,7 +101,7 @@ def forget(visit: Visit) -> Response:
     with visit.site.writer() as writer:
         team = team_of(writer.memory.find(visit.id).repo)
         [entry] = operations.forget(writer, [visit.id], reason)
-    said = f"Forgot {quoted(entry)}."
+    said = f"Forgot {visit.quoted(entry)}."
     said += f" The next sync removes it for the whole team `{team}`." if team else ""
     return visit.done(
         said, f"/entries/{entry.id}", writer, lambda writer: operations.restore(writer, entry.id)
@@ -104,4 +111,4 @@ def forget(visit: Visit) -> Response:
 def restore(visit: Visit) -> Response:
     with visit.site.writer() as writer:
         entry = operations.restore(writer, visit.id)
-    return visit.done(f"Restored {quoted(entry)}.", f"/entries/{entry.id}", writer)
+    return visit.done(f"Restored {visit.quoted(entry)}.", f"/entries/{entry.id}", writer)

@@ -4,6 +4,7 @@ import os
 import selectors
 import signal
 import subprocess
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -74,6 +75,28 @@ def run(
         if contained:
             _signal_group(process, signal.SIGKILL)
         return Finished(process.returncode, stdout, stderr)
+
+
+@contextmanager
+def conversation(
+    argv: Sequence[str], env: Mapping[str, str], timeout: float, check: Callable[[Finished], None]
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """A program that answers on its pipes until the block ends. `check` is told how it ended."""
+    deadline, pipe = time.monotonic() + timeout, subprocess.PIPE
+    with subprocess.Popen(
+        argv, stdin=pipe, stdout=pipe, stderr=pipe, env=env, start_new_session=True
+    ) as process:
+        # Its death ends any read that is waiting for it.
+        timer = threading.Timer(timeout, _signal_group, (process, signal.SIGKILL))
+        timer.start()
+        try:
+            yield process
+        finally:
+            stdout, stderr = process.communicate()
+            timer.cancel()
+            if time.monotonic() > deadline:
+                raise TimedOut
+            check(Finished(process.returncode, stdout, stderr))
 
 
 @contextmanager

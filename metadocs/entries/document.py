@@ -1,12 +1,12 @@
 """A markdown file as a list of entries. Text that no operation touches stays byte for byte."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from metadocs.base.text import Fences
+from metadocs.base.text import Fences, one_line
 from metadocs.entries import layout
 from metadocs.entries.entry import Entry
 
@@ -121,6 +121,29 @@ class Document:
         while not text.endswith(("\n\n", "\n\r\n")):
             text += self._newline
         return text
+
+
+class EntryChanges(NamedTuple):
+    """What an edit by hand did, by id."""
+
+    gone: dict[str, Entry]
+    added: dict[str, Entry]
+    edited: dict[str, Entry]
+
+
+def compare(before: Mapping[str, Entry], after: Mapping[str, Entry]) -> EntryChanges:
+    kept = {key: one for key, one in after.items() if key in before}
+    return EntryChanges(
+        {key: one for key, one in before.items() if key not in after},
+        {key: one for key, one in after.items() if key not in before},
+        {key: one for key, one in kept.items() if one.text_sum != before[key].text_sum},
+    )
+
+
+def renamings(entry: Entry, others: Iterable[Entry]) -> list[Entry]:
+    """A typed entry's id follows its heading and its file, so it is known again by its body."""
+    body = "" if entry.has_written_id else one_line(entry.body)
+    return [other for other in others if one_line(other.body) == body] if body else []
 
 
 def parse(path: str, content: bytes) -> Document:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from metadocs.base import git
+from metadocs.base.errors import Failure
 
 _URL = re.compile(r"[a-zA-Z][\w+.-]*://(?:.*@)?(?P<host>[^/:]*)(?::[0-9]*)?(?P<path>/[^?#]*)")
 _SCP_STYLE = re.compile(r"(?:[^/]*@)?(?P<host>[^/:]+):(?P<path>.*)")
@@ -37,15 +38,20 @@ class Checkout:
 
 
 def inspect(folder: Path) -> Checkout | None:
+    """A checkout that git cannot read is an OSError, like any other unreadable input."""
     # Outside any repository, which is common, no process need be started.
     if not any(os.path.lexists(place / ".git") for place in (folder, *folder.parents)):
         return None
-    top = git.answer(folder, "rev-parse", "--show-toplevel")
-    if not top:
-        return None
-    listing = git.answer(folder, "worktree", "list", "--porcelain").split("\n")
-    worktrees = [line.removeprefix("worktree ") for line in listing if line.startswith("worktree ")]
-    return Checkout(top, tuple(worktrees or [top]), _remotes(Path(top)), _first_commit(folder))
+    repo = git.Repository(folder)
+    try:
+        if not (top := repo.top()):
+            return None
+        worktrees = tuple(repo.work_trees() or [top])
+        return Checkout(top, worktrees, _remotes(Path(top)), repo.first_commit())
+    except Failure as failure:
+        if failure.problem.code != "git_failed":
+            raise
+        raise OSError(None, failure.problem.message, str(folder)) from None
 
 
 def normalise_remote(url: str) -> str | None:
@@ -57,10 +63,8 @@ def normalise_remote(url: str) -> str | None:
 
 
 def _remotes(top: Path, follow: bool = True) -> tuple[str, ...]:
-    lines = git.answer(top, "config", "--get-regexp", r"^remote\..*\.url$").splitlines()
     found: list[str] = []
-    for line in sorted(lines, key=lambda line: not line.startswith("remote.origin.url ")):
-        url = line.partition(" ")[2]
+    for url in git.Repository(top).remote_urls():
         if remote := normalise_remote(url):
             found.append(remote)
             continue
@@ -71,9 +75,3 @@ def _remotes(top: Path, follow: bool = True) -> tuple[str, ...]:
             # A clone of a checkout on this machine is whatever that checkout is.
             found += _remotes(source, follow=False)
     return tuple(dict.fromkeys(found))
-
-
-def _first_commit(folder: Path) -> str:
-    if git.answer(folder, "rev-parse", "--is-shallow-repository") == "true":
-        return ""
-    return git.answer(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")

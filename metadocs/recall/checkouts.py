@@ -2,58 +2,13 @@
 
 import json
 import os
-from typing import NamedTuple
 
-from metadocs.base import stamps
+from metadocs.base.errors import file_failure
+from metadocs.base.git import WorkTree
 from metadocs.base.paths import Paths
 from metadocs.base.text import digest, valid_unicode
 from metadocs.recall.cache import Cache
 from metadocs.recall.local import peek
-
-MAIN_BRANCHES = tuple(
-    f"refs/{place}/{name}"
-    for place in ("heads", "remotes/origin")
-    for name in ("main", "master", "develop", "trunk")
-)
-
-
-class WorkTree(NamedTuple):
-    top: str
-    git_dir: str
-    # Shared by all the work trees of a repository.
-    common_dir: str
-
-    @classmethod
-    def at(cls, top: str) -> "WorkTree | None":
-        git_dir = os.path.join(top, ".git")
-        if pointer := _first_line(git_dir):
-            git_dir = os.path.join(top, pointer.removeprefix("gitdir: "))
-        if not os.path.exists(f"{git_dir}/HEAD"):
-            return None
-        return cls(top, git_dir, os.path.join(git_dir, _first_line(f"{git_dir}/commondir")))
-
-    @classmethod
-    def around(cls, folder: str) -> "WorkTree | None":
-        """Unless it is only a dotfiles repo around the whole home."""
-        top = folder
-        while not (tree := cls.at(top)) and top != os.path.dirname(top):
-            top = os.path.dirname(top)
-        return None if top != folder and _holds_home(top) else tree
-
-    @property
-    def key(self) -> str:
-        return digest(self.top)[:16]
-
-    def head(self) -> str:
-        """Changes when HEAD or a main branch moves."""
-        head = _first_line(f"{self.git_dir}/HEAD")
-        loose = (_first_line(f"{self.common_dir}/{ref}") for ref in (head[5:], *MAIN_BRANCHES))
-        tables = (f"{place}/reftable/tables.list" for place in (self.git_dir, self.common_dir))
-        packed = (str(stamps.of_file(one)) for one in (f"{self.common_dir}/packed-refs", *tables))
-        return digest(head, *loose, *packed)[:16]
-
-    def is_sparse(self) -> bool:
-        return os.path.exists(f"{self.git_dir}/info/sparse-checkout")
 
 
 class Checkouts:
@@ -63,7 +18,7 @@ class Checkouts:
         self._trees: dict[str, WorkTree | None] = {}
 
     def project_at(self, folder: str) -> str | None:
-        if tree := WorkTree.around(folder):
+        if tree := _tree_around(folder):
             if project := self._project_of(tree):
                 self._trees[project] = tree
             return project
@@ -95,7 +50,7 @@ class Checkouts:
             "WHERE project = ? AND alias LIKE 'path:/%' ORDER BY rowid"
         )
         trees = [WorkTree.at(path) for (path,) in peek(self._index, sql, [project])]
-        trees.append(WorkTree.around(current_folder()))
+        trees.append(_tree_around(current_folder()))
         # Another repository may have taken the folder since.
         return next((tree for tree in trees if tree and self._project_of(tree) == project), None)
 
@@ -103,20 +58,22 @@ class Checkouts:
         projects = self._cache.rows("SELECT id, aliases FROM projects")
         sql = "SELECT project FROM aliases WHERE alias = ?"
         here = peek(self._index, sql, [valid_unicode(f"path:{tree.top}")])
-        stamp = digest(str(stamps.of_file(f"{tree.common_dir}/config")), repr((projects, here)))[
-            :16
-        ]
+        stamp = digest(tree.config_stamp(), repr((projects, here)))[:16]
         name = f"project at {tree.key}"
         known = json.loads(self._cache.fact(name) or "[]")
         # A checkout that is nobody's may become a project's with its next commit or pull.
-        if known and known[0] == stamp and (known[1] or known[2] == tree.head()):
+        if known and known[0] == stamp and (known[1] or known[2] == tree.refs_stamp()):
             return known[1] or None
         from metadocs.projects.identify import identify
 
         aliases = [(alias, key) for key, listed in projects for alias in json.loads(listed)]
         aliases += peek(self._index, "SELECT alias, project FROM aliases")
-        project = identify(tree.top, aliases, {key for key, _ in projects})
-        self._cache.keep_fact(name, json.dumps([stamp, project, tree.head()]))
+        try:
+            project = identify(tree.top, aliases, {key for key, _ in projects})
+        except OSError as error:
+            self._cache.notices.append(file_failure(error).problem)
+            return None
+        self._cache.keep_fact(name, json.dumps([stamp, project, tree.refs_stamp()]))
         return project
 
 
@@ -127,12 +84,12 @@ def current_folder() -> str:
         return "/"
 
 
-def _first_line(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            return os.fsdecode(file.readline(4096).strip())
-    except (OSError, ValueError):
-        return ""
+def _tree_around(folder: str) -> WorkTree | None:
+    """Unless it is only a dotfiles repo around the whole home."""
+    top = folder
+    while not (tree := WorkTree.at(top)) and top != os.path.dirname(top):
+        top = os.path.dirname(top)
+    return None if top != folder and _holds_home(top) else tree
 
 
 def _holds_home(folder: str) -> bool:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from metadocs.base.errors import Problem
+from metadocs.base.git.remote import Remote
 from metadocs.entries.project import counterpart
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.sync.ledger import last_sync
-from metadocs.sync.remote import Remote
 from metadocs.writing.writer import Writer
 
 

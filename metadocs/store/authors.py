@@ -1,7 +1,5 @@
 """Who wrote an entry of a team repo. `by` names who began it, and git who edited it by hand."""
 
-import re
-
 from metadocs.base import git
 from metadocs.base.text import one_line, shorten, visible
 from metadocs.entries.document import Document
@@ -12,7 +10,6 @@ from metadocs.store.team import TeamRepo
 
 SOMEONE = "a teammate"
 _NAME_CHARS = 40
-_BLAMED = re.compile(r"^author (.*)\nauthor-mail <(.*)>\nauthor-time (\d+)$", re.MULTILINE)
 _UNCOMMITTED = "not.committed.yet"
 
 
@@ -39,8 +36,7 @@ class Authors:
 
     def _blame(self, found: Document) -> dict[str, str | None]:
         """The last other person to write a line of each entry. None if there was no other."""
-        printed = git.answer(self._team.root, "blame", "--line-porcelain", "-w", "--", found.path)
-        lines = _BLAMED.findall(printed)
+        lines = git.Repository(self._team.root).log.blame(found.path)
         mine = {_UNCOMMITTED, git.identity(self._team.root)[1], self._team.anonymous["user.email"]}
         editors: dict[str, str | None] = {}
         start = found.preamble.count("\n")
@@ -52,7 +48,7 @@ class Authors:
                 if text.strip() and not text.startswith((">", "<!--"))
             ]
             start += (entry.raw + entry.after).count("\n")
-            others = [(int(time), name) for name, mail, time in written if mail not in mine]
+            others = [(time, name) for name, mail, time in written if mail not in mine]
             if not others:
                 editors[entry.id] = None
             elif (name := max(others)[1]) != NO_IDENTITY["user.name"]:

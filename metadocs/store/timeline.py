@@ -5,7 +5,7 @@ A step's text is read only when it is asked for, so steps are cheap to count and
 
 import heapq
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
@@ -14,23 +14,26 @@ from pathlib import Path
 from metadocs.base import git
 from metadocs.entries import document
 from metadocs.entries.entry import Entry
-from metadocs.store.git_repo import ACTOR_TRAILER, OPERATION_TRAILER, GitRepo
-from metadocs.store.history import Commit, History
+from metadocs.store.git_repo import ACTOR_TRAILER, OPERATION_TRAILER
+from metadocs.store.history import to_documents
 from metadocs.store.memory import Memory
 from metadocs.store.team import TeamRepo
 
 _ACTOR = re.compile(rf"^{ACTOR_TRAILER}: (\S+)", re.MULTILINE)
 _OPERATION = re.compile(rf"^{OPERATION_TRAILER}: (\S+)(?: (\S+))?(?: (.*))?$", re.MULTILINE)
-_MOVE = re.compile(r"^(\w+) \S+@\{(\d+)\}$", re.MULTILINE)
+_COMMITS_AT_ONCE = 100
 _REMOVING = ("retire", "forget", "delete")
 # The steps that decide whether an entry is there, and what it says.
 _DECIDING = ("add", "update", "edit", "restore", *_REMOVING)
+# A step's actor, operation, entry id and reason.
+_Told = tuple[str, str, str, str]
+_parse = lru_cache(maxsize=64)(document.parse)
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
     root: Path
-    commit: Commit
+    commit: git.Commit
     # When it reached this machine.
     arrived: float
     # The teammate whose commit it is. Empty for the person's own.
@@ -47,7 +50,8 @@ class Step:
 
     def versions(self) -> tuple[Entry | None, Entry | None]:
         """The entry before and after. Both are None if its file was not touched."""
-        before, after = _entries_around(self.root, self.commit)
+        changes = to_documents(self.commit.changes)
+        before, after = _entries_around(changes, _contents(self.root, _blobs_of(changes)))
         return before.get(self.entry_id), after.get(self.entry_id)
 
     def entry(self) -> Entry | None:
@@ -63,7 +67,7 @@ class Timeline:
 
     def steps(self, memory: Memory) -> list[Step]:
         """Newest first. Within a repo the order is git's, whatever the clocks said."""
-        heads = {one.root: git.answer(one.root, "rev-parse", "HEAD") for one in memory.repos}
+        heads = {one.root: git.Repository(one.root).head() or "" for one in memory.repos}
         teams = {team.root: team for team in memory.teams}
         if heads != {root: head for root, (head, _) in self._repos.items()}:
             self._repos = {
@@ -78,14 +82,18 @@ class Timeline:
         if was_at == head:
             return head, earlier
         known = {key: list(same) for key, same in groupby(earlier, lambda step: step.commit.id)}
-        commits, arrivals = History(GitRepo(root)).commits(0), _arrivals(root)
-        me = (git.identity(root)[0], team.anonymous["user.name"]) if team else ()
+        repo = git.Repository(root)
+        history = repo.log.since(0) if head else []
+        arrivals = _arrivals(history, repo.log.moves()) if head else {}
+        commits = [one for one in history if len(one.parents) < 2]
+        told = _told_by(repo, [one for one in commits if one.id not in known])
+        me = (repo.identity()[0], team.anonymous["user.name"]) if team else ()
         steps: list[Step] = []
         for commit in commits:
             teammate = commit.author if team and commit.author not in me else ""
             steps += known.get(commit.id) or (
-                Step(root, commit, arrivals.get(commit.id, commit.time), teammate, *told)
-                for told in _told_by(root, commit)
+                Step(root, commit, arrivals.get(commit.id, commit.time), teammate, *one)
+                for one in told[commit.id]
             )
         return head, steps
 
@@ -105,46 +113,58 @@ def news(steps: Iterable[Step], live: Container[str], after: float) -> list[Step
     ]
 
 
-def _arrivals(root: Path) -> dict[str, float]:
+def _arrivals(history: list[git.Commit], moves: list[tuple[str, int, str]]) -> dict[str, float]:
     """When each commit reached this clone. One that a sync brings may be days old."""
-    graph = map(str.split, git.answer(root, "rev-list", "--parents", "HEAD").splitlines())
-    parents = {key: others for key, *others in graph}
-    reflog = git.answer(root, "reflog", "--no-show-signature", "--date=unix", "--format=%H %gd")
+    parents = {commit.id: commit.parents for commit in history}
     arrivals: dict[str, float] = {}
-    for head, moment in reversed(_MOVE.findall(reflog)):
+    for head, moment, _ in reversed(moves):
         reached = [head]
         while reached:
             if (key := reached.pop()) in parents and key not in arrivals:
-                arrivals[key] = int(moment)
+                arrivals[key] = moment
                 reached += parents[key]
     return arrivals
 
 
-def _told_by(root: Path, commit: Commit) -> list[tuple[str, str, str, str]]:
-    """The actor, operation, entry id and reason of each of a commit's steps."""
-    if actor := _ACTOR.search(commit.message):
-        listed = reversed(_OPERATION.findall(commit.message))
-        return [(actor[1], verb, key, reason.strip()) for verb, key, reason in listed]
+def _told_by(repo: git.Repository, commits: list[git.Commit]) -> dict[str, list[_Told]]:
+    told, by_hand = {}, []
+    for commit in commits:
+        if actor := _ACTOR.search(commit.message):
+            listed = reversed(_OPERATION.findall(commit.message))
+            told[commit.id] = [(actor[1], verb, key, why.strip()) for verb, key, why in listed]
+        else:
+            by_hand.append((commit, to_documents(commit.changes)))
     # A commit of a person's own has no trailers, so its steps come from its diff.
-    before, after = _entries_around(root, commit)
-    verbs = {key: "delete" for key in before if key not in after}
-    for key, entry in after.items():
-        if key not in before or before[key].text_sum != entry.text_sum:
-            verbs[key] = "edit" if key in before else "add"
-    subject = commit.message.partition("\n")[0]
-    return [("person", verb, key, subject) for key, verb in verbs.items()]
+    for start in range(0, len(by_hand), _COMMITS_AT_ONCE):
+        some = by_hand[start : start + _COMMITS_AT_ONCE]
+        contents = repo.contents(_blobs_of(one for _, changes in some for one in changes))
+        for commit, changes in some:
+            before, after = _entries_around(changes, contents)
+            gone, added, edited = document.compare(before, after)
+            verbs = dict.fromkeys(gone, "delete") | dict.fromkeys(added, "add")
+            verbs |= dict.fromkeys(edited, "edit")
+            subject = commit.message.partition("\n")[0]
+            keys = (key for key in (*gone, *after) if key in verbs)
+            told[commit.id] = [("person", verbs[key], key, subject) for key in keys]
+    return told
 
 
-def _entries_around(root: Path, commit: Commit) -> tuple[dict[str, Entry], dict[str, Entry]]:
+def _entries_around(
+    changes: list[git.BlobChange], contents: Mapping[str, bytes]
+) -> tuple[dict[str, Entry], dict[str, Entry]]:
     before: dict[str, Entry] = {}
     after: dict[str, Entry] = {}
-    for change in commit.changes:
-        old, new = (_version(root, change.path, blob) for blob in (change.before, change.after))
+    for path, was, now, _ in changes:
+        old, new = (_parse(path, contents[blob] if blob else b"") for blob in (was, now))
         before |= old.entries
         after |= new.keeping_ids_of(old).entries
     return before, after
 
 
+def _blobs_of(changes: Iterable[git.BlobChange]) -> frozenset[str]:
+    return frozenset(blob for one in changes for blob in (one.before, one.after) if blob)
+
+
 @lru_cache(maxsize=64)
-def _version(root: Path, path: str, blob: str | None) -> document.Document:
-    return document.parse(path, git.attempt(root, "cat-file", "blob", blob).stdout if blob else b"")
+def _contents(root: Path, blobs: frozenset[str]) -> dict[str, bytes]:
+    return git.Repository(root).contents(blobs)

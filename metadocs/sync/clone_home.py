@@ -6,12 +6,12 @@ from pathlib import Path
 from metadocs.base import git
 from metadocs.base.errors import Failure
 from metadocs.base.files import make_private_dir
+from metadocs.base.git.remote import Remote
 from metadocs.entries import layout
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.repo import Repo
 from metadocs.sync.clones import drafted_clone
 from metadocs.sync.ownership import authors_of, is_an_author
-from metadocs.sync.remote import Remote
 from metadocs.writing.create import create_repo, refuse_unsuitable
 
 
@@ -40,7 +40,7 @@ def require_own_home(root: Path, is_mine: bool, called: str = "") -> bool:
     """Whether it is a memory repo that its remote already has, as a clone is."""
     if not os.path.lexists(root / ".git") or not (root / layout.REPO_RECORD).is_file():
         return False
-    remote = Remote.of(GitRepo(root))
+    remote = Remote.of(git_repo := GitRepo(root))
     address = remote.address if remote else "REMOTE"
     if Repo(root).record.role != "home":
         raise Failure(
@@ -48,7 +48,7 @@ def require_own_home(root: Path, is_mine: bool, called: str = "") -> bool:
             f"{called or root} is a team's repo, which has no room for anything personal.",
             f"Make your own with `metadocs init ~/memory`, then run `metadocs join {address}`.",
         )
-    authors = authors_of(root, "HEAD")
+    authors = authors_of(root, "HEAD") if git_repo.head() else set()
     # Without a remote or an identity there is no sign that it came from someone else.
     is_doubtful = authors and (remote or git.identity(root)[1]) and not is_an_author(root, authors)
     if is_doubtful and not is_mine:

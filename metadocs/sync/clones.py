@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from metadocs.base import git
 from metadocs.base.errors import Failure
-from metadocs.base.files import write_atomically
+from metadocs.base.files import make_private_dir, write_atomically
+from metadocs.base.git.remote import Remote
 from metadocs.entries import layout, records
 from metadocs.entries.records import RepoRecord
 from metadocs.store.git_repo import GitRepo
@@ -16,7 +16,6 @@ from metadocs.store.history import History
 from metadocs.store.team import TeamRecord
 from metadocs.sync.intake import Intake
 from metadocs.sync.ledger import SyncRecord, record_sync
-from metadocs.sync.remote import Remote, clone
 from metadocs.writing.create import first_commit
 
 # These outrank a teammate's `.gitattributes`, which could make git refuse or rewrite our files.
@@ -26,10 +25,10 @@ _OWN_ATTRIBUTES = b"* !working-tree-encoding !ident\n"
 class PendingClone:
     """A clone that is not yet in its place, so that a failure leaves nothing half made."""
 
-    def __init__(self, remote: Remote, unfit: list[str]) -> None:
-        self.git_repo = remote.git_repo
+    def __init__(self, git_repo: GitRepo, unfit: list[str]) -> None:
+        self.git_repo = git_repo
         self.unfit = unfit
-        root = remote.git_repo.root
+        root = git_repo.root
         has = [(root / path).is_file() for path in (layout.REPO_RECORD, layout.TEAM_RECORD)]
         self.record = records.read(root / layout.REPO_RECORD, RepoRecord) if has[0] else None
         self.team = records.read(root / layout.TEAM_RECORD, TeamRecord) if all(has) else None
@@ -43,20 +42,19 @@ def drafted_clone(address: str, beside: Path, is_team: bool) -> Iterator[Pending
     folder = beside.with_name(f".{beside.name}.cloning")
     shutil.rmtree(folder, ignore_errors=True)
     try:
-        remote = clone(address, folder)
-        tip = remote.tip()
+        make_private_dir(folder)
+        remote = Remote.clone(address, folder)
+        git_repo, tip = GitRepo(folder), remote.tip()
         if is_team:
             remote.follow(address)
-            write_atomically(remote.git_repo.git_dir / "info/attributes", _OWN_ATTRIBUTES)
-        with first_commit(remote.git_repo) as committer:
-            merged = Intake(remote.git_repo, is_team).take(committer, tip)
+            write_atomically(git_repo.own_attributes, _OWN_ATTRIBUTES)
+        with first_commit(git_repo) as committer:
+            merged = Intake(git_repo, is_team).take(committer, tip)
         if tip:
             remote.track()
-            History(remote.git_repo).mark_seen()
-            record_sync(
-                remote.git_repo, SyncRecord(time=time.time(), tip=tip, address=remote.address)
-            )
-        yield PendingClone(remote, merged.unfit if merged else [])
+            History(git_repo).mark_seen()
+            record_sync(git_repo, SyncRecord(time=time.time(), tip=tip, address=remote.address))
+        yield PendingClone(git_repo, merged.unfit if merged else [])
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -74,9 +72,9 @@ def put_away(root: Path) -> Path | None:
 def _is_all_pushed(root: Path) -> bool:
     """Every branch, tag, stash and work tree counts, as does any file that is not committed."""
     try:
-        remote = Remote.of(GitRepo(root))
-        if not remote or git.output(root, "status", "--porcelain"):
+        remote = Remote.of(git_repo := GitRepo(root))
+        if not remote or git_repo.changed_paths() or git_repo.untracked_paths():
             return False
-        return not git.output(root, "rev-list", "-1", "--all", "--not", f"--remotes={remote.name}")
+        return not remote.unpushed(from_anywhere=True)
     except Failure:
         return False

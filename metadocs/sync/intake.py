@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
-from metadocs.base import git
 from metadocs.base.errors import Failure
 from metadocs.base.files import read_if_present
 from metadocs.base.text import utc_day
@@ -18,7 +17,7 @@ from metadocs.sync.merge.documents import ACTOR
 from metadocs.sync.merge.screening import decoded
 from metadocs.sync.merge.sides import Sides
 from metadocs.sync.ownership import authors_of, is_an_author
-from metadocs.sync.tree import File, Tree, read_trees, write_tree
+from metadocs.sync.tree import File, Tree, read_trees
 from metadocs.writing.create import foreign_file
 from metadocs.writing.writer import Committer
 
@@ -38,10 +37,10 @@ class Intake:
     def take(self, committer: Committer, tip: str | None) -> Merge | None:
         """None if there was nothing to merge."""
         head = self.git_repo.head()
-        if (tip is None or tip == head) and not self._has_conflict_markers():
+        if tip in (None, head) and not (head and self.git_repo.has_conflict_markers("*.md")):
             return None
         tip = tip or head
-        base = head and git.answer(self.git_repo.root, "merge-base", head, str(tip))
+        base = head and self.git_repo.merge_base(head, str(tip))
         trees = Sides(*read_trees(self.git_repo, base, head, tip))
         merged = merge(
             self._of_one_memory(trees, str(tip)), self.is_team, self.pins, utc_day(time.time())
@@ -56,16 +55,10 @@ class Intake:
             commit = parents[0]
         else:
             subject = "Merge the remote's changes" if len(parents) > 1 else "Tidy what was fetched"
-            tree = write_tree(self.git_repo, merged.tree)
-            commit = committer.commit_tree(tree, parents, subject, ACTOR)
+            commit = committer.commit_tree(merged.tree, parents, subject, ACTOR)
         if commit != head:
             committer.advance(commit, files, links)
         return merged
-
-    def _has_conflict_markers(self) -> bool:
-        return bool(
-            git.answer(self.git_repo.root, "grep", "-lE", "^<{7}( |$)", "HEAD", "--", "*.md")
-        )
 
     def _of_one_memory(self, trees: Sides[Tree], tip: str) -> Sides[Tree]:
         """Refuse a remote that is some other repository, which ours must not be pushed into."""

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from metadocs.base import git
 from metadocs.base.errors import Problem
 from metadocs.base.files import read_if_present, write_atomically
 from metadocs.base.text import utc_day
@@ -25,15 +24,11 @@ class BackedOut(NamedTuple):
 def back_out_of_pull(committer: Committer) -> BackedOut | None:
     """A merge or a rebase that the person began for another purpose is left to them."""
     git_repo = committer.git_repo
-    if not any(
-        (git_repo.git_dir / one).exists() for one in ("MERGE_HEAD", "rebase-merge", "rebase-apply")
-    ):
+    if not (pull := git_repo.pull_under_way()):
         return None
-    operation, commit = _pull_under_way(git_repo)
-    if not commit:
-        return None
-    staged = _names(git_repo, "diff", "--cached", "--name-only")
-    typed = _keep_what_was_typed(git_repo, staged)
+    operation, commit = pull
+    staged, changed = git_repo.staged_paths(), git_repo.changed_since_clash()
+    typed = _keep_what_was_typed(git_repo, staged if changed is None else changed)
     committer.abort(operation, staged)
     return BackedOut(
         commit,
@@ -51,16 +46,18 @@ def back_out_of_pull(committer: Committer) -> BackedOut | None:
 def unweave_stash(committer: Committer, keep_lost_edits: Callable[[Merge], None]) -> list[Problem]:
     """`git pull --autostash` can end with its clash in the files, and no merge under way."""
     git_repo = committer.git_repo
-    if not _names(git_repo, "ls-files", "--unmerged"):
+    if not (clashes := git_repo.clashes()):
         return []
-    unmerged = _names(git_repo, "diff", "--name-only", "--diff-filter=U")
-    paths = list(filter(layout.is_document, unmerged))
+    paths = list(filter(layout.is_document, clashes))
     # A file with no markers left has been resolved by the person.
     woven = [one for one in paths if b"<<<<<<<" in (read_if_present(git_repo.root / one) or b"")]
     (head,) = read_trees(git_repo, git_repo.head())
-    base, stashed = ({path: File(git_repo.blob(f":{at}:{path}")) for path in woven} for at in "13")
+    base, stashed = (
+        {path: File(git_repo.content(clashes[path].get(side))) for path in woven}
+        for side in ("base", "theirs")
+    )
     merged = merge(Sides(head | base, head | stashed, head), False, (), utc_day(time.time()))
-    typed = _keep_what_was_typed(git_repo, woven, all_of_them=True)
+    typed = _keep_what_was_typed(git_repo, woven)
     keep_lost_edits(merged)
     committer.resolve({path: merged.tree.get(path, File(b"")).content for path in woven}, paths)
     cause = (
@@ -69,31 +66,10 @@ def unweave_stash(committer: Committer, keep_lost_edits: Callable[[Merge], None]
     return [Problem("pull_repaired", cause, f"The files as they were: {typed}.")] if woven else []
 
 
-def _pull_under_way(git_repo: GitRepo) -> tuple[str, str]:
-    if merging := git.answer(git_repo.root, "rev-parse", "--quiet", "--verify", "MERGE_HEAD"):
-        fetched = merging.encode() in (read_if_present(git_repo.git_dir / "FETCH_HEAD") or b"")
-        tracked = git.answer(git_repo.root, "for-each-ref", "--contains", merging, "refs/remotes")
-        is_ours = git.is_ancestor(git_repo.root, merging, "HEAD")
-        return "merge", merging if (fetched or tracked) and not is_ours else ""
-    steps = git.answer(git_repo.root, "reflog", "-200", "--format=%H %gs").splitlines()
-    commit, _, start = next((one for one in steps if "(start)" in one), "").partition(" ")
-    return "rebase", commit if start.startswith("pull") else ""
-
-
-def _keep_what_was_typed(git_repo: GitRepo, staged: list[str], all_of_them: bool = False) -> str:
+def _keep_what_was_typed(git_repo: GitRepo, changed: list[str]) -> str:
     """The folder where files that the person had begun to resolve are kept, if there were any."""
-    untouched = git.answer(git_repo.root, "rev-parse", "--quiet", "--verify", "AUTO_MERGE")
-    changed = (
-        _names(git_repo, "diff", "--name-only", untouched)
-        if untouched and not all_of_them
-        else staged
-    )
     folder = git_repo.private_dir / "rescued" / time.strftime("%Y%m%d-%H%M%S")
     files = [path for path in changed if (git_repo.root / path).is_file()]
     for path in files:
         write_atomically(folder / path, (git_repo.root / path).read_bytes())
     return str(folder) if files else ""
-
-
-def _names(git_repo: GitRepo, *arguments: str) -> list[str]:
-    return sorted(set(filter(None, git.output(git_repo.root, *arguments, "-z").split("\0"))))

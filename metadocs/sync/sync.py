@@ -4,8 +4,8 @@ import random
 import time
 from dataclasses import dataclass, field, replace
 
-from metadocs.base import git
 from metadocs.base.errors import Failure, Problem
+from metadocs.base.git.remote import Remote
 from metadocs.base.text import counted, shorten, visible
 from metadocs.entries.project import Project
 from metadocs.store.git_repo import GitRepo
@@ -19,7 +19,7 @@ from metadocs.sync.merge import Merge
 from metadocs.sync.merge.documents import LostEdit
 from metadocs.sync.merge.labels import projects_in
 from metadocs.sync.outgoing import refuse_leaks
-from metadocs.sync.remote import Remote, no_remote
+from metadocs.sync.remote import no_remote
 from metadocs.sync.repair import back_out_of_pull, unweave_stash
 from metadocs.writing import operations
 from metadocs.writing.writer import Writer
@@ -141,8 +141,8 @@ class _Syncer:
                 "would put all of its history back.",
                 "If you want that, run `git push` there.",
             )
-        root = self.git_repo.root
-        if not git.is_ancestor(root, last, tip) and git.is_ancestor(root, last, "HEAD"):
+        is_ours = self.git_repo.has_commit(last) and self.git_repo.is_ancestor(last, "HEAD")
+        if is_ours and not self.git_repo.is_ancestor(last, tip):
             raise Failure(
                 "sync_failed",
                 f"The history on the remote of {self.git_repo.root} was rewritten, and a sync "

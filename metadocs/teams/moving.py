@@ -85,20 +85,13 @@ def says_the_same(one: Entry, other: Entry) -> bool:
 
 def versions_at(home: Repo, operation: str, path: str, before: bool) -> dict[str, Entry]:
     """A file's entries just before or after each commit of that operation. The latest counts."""
-    marked = f"--grep=^{OPERATION_TRAILER}: {operation}$"
-    listed = (
-        "log",
-        "--full-history",
-        "--reverse",
-        "--format=%H",
-        marked,
-        "--",
-        f":(literal){path}",
-    )
+    repo = git.Repository(home.root)
+    changes = repo.log.changes_to(path, f"^{OPERATION_TRAILER}: {operation}$")
+    blobs = [change.before if before else change.after for change in reversed(changes)]
+    contents = repo.contents(set(filter(None, blobs)))
     found: dict[str, Entry] = {}
-    for commit in git.answer(home.root, *listed).split():
-        blob = git.attempt(home.root, "cat-file", "blob", f"{commit}{'^' * before}:{path}").stdout
-        found |= document.parse(path, blob).entries
+    for blob in filter(None, blobs):
+        found |= document.parse(path, contents[blob]).entries
     return found
 
 

@@ -6,22 +6,14 @@ and finds a journal puts those files back as they are in HEAD, so a crash leaves
 
 import hashlib
 import json
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
 
-from metadocs.base import git
 from metadocs.base.errors import Failure
 from metadocs.base.files import read_if_present, scratch_name, try_lock, write_atomically
-from metadocs.store.git_repo import (
-    ACTOR_TRAILER,
-    IN_FOREGROUND,
-    NO_IDENTITY,
-    OPERATION_TRAILER,
-    GitRepo,
-)
+from metadocs.base.git.changing import Changer, File
+from metadocs.store.git_repo import ACTOR_TRAILER, NO_IDENTITY, OPERATION_TRAILER, GitRepo
 from metadocs.writing import git_locks
 
 _LOCK_WAIT_SECONDS = 150
@@ -31,8 +23,12 @@ class Committer:
     def __init__(self, git_repo: GitRepo, anonymous: Mapping[str, str] = NO_IDENTITY) -> None:
         self.git_repo = git_repo
         self.root = git_repo.root
-        self._anonymous = anonymous
+        self._git = Changer(self.root, anonymous)
         self._journal = git_repo.private_dir / "journal.json"
+
+    @staticmethod
+    def start_repository(root: Path) -> None:
+        Changer(root).init()
 
     @contextmanager
     def locked(self, even_mid_merge: bool = False) -> Iterator[None]:
@@ -41,7 +37,7 @@ class Committer:
                 raise Failure(
                     "repo_busy", f"Another metadocs is writing to {self.root}.", "Try again later."
                 )
-            git_locks.clear_stale(self.root, self.git_repo.git_dir)
+            git_locks.clear_stale(self.git_repo.on_disk)
             if not even_mid_merge:
                 self.git_repo.require_settled()
                 self._undo_unfinished()
@@ -57,9 +53,15 @@ class Committer:
                 paths = self._staged(paths)
             # `git commit` itself stages the files that it knows.
             elif not files.keys() <= self.git_repo.blobs().keys():
-                self._git("update-index", "--add", "--", *paths)
-            if paths:
-                self._commit(paths, message, lambda: self._changes_nothing(files, paths))
+                self._git.stage(paths)
+            complaint = self._git.commit(paths, message) if paths else None
+            if complaint and not self._changes_nothing(files, paths):
+                raise Failure(
+                    "commit_failed",
+                    f"Could not commit in {self.root}: {complaint}.",
+                    "Check the repo's hooks and signing, then run again. No model call is "
+                    "repeated.",
+                )
 
     def advance(self, commit: str, files: Mapping[str, bytes | None], links: Sequence[str]) -> None:
         """Move the branch to a commit that differs from HEAD in `files` and `links`.
@@ -68,32 +70,28 @@ class Committer:
         """
         paths = [*files, *links]
         with self._written(files, paths):
-            self._git(
-                "update-ref", "-m", "metadocs sync", "HEAD", commit, self.git_repo.head() or ""
-            )
-            self._reset(paths)
-            if links:
-                self._git("update-index", "--skip-worktree", "--", *links)
+            self._git.move_branch(self.git_repo.head(), commit, "metadocs sync")
+            self._git.unstage(paths)
+            self._git.never_check_out(links)
 
     def resolve(self, files: Mapping[str, bytes], unmerged: Sequence[str]) -> None:
         """End a clash that git left in the files. They then count as edits by hand."""
         self._write(files)
-        self._reset(unmerged)
+        self._git.unstage(unmerged)
 
     def abort(self, operation: str, staged: Sequence[str]) -> None:
         """Back out of git's own `merge` or `rebase`."""
         if staged:
             # Git refuses to back out over a file that was saved after the merge wrote it.
-            self._git("update-index", "--add", "--remove", "--", *staged)
-        self._git(operation, "--abort")
+            self._git.stage(staged)
+        self._git.abort(operation)
 
-    def commit_tree(self, tree: str, parents: Sequence[str], subject: str, actor: str) -> str:
+    def commit_tree(
+        self, tree: Mapping[str, File], parents: Sequence[str], subject: str, actor: str
+    ) -> str:
         """A commit that no branch has yet."""
-        message = commit_message(subject, actor, [], ["sync"])
-        signed = git.answer(self.root, "config", "--type=bool", "commit.gpgsign") == "true"
-        options = [*(["-S"] if signed else []), *(word for one in parents for word in ("-p", one))]
-        arguments = (*self._identity, "commit-tree", *options, tree)
-        return git.raw(self.root, *arguments, stdin=message.encode()).decode().strip()
+        stored = self._git.store_tree(tree, self.git_repo.private_dir / "merge-index")
+        return self._git.store_commit(stored, parents, commit_message(subject, actor, [], ["sync"]))
 
     @contextmanager
     def _written(self, files: Mapping[str, bytes | None], paths: Sequence[str]) -> Iterator[None]:
@@ -135,12 +133,6 @@ class Committer:
             for folder in Path(path).parents[:-1]:
                 (self.root / folder).rmdir()
 
-    def _reset(self, paths: Sequence[str]) -> None:
-        listed = b"\0".join(map(os.fsencode, _of(paths)[1:]))
-        options = ("--quiet", "--pathspec-from-file=-", "--pathspec-file-nul")
-        if paths:
-            git.raw(self.root, "reset", *options, stdin=listed)
-
     def _changes_nothing(self, files: Mapping[str, bytes | None], paths: Sequence[str]) -> bool:
         """Git then fails too. A hook that refuses, and puts the files back, is another matter."""
         as_written = all(read_if_present(self.root / path) == files[path] for path in files)
@@ -148,29 +140,8 @@ class Committer:
 
     def _staged(self, paths: Sequence[str]) -> list[str]:
         """Those that differ from HEAD. A change to line ends that git converts does not."""
-        self._git("update-index", "--add", "--remove", "--", *paths)
-        return self._names("diff", "--cached", "--name-only", "--no-renames", *_of(paths))
-
-    def _commit(self, paths: list[str], message: str, is_needless: Callable[[], bool]) -> None:
-        result = git.attempt(
-            self.root,
-            *(*IN_FOREGROUND, *self._identity),
-            *("commit", "--quiet", "--only", "--cleanup=whitespace", "--file=-", *_of(paths)),
-            stdin=message.encode(),
-        )
-        if result.code and not is_needless():
-            raise Failure(
-                "commit_failed",
-                f"Could not commit in {self.root}: {result.complaint}.",
-                "Check the repo's hooks and signing, then run again. No model call is repeated.",
-            )
-
-    @cached_property
-    def _identity(self) -> list[str]:
-        listed = git.answer(self.root, "config", "-z", "--get-regexp", r"^user\.").split("\0")
-        given = {key: value for key, _, value in (one.partition("\n") for one in listed)}
-        missing = [key for key in NO_IDENTITY if not given.get(key)]
-        return [word for key in missing for word in ("-c", f"{key}={self._anonymous[key]}")]
+        self._git.stage(paths)
+        return sorted(set(paths).intersection(self.git_repo.staged_paths()))
 
     def _undo_unfinished(self) -> None:
         journal: dict[str, str | None] = json.loads(read_if_present(self._journal) or b"{}")
@@ -182,31 +153,16 @@ class Committer:
         for path, written in journal.items():
             scratch_name(self.root / path).unlink(missing_ok=True)
             found = read_if_present(self.root / path)
-            original = self._checked_out(path) if path in committed else None
+            blob = committed.get(path)
+            original = self.git_repo.as_checked_out(path, blob) if blob else None
             if written and found != original:
                 originals[path] = original
                 edited_since |= _sha(found or b"") != written
         # Once the person or a hook has built on the change, all of it stays as their edit.
         if not edited_since:
             self._write(originals)
-        self._reset(list(journal))
+        self._git.unstage(list(journal))
         self._journal.unlink()
-
-    def _checked_out(self, path: str) -> bytes:
-        result = git.attempt(self.root, "cat-file", "--filters", f"HEAD:{path}")
-        if result.code:
-            raise Failure(
-                "git_failed",
-                f"Cannot read {path} from git in {self.root}: {result.complaint}.",
-                "Run `git fsck` there.",
-            )
-        return result.stdout
-
-    def _git(self, *arguments: str) -> str:
-        return git.output(self.root, *arguments)
-
-    def _names(self, command: str, *arguments: str) -> list[str]:
-        return list(filter(None, self._git(command, "-z", *arguments).split("\0")))
 
 
 def commit_message(
@@ -215,10 +171,6 @@ def commit_message(
     ending = [f"{ACTOR_TRAILER}: {actor}", *(f"{OPERATION_TRAILER}: {one}" for one in trailers)]
     paragraphs = (subject, "\n".join(f"- {detail}" for detail in details), "\n".join(ending))
     return "\n\n".join(filter(None, paragraphs)) + "\n"
-
-
-def _of(paths: Sequence[str]) -> list[str]:
-    return ["--", *(f":(literal){path}" for path in paths)]
 
 
 def _sha(content: bytes) -> str:

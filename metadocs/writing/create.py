@@ -22,8 +22,7 @@ def create_repo(root: Path) -> bool:
     refuse_unsuitable(root)
     make_private_dir(root)
     if not os.path.lexists(root / ".git"):
-        branch = git.answer(root, "config", "init.defaultBranch") or "main"
-        git.output(root, "init", "--quiet", f"--initial-branch={branch}")
+        Committer.start_repository(root)
     with first_commit(GitRepo(root)) as committer:
         if (root / layout.REPO_RECORD).exists():
             Repo(root).require_writable()
@@ -61,8 +60,7 @@ def refuse_unsuitable(root: Path) -> None:
     if os.path.lexists(root) and not root.is_dir():
         raise Failure("bad_repo", f"{root} is not a folder.", remedy)
     outer = next((one for one in root.resolve().parents if os.path.lexists(one / ".git")), None)
-    inside_git_dir = git.answer(git.nearest_folder(root), "rev-parse", "--is-inside-git-dir")
-    if outer or inside_git_dir == "true":
+    if outer or git.Repository(git.nearest_folder(root)).is_inside_git_dir():
         raise Failure(
             "bad_repo",
             f"{root} is inside another git repository{f', {outer}' if outer else ''}, where "
@@ -71,14 +69,13 @@ def refuse_unsuitable(root: Path) -> None:
         )
     if root.resolve() == Path.home().resolve():
         raise Failure("bad_repo", f"{root} is your home folder.", remedy)
-    if os.path.lexists(root / ".git") and not (root / layout.REPO_RECORD).exists():
-        tracked = filter(None, git.output(root, "ls-files", "-z").split("\0"))
-        if other := foreign_file(tracked):
-            raise Failure(
-                "bad_repo",
-                f"{root} is another git repository, with files of its own such as {other}.",
-                remedy,
-            )
+    is_unknown = os.path.lexists(root / ".git") and not (root / layout.REPO_RECORD).exists()
+    if is_unknown and (other := foreign_file(GitRepo(root).tracked_paths())):
+        raise Failure(
+            "bad_repo",
+            f"{root} is another git repository, with files of its own such as {other}.",
+            remedy,
+        )
 
 
 def foreign_file(paths: Iterable[str]) -> str | None:

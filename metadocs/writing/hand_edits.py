@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from metadocs.base import git
 from metadocs.base.errors import Problem
-from metadocs.base.text import counted, one_line, shorten
+from metadocs.base.git import BlobChange
+from metadocs.base.text import counted, shorten
 from metadocs.entries import document, layout
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
@@ -14,7 +14,7 @@ from metadocs.entries.local_paths import LocalPaths
 from metadocs.scanner import Scanner
 from metadocs.store.document_cache import DocumentCache
 from metadocs.store.git_repo import GitRepo
-from metadocs.store.history import BlobChange, Commit, History
+from metadocs.store.history import HandCommit, History
 from metadocs.store.repo import Repo
 
 # To lose at least this many entries, and over half of a file, looks like an accident.
@@ -97,8 +97,7 @@ class HandEdits:
         """Documents of a project that was begun by hand, unless git is told to ignore them."""
         recorded = {None, *(project.label for project in self._repo.projects())}
         typed = [one for one in self._repo.all_paths() if layout.project_of(one) not in recorded]
-        listing = ("ls-files", "-z", "--others", "--exclude-standard")
-        untracked = git.output(self._git_repo.root, *listing).split("\0") if typed else ()
+        untracked = self._git_repo.untracked_paths() if typed else ()
         return [path for path in typed if path in untracked]
 
     def vouch_for(self, written: Document) -> None:
@@ -152,7 +151,7 @@ class HandEdits:
         texts = {path: (self._repo.root / path).read_text(errors="replace") for path in fresh}
         return sorted([*removed, *(one for one in texts if not self._scanner.find(texts[one]))])
 
-    def _weigh_commit(self, commit: Commit, change: BlobChange, result: Survey) -> None:
+    def _weigh_commit(self, commit: HandCommit, change: BlobChange, result: Survey) -> None:
         before = self._version(change.path, change.before)
         after = self._version(change.path, change.after).keeping_ids_of(before)
         self._committed[change.path, change.after] = after
@@ -183,11 +182,9 @@ class HandEdits:
             return
         result.deleted |= gone
         result.uncommitted.append(path)
-        for key, entry in now.entries.items():
-            if key not in before.entries:
-                result.added.append(entry)
-            elif entry.text_sum != before.entries[key].text_sum:
-                result.edited.append(entry)
+        changes = document.compare(before.entries, now.entries)
+        result.added += changes.added.values()
+        result.edited += changes.edited.values()
 
     def _local_path_in(self, now: Document, before: Document) -> Problem | None:
         if not self._local_paths:
@@ -207,11 +204,11 @@ class HandEdits:
         self, before: Document, after: Document | None, result: Survey
     ) -> tuple[dict[str, Entry], bool]:
         """What a change removed that is nowhere in the tree now, and whether it went in bulk."""
-        lost = [one for key, one in before.entries.items() if not after or key not in after.entries]
+        lost = document.compare(before.entries, after.entries if after else {}).gone.values()
         tree = [self._repo.document(path) for path in self._repo.all_paths()] if lost else []
         gone = {one.id: one for one in lost if not any(_holds(other, one) for other in tree)}
         for one in (one for one in lost if one.id not in gone):
-            heirs = (heir for other in tree for heir in _with_body_of(one, other))
+            heirs = (heir for other in tree for heir in document.renamings(one, other.sections))
             if heir := next((heir for heir in heirs if heir.id not in before.entries), None):
                 result.renamed[one.id] = heir
         many = len(gone) >= BULK_REMOVAL and 2 * len(gone) > len(before.entries)
@@ -219,7 +216,7 @@ class HandEdits:
 
     def _version(self, path: str, blob: str | None) -> Document:
         known = self._committed.get((path, blob))
-        return known or document.parse(path, self._git_repo.blob(blob) if blob else b"")
+        return known or document.parse(path, self._git_repo.content(blob))
 
     def _bulk_removal(self, path: str, count: int, remedy: str) -> Problem:
         return Problem(
@@ -230,7 +227,7 @@ class HandEdits:
         )
 
 
-def _puts_back(commit: Commit, old: Entry | None, new: Entry | None) -> bool:
+def _puts_back(commit: HandCommit, old: Entry | None, new: Entry | None) -> bool:
     if not new or (old and old.claim == new.claim):
         return False
     # Nobody types a text and its `sum`, so a change to one that fits came from the history.
@@ -240,12 +237,5 @@ def _puts_back(commit: Commit, old: Entry | None, new: Entry | None) -> bool:
 
 def _holds(tree: Document, entry: Entry) -> bool:
     # By text as well, since an entry may have moved into a file that does not parse.
-    if entry.id in tree.entries or f"id={entry.id}" in tree.text:
-        return True
-    return bool(_with_body_of(entry, tree))
-
-
-def _with_body_of(entry: Entry, tree: Document) -> list[Entry]:
-    """A typed entry's id follows its heading and its file, so it is known again by its body."""
-    body = "" if "id" in entry.meta else one_line(entry.body)
-    return [other for other in tree.sections if one_line(other.body) == body] if body else []
+    is_named = entry.id in tree.entries or f"id={entry.id}" in tree.text
+    return is_named or bool(document.renamings(entry, tree.sections))

@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 
 from metadocs.base.errors import Failure
-from metadocs.base.text import digest, one_line
+from metadocs.base.text import digest
 from metadocs.entries import document, layout
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
@@ -84,18 +84,12 @@ def with_line_ends_of(original: str, typed: str) -> str:
 
 def _record(transaction: Transaction, before: Document, after: Document) -> None:
     elsewhere = {one.id: one for one in transaction.repo.all_entries() if one.path != before.path}
-    added = {key: one for key, one in after.entries.items() if key not in before.entries}
-    edited = [
-        entry
-        for key, entry in after.entries.items()
-        if key in before.entries and entry.text_sum != before.entries[key].text_sum
-    ]
-    gone = [one for key, one in before.entries.items() if key not in after.entries]
+    gone, added, edited = document.compare(before.entries, after.entries)
     if not (added or edited or gone):
         transaction.note("edit", None, before.path)
-    for entry in gone:
-        if renamed := next((one for one in added.values() if _is_renamed(entry, one)), None):
-            edited.append(added.pop(renamed.id))
+    for entry in gone.values():
+        if renamed := next(iter(document.renamings(entry, added.values())), None):
+            edited[renamed.id] = added.pop(renamed.id)
             if entry.id in transaction.repo.pins():
                 transaction.pin(entry.id, False)
                 transaction.pin(renamed.id, True)
@@ -103,7 +97,7 @@ def _record(transaction: Transaction, before: Document, after: Document) -> None
             transaction.note("move", elsewhere[entry.id])
         else:
             transaction.forget(entry, "deleted by hand")
-    for entry in edited:
+    for entry in edited.values():
         transaction.note("edit", entry)
     for entry in added.values():
         _record_arrival(transaction, entry, elsewhere.get(entry.id))
@@ -117,11 +111,6 @@ def _record_arrival(transaction: Transaction, entry: Entry, namesake: Entry | No
         transaction.bury(entry, "restored", "")
     else:
         transaction.note("add", entry)
-
-
-def _is_renamed(old: Entry, new: Entry) -> bool:
-    # A typed entry's id follows its heading, so it is known again by its body.
-    return not old.has_written_id and "" != one_line(old.body) == one_line(new.body)
 
 
 def _not_saved(cause: str) -> Failure:

@@ -4,15 +4,19 @@ import json
 import os
 import time
 from collections.abc import Collection
+from pathlib import Path
 
+from metadocs.base.errors import Failure
+from metadocs.base.git import WorkTree
 from metadocs.base.text import valid_unicode
 from metadocs.recall.cache import Cache
-from metadocs.recall.checkouts import Checkouts, WorkTree
+from metadocs.recall.checkouts import Checkouts
 from metadocs.recall.hit import FRESH, STALE, UNKNOWN, Freshness
 
 CITES_NOTHING = Freshness(UNKNOWN, "it cites no file or commit of the project")
 NO_CHECKOUT = Freshness(UNKNOWN, "the project has no checkout here")
 _NOT_CHECKED = Freshness(UNKNOWN, "it is not checked yet: `metadocs verify` does that")
+_WHY_NOT = {"git_timeout": "git took too long", "git_failed": "git failed in the checkout"}
 
 # A state, its reason, and the cited files that HEAD has, one to a line.
 StoredCheck = tuple[str, str, str]
@@ -48,7 +52,7 @@ class Checker:
     def _in_tree(
         self, tree: WorkTree, scope: str, keys: list[int], seconds: float, afresh: bool
     ) -> dict[int, Freshness]:
-        head = tree.head()
+        head = tree.refs_stamp()
         rows = self._cache.rows(
             "SELECT entry, head, state, reason, files FROM checks "
             "WHERE checkout = ? AND entry IN (SELECT value FROM json_each(?))",
@@ -58,14 +62,14 @@ class Checker:
         missing = _NOT_CHECKED
         is_current = len(rows) == len(keys) and all(row[1] == head for row in rows)
         if afresh or not (is_current or self._is_hopeless(tree, head, seconds)):
-            from metadocs.recall.freshness.history import NoAnswer
-
             try:
                 verdicts = self._judge(tree, scope, head, seconds)
-            except NoAnswer as cause:
-                missing = Freshness(UNKNOWN, str(cause))
+            except (Failure, OSError) as error:
+                code = error.problem.code if isinstance(error, Failure) else ""
+                missing = Freshness(UNKNOWN, _WHY_NOT.get(code, "git could not be started"))
                 verdicts = {} if afresh else verdicts
-                self._cache.keep_fact(f"gave up at {tree.key}", json.dumps([head, seconds]))
+                if code == "git_timeout":
+                    self._cache.keep_fact(f"gave up at {tree.key}", json.dumps([head, seconds]))
         return {key: _on_disk(tree, verdicts[key]) if key in verdicts else missing for key in keys}
 
     def _is_hopeless(self, tree: WorkTree, head: str, seconds: float) -> bool:
@@ -86,8 +90,9 @@ class Checker:
         for key, stored in self._cache.rows(sql, [scope]):
             start, known_by, cited = json.loads(stored)
             claims[key] = Claim(start, known_by, [Citation(*one) for one in cited])
-        history = CheckoutHistory(tree.top, time.monotonic() + seconds)
-        verdicts = judge(claims, history, tree.top) if claims else {}
+        history = CheckoutHistory(Path(tree.top), time.monotonic() + seconds)
+        verdicts: dict[int, StoredCheck] = dict.fromkeys(claims, (*CITES_NOTHING, ""))
+        verdicts |= judge(claims, history) if claims else {}
         self._cache.keep(
             "REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?)",
             [

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from metadocs.recall.freshness.checker import CITES_NOTHING, StoredCheck
+from metadocs.base.git import Commit
 from metadocs.recall.freshness.citations import Citation
-from metadocs.recall.freshness.history import CheckoutHistory, CodeCommit
+from metadocs.recall.freshness.history import CheckoutHistory
 from metadocs.recall.hit import FRESH, STALE
 
 # A file has changed much when this share of its lines, and at least this many, are no longer in it.
@@ -34,10 +34,9 @@ class Claim(NamedTuple):
         return self.known_by is None or moment <= self.known_by
 
 
-def judge(
-    claims: Mapping[int, Claim], history: CheckoutHistory, top: str
-) -> dict[int, StoredCheck]:
-    files, commits = _Files(claims, history, top), _Commits(claims, history)
+def judge(claims: Mapping[int, Claim], history: CheckoutHistory) -> dict[int, tuple[str, str, str]]:
+    """Of each that cites something: its state, the reason, and the cited files that HEAD has."""
+    files, commits = _Files(claims, history), _Commits(claims, history)
     verdicts = {}
     for key, claim in claims.items():
         findings = [
@@ -49,14 +48,12 @@ def judge(
             verdicts[key] = STALE, "; ".join(faults[:_REASONS_GIVEN]), present
         elif "" in findings:
             verdicts[key] = FRESH, "what it cites is still there", present
-        else:
-            verdicts[key] = *CITES_NOTHING, present
     return verdicts
 
 
 class _Files:
-    def __init__(self, claims: Mapping[int, Claim], history: CheckoutHistory, top: str) -> None:
-        self._top = top
+    def __init__(self, claims: Mapping[int, Claim], history: CheckoutHistory) -> None:
+        self._top = history.root
         self._blobs = history.files()
         since = min(claim.start for claim in claims.values())
         self._changes = history.changes(since)
@@ -131,12 +128,13 @@ class _Commits:
             (one.text, claim) for claim in claims.values() for one in claim.cited if one.is_commit
         ]
         self._ids = history.commits_named({name for name, _ in cited})
-        self._outside = history.outside(set(self._ids.values())) if self._ids else {}
+        outside = history.log.not_landed(set(self._ids.values())) if self._ids else []
+        self._outside = {commit.id: commit for commit in outside}
         starts = [claim.start for name, claim in cited if name in self._ids]
-        starts += [commit.time for commit in self._outside.values()]
-        self._reverts: dict[str, list[tuple[str, CodeCommit]]] = {}
-        self._by_line: dict[str, list[CodeCommit]] = {}
-        for commit in history.landed(min(starts)) if starts else ():
+        starts += [commit.authored for commit in outside]
+        self._reverts: dict[str, list[tuple[str, Commit]]] = {}
+        self._by_line: dict[str, list[Commit]] = {}
+        for commit in history.log.landed(min(starts)) if starts else ():
             for target in _REVERT.findall(commit.message):
                 self._reverts.setdefault(target[:7], []).append((target, commit))
             for line in commit.message.splitlines() if self._outside else ():
@@ -148,17 +146,18 @@ class _Commits:
         if outside := self._outside.get(full):
             # A rebase or a squash gives it another id, but keeps its subject.
             subject = _SQUASHED.sub("", outside.message.partition("\n")[0].strip())
-            copies = [one for one in self._by_line.get(subject, ()) if one.time >= outside.time]
+            namesakes = self._by_line.get(subject, ())
+            copies = [one for one in namesakes if one.authored >= outside.authored]
             if not subject or not copies:
                 return None if citation.may_be_history else f"commit {full[:7]} is not merged"
             full = copies[0].id
         if not (revert := self._standing_revert(full)):
             return ""
-        if citation.may_be_history and claim.knew_of(revert.time):
+        if citation.may_be_history and claim.knew_of(revert.authored):
             return None
         return f"commit {citation.text[:7]} was reverted by {revert.id[:7]}"
 
-    def _standing_revert(self, commit: str, depth: int = 0) -> CodeCommit | None:
+    def _standing_revert(self, commit: str, depth: int = 0) -> Commit | None:
         """One that was not itself reverted."""
         for target, revert in self._reverts.get(commit[:7], ()) if depth < 10 else ():
             if commit.startswith(target) and not self._standing_revert(revert.id, depth + 1):

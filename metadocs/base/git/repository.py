@@ -1,0 +1,141 @@
+"""Reading a repository's settings, refs, trees and objects. Where git cannot answer, it raises."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from metadocs.base.git.log import SUBMODULE, Log
+from metadocs.base.git.runner import Runner, reports_error
+
+if TYPE_CHECKING:
+    from metadocs.base.git.objects import ObjectReader
+
+_NO_REPOSITORY = "not a git repository|must be run in a work tree|invalid gitfile format"
+
+
+class TreeEntry(NamedTuple):
+    mode: str
+    id: str
+
+    @property
+    def is_blob(self) -> bool:
+        return self.mode != SUBMODULE
+
+
+class Repository(Runner):
+    @property
+    def log(self) -> Log:
+        return Log(self.root, self._deadline)
+
+    def version(self) -> str:
+        return self._text("--version")
+
+    def top(self) -> str | None:
+        """Of the work tree that the folder is in."""
+        return self._answer("rev-parse", "--show-toplevel", no=_NO_REPOSITORY)
+
+    def is_inside_git_dir(self) -> bool:
+        return self._answer("rev-parse", "--is-inside-git-dir", no=_NO_REPOSITORY) == "true"
+
+    def work_trees(self) -> list[str]:
+        listing = self._text("worktree", "list", "--porcelain").split("\n")
+        return [line.removeprefix("worktree ") for line in listing if line.startswith("worktree ")]
+
+    def setting(self, key: str) -> str:
+        return self._answer("config", key) or ""
+
+    def identity(self) -> tuple[str, str]:
+        """The name and address that the person has given git. Either may be empty."""
+        return (
+            os.environ.get("GIT_AUTHOR_NAME") or self.setting("user.name"),
+            os.environ.get("GIT_AUTHOR_EMAIL") or self.setting("user.email"),
+        )
+
+    def remote_urls(self) -> list[str]:
+        """`origin` first."""
+        found = self._settings(r"^remote\..*\.url$")
+        return [url for _, url in sorted(found, key=lambda one: one[0] != "remote.origin.url")]
+
+    def branch(self) -> str | None:
+        """None when HEAD is detached."""
+        ref = self._answer("symbolic-ref", "--quiet", "HEAD")
+        return ref and ref.removeprefix("refs/heads/")
+
+    def head(self) -> str | None:
+        """None before the first commit."""
+        if not (commit := self._answer("rev-parse", "--quiet", "--verify", "HEAD")):
+            # A damaged branch gets the same "no" as one with no commit yet, but fails this.
+            self.branch()
+        return commit
+
+    def has_commit(self, commit: str) -> bool:
+        return bool(self._answer("rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}"))
+
+    def first_commit(self) -> str:
+        """Empty where there is none, or a shallow clone does not reach it."""
+        if self._text("rev-parse", "--is-shallow-repository") == "true" or not self.head():
+            return ""
+        return self._text("rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
+
+    def is_ancestor(self, commit: str, of: str) -> bool:
+        return self._answer("merge-base", "--is-ancestor", commit, of) is not None
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self._answer("merge-base", one, other)
+
+    def is_on_a_branch(self, commit: str, remote: bool = False) -> bool:
+        refs = "refs/remotes" if remote else "refs/heads"
+        return bool(self._text("for-each-ref", "--contains", commit, refs))
+
+    def has_conflict_markers(self, pattern: str) -> bool:
+        return bool(self._answer("grep", "-lE", "^<{7}( |$)", "HEAD", "--", pattern))
+
+    def tree(self, commit: str) -> dict[str, TreeEntry]:
+        rows = (row.split(maxsplit=2) for row in self._rows("ls-tree", "-r", commit))
+        named = ((mode, *rest.split("\t", 1)) for mode, _, rest in rows)
+        return {path: TreeEntry(mode, key) for mode, key, path in named}
+
+    def contents(self, blobs: Collection[str]) -> dict[str, bytes]:
+        if not blobs:
+            return {}
+        with self._objects() as objects:
+            return {blob: objects.read(blob) for blob in blobs}
+
+    def content(self, blob: str | None) -> bytes:
+        return self.contents([blob])[blob] if blob else b""
+
+    def as_checked_out(self, path: str, blob: str) -> bytes:
+        return self._raw("cat-file", "--filters", f"--path={path}", blob)
+
+    def find(self, names: Collection[str], kind: str) -> dict[str, tuple[str, int]]:
+        """The full id and size of each name that is one `blob`, or one `commit`, here."""
+        if not names:
+            return {}
+        with self._objects() as objects:
+            return {name: found for name in names if (found := objects.find(name, kind))}
+
+    def _settings(self, pattern: str) -> list[tuple[str, str]]:
+        rows = (self._answer("config", "-z", "--get-regexp", pattern) or "").split("\0")
+        return [row.partition("\n")[::2] for row in rows if row]
+
+    @contextmanager
+    def _objects(self) -> Iterator["ObjectReader"]:
+        """One `cat-file` serves the block, and ends with it."""
+        from metadocs.base import processes
+        from metadocs.base.git.objects import ObjectReader
+
+        with ExitStack() as stack:
+
+            def start(arguments: Sequence[str]) -> object:
+                argv, env, seconds = stack.enter_context(self._launch(arguments))
+                return stack.enter_context(processes.conversation(argv, env, seconds, check))
+
+            def check(result: processes.Finished) -> None:
+                if result.code or reports_error(result.stderr):
+                    raise self._failed("cat-file", result.complaint)
+
+            try:
+                yield ObjectReader(start)
+            except (KeyError, EOFError, BrokenPipeError):
+                raise self._failed("cat-file", "an object is missing.") from None

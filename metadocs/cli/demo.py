@@ -47,7 +47,7 @@ def demo(engine: str) -> None:
         for document in map(repo.document, repo.all_paths()):
             if document.sections:
                 _section(document.path, document.text)
-        _section("commits (git log)", git.output(root, "log", "--format=%h %s"))
+        _section("commits (git log)", git.Repository(root).log.subjects())
     say("\nThe folder is deleted now. For your own sessions: `metadocs init ~/memory`.")
 
 

@@ -39,7 +39,7 @@ class Check:
 
 def examine(paths: Paths, with_call: bool = False) -> list[Check]:
     checks = [
-        _check("git", lambda: git.output(Path("/"), "--version")),
+        _check("git", git.Repository(Path("/")).version),
         _check("config", lambda: _config(paths)),
     ]
     if not all(check.ok for check in checks):

@@ -14,7 +14,3 @@ __all__ = ["BlobChange", "Commit", "Repository", "WorkTree", "nearest_folder"]
 
 def identity(folder: Path) -> tuple[str, str]:
     return Repository(folder).identity()
-
-
-def output(folder: Path, *arguments: str) -> str:
-    return Repository(folder)._text(*arguments)

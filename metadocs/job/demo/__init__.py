@@ -5,7 +5,7 @@ import secrets
 from dataclasses import replace
 from pathlib import Path
 
-from metadocs.base import git
+from metadocs.base.git.changing import Changer
 from metadocs.base.paths import Paths
 from metadocs.config import Config
 from metadocs.distill.report import Progress, RunReport
@@ -50,7 +50,8 @@ def _unpack(example: Path, folder: Path) -> str:
 
 def _init_repo(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    git.output(folder, "init", "--quiet", "--initial-branch=main")
+    repo = Changer(folder)
+    repo.init("main")
     # A demo should not ask for a signing key, or set off the person's global hooks.
-    git.output(folder, "config", "commit.gpgSign", "false")
-    git.output(folder, "config", "core.hooksPath", ".git/hooks")
+    repo.configure("commit.gpgSign", "false")
+    repo.configure("core.hooksPath", ".git/hooks")

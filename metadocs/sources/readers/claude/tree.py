@@ -45,46 +45,11 @@ class Tree:
         for record in self._lines:
             if record is None:
                 self._take_stranger(in_chain=True)
-            elif record.is_sidechain or record.uuid in self._last_said:
-                continue
-            elif not self._take_plain_work(record):
+            elif not record.is_sidechain and record.uuid not in self._last_said:
                 self._take(record)
         if not self.turns:
             for number in self._strangers:
                 self._lines.report("transcript_unknown_format", number)
-
-    def _take_plain_work(self, record: Record) -> bool:
-        """A shortcut through `_take` for most records: a lone thought, tool call or result.
-
-        It does exactly what `_take` would, or else nothing, and then returns False.
-        """
-        body, uuid, above = record.message, record.uuid, self._last_said.get(record.parent_uuid)
-        if not (body and uuid and above and self.turns and record.session_id in self.session_ids):
-            return False
-        if type(blocks := body.content) is not list or len(blocks) != 1:
-            return False
-        block, turn = blocks[0], self.turns[-1]
-        if (kind := block.type) == "tool_result":
-            call = turn.calls.get(block.tool_use_id)
-            if record.type != "user" or self._may_hold_words(block, call):
-                return False
-            self._last_said[uuid] = above
-            return True
-        if (
-            (kind != "tool_use" and kind != "thinking")
-            or not (record.type == "assistant" and record.timestamp and turn.answered)
-            or (record.is_api_error_message or body.model == "<synthetic>")
-            or body.stop_reason == "end_turn"
-            or (self._partial and above not in self._last_said)
-        ):
-            return False
-        place = (above, record.timestamp, hash(block.text or block.id or kind))
-        self._last_said[uuid] = original = self._originals.setdefault(place, uuid)
-        if original == uuid:
-            self._turn_of[uuid] = turn
-            if kind == "tool_use":
-                turn.add_call(body, block)
-        return True
 
     def _take(self, record: Record) -> None:
         parent = record.parent_uuid

@@ -167,9 +167,6 @@ def parse_setting(key: str, typed: str, current: object = ()) -> object:
     if isinstance(listed, list) and all(isinstance(item, str) for item in listed):
         return setting.check(listed)
     # Replacing one of these by accident would let private text through, so one value adds.
-    kept = (
-        current
-        if key.startswith(("secrets.", "exclude.")) and isinstance(current, list | tuple)
-        else ()
-    )
-    return setting.check([*kept, typed])
+    if key.startswith(("secrets.", "exclude.")) and isinstance(current, list | tuple):
+        return setting.check([*current, typed])
+    return setting.check([typed])

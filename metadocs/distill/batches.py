@@ -91,7 +91,10 @@ def _packed(pieces: list[Piece], limit: int, text_of: TextOf) -> Iterator[list[P
 def _units(pieces: list[Piece], limit: int, text_of: TextOf) -> Iterator[list[Piece]]:
     """The largest stretches that fit in a call: sessions, else exchanges, else parts of turns."""
     for session in _runs(pieces, _starts_session):
-        for stretch in [session] if _size(session) <= limit else _runs(session, _starts_exchange):
+        if _size(session) <= limit:
+            yield session
+            continue
+        for stretch in _runs(session, _starts_exchange):
             if _size(stretch) <= limit:
                 yield stretch
             else:

@@ -217,7 +217,9 @@ class Echoes:
         """Whether the quoted turns have a new literal of the proposal, or much of its story."""
         told: set[int] = set()
         for turn in {turn for one in proposal.receipts for turn in self._holders(one)}:
-            for sentence in clauses(turn.text) if turn.is_new else ():
+            if not turn.is_new:
+                continue
+            for sentence in clauses(turn.text):
                 if _asks(turn, sentence):
                     continue
                 if self._has_new_literal(sentence, proposed):
@@ -318,13 +320,9 @@ def _with_a_trace_in(turns: Sequence[Turn], entries: Sequence[Entry]) -> list[En
 def _plainly_read(turn: Turn, entries: Sequence[Entry], traced: Sequence[Entry]) -> list[Entry]:
     """Entries that a turn may have from the repo itself: it names them, or speaks of memory."""
     speaks_of_memory = turn.role != "user" and _ATTRIBUTION.search(turn.text)
-    return [
-        entry
-        for entry in (entries if speaks_of_memory else traced)
-        if (speaks_of_memory or short_id(entry.id) in turn.text or _is_copied(entry, turn))
-        and not entry.is_draft
-        and not _comes_from(entry, turn.session)
-    ]
+    if not speaks_of_memory:
+        entries = [one for one in traced if short_id(one.id) in turn.text or _is_copied(one, turn)]
+    return [one for one in entries if not one.is_draft and not _comes_from(one, turn.session)]
 
 
 def _is_copied(entry: Entry, turn: Turn) -> bool:

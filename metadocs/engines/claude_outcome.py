@@ -1,9 +1,9 @@
 """What a finished `claude -p` call means. Failures, and even cut replies, can look like success."""
 
-import json
 import re
 from typing import Any
 
+from metadocs.base.loose_json import count_at, loaded, number_at
 from metadocs.base.processes import Finished
 from metadocs.base.text import one_line
 from metadocs.base.usage import Usage
@@ -49,11 +49,7 @@ def logged_out(said: str) -> EngineDown:
 def _report_in(printed: str) -> dict[str, Any] | None:
     # A wrapper script may print a line of its own first.
     for candidate in (printed, printed.strip().rpartition("\n")[2]):
-        try:
-            report = json.loads(candidate)
-        except ValueError:
-            continue
-        if isinstance(report, dict):
+        if isinstance(report := loaded(candidate), dict):
             return report
     return None
 
@@ -98,14 +94,8 @@ def _failure(report: dict[str, Any], said: str, usage: Usage) -> Exception:
 
 
 def _usage(report: dict[str, Any]) -> Usage:
-    counts = report.get("usage")
-    counts = counts if isinstance(counts, dict) else {}
     return Usage(
-        input_tokens=int(sum(_number(counts.get(key)) for key in _INPUT_KEYS)),
-        output_tokens=int(_number(counts.get("output_tokens"))),
-        cost_usd=_number(report.get("total_cost_usd")),
+        input_tokens=sum(count_at(report, "usage", key) for key in _INPUT_KEYS),
+        output_tokens=count_at(report, "usage", "output_tokens"),
+        cost_usd=number_at(report, "total_cost_usd"),
     )
-
-
-def _number(value: object) -> float:
-    return value if isinstance(value, int | float) and 0 <= value < 1e12 else 0

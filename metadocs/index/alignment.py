@@ -31,8 +31,10 @@ def reuse_known_ids(
     for place, (uid, role, time, text) in enumerate(stored):
         if uid not in present and text:
             spare[gist(role, time, text)].append(place)
+    if not spare:
+        return
     place_of = {row["uid"]: place for place, row in enumerate(stored)}
-    for exchange in exchanges if spare else ():
+    for exchange in exchanges:
         follows = None
         for message in exchange.messages:
             found = place_of.get(message.uid)

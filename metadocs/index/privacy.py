@@ -18,13 +18,22 @@ def without_private(text: str) -> str:
 
 def _without_tagged(text: str) -> str:
     """A tag that is never closed hides the rest of its message."""
+    if "<" not in text:
+        return text
     kept, position, depth = [], 0, 0
-    for tag in _TAG.finditer(text) if "<" in text else ():
-        if tag[1] == "" and (depth := depth + 1) == 1:
-            kept.append(text[position : tag.start()])
-        elif tag[1] == "/" and depth and (depth := depth - 1) == 0:
+    for tag in _TAG.finditer(text):
+        if tag[1] == "":
+            if not depth:
+                kept.append(text[position : tag.start()])
+            depth += 1
+        elif tag[1] == "/" and depth:
+            depth -= 1
             position = tag.end()
-    return "".join([*kept, "" if depth else text[position:]]).strip() if kept else text
+    if not kept:
+        return text
+    if not depth:
+        kept.append(text[position:])
+    return "".join(kept).strip()
 
 
 def excluded_prefixes(config: Config) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from metadocs.base.loose_json import at, list_at, object_at
 from metadocs.install import jsonc
 from metadocs.install.jsonc import Steps
 from metadocs.install.launcher import is_ours
@@ -106,19 +107,21 @@ class JsonPart(Part):
 
     def cautions(self, text: str) -> list[str]:
         data, found = _load(text), []
-        if self.server and not is_ours(_at(data, self.server.program_steps)):
-            found += own_server_caution() if _at(data, self.server.steps) is not None else []
+        has_server = self.server and at(data, *self.server.steps) is not None
+        if self.server and has_server and not is_ours(at(data, *self.server.program_steps)):
+            found += own_server_caution()
         if self.hooks and self.hooks.off_switch:
             steps, off = self.hooks.off_switch
-            if _at(data, steps) is off:
+            if at(data, *steps) is off:
                 found.append(f"`{'.'.join(map(str, steps))}` turns all hooks off")
         return found
 
     def _ours(self, data: Any) -> Iterator[tuple[Steps, str]]:
-        if self.server and is_ours(program := _at(data, self.server.program_steps)):
+        if self.server and is_ours(program := at(data, *self.server.program_steps)):
             yield self.server.steps, program
-        events = _at(data, ("hooks",)) if self.hooks else None
-        for when in events if isinstance(events, dict) else ():
+        if not self.hooks:
+            return
+        for when in object_at(data, "hooks"):
             for steps, command in _commands(data, when):
                 if program := _launcher_in(command):
                     yield steps, program
@@ -140,23 +143,12 @@ def _load(text: str, dialect: str = "comments and trailing commas") -> dict[str,
     return data
 
 
-def _at(data: Any, steps: Steps) -> Any:
-    for step in steps:
-        if isinstance(step, int):
-            data = data[step] if isinstance(data, list) and step < len(data) else None
-        else:
-            data = data.get(step) if isinstance(data, dict) else None
-    return data
-
-
 def _commands(data: Any, when: str) -> Iterator[tuple[Steps, str]]:
     """Each hook for this moment, in a group or not: where it is, and its command."""
-    listed = _at(data, ("hooks", when))
-    for place, one in enumerate(listed if isinstance(listed, list) else ()):
-        group = _at(one, ("hooks",))
-        inner = range(len(group)) if isinstance(group, list) else ()
-        for steps in [(), *(("hooks", index) for index in inner)]:
-            if isinstance(command := _at(one, (*steps, "command")), str):
+    for place, one in enumerate(list_at(data, "hooks", when)):
+        inner = [("hooks", index) for index in range(len(list_at(one, "hooks")))]
+        for steps in [(), *inner]:
+            if isinstance(command := at(one, *steps, "command"), str):
                 yield ("hooks", when, place, *steps), command
 
 
@@ -176,7 +168,7 @@ def _wire_server(text: str, server: ServerEntry, launcher: str) -> str:
     if SERVER not in data[server.table]:
         return jsonc.append(text, (server.table,), SERVER, server.entry(launcher))
     # Only the program is ours to change: the person may have added `--read-only`.
-    program = _at(data, server.program_steps)
+    program = at(data, *server.program_steps)
     moved = is_ours(program) and program != launcher
     return jsonc.replace(text, server.program_steps, launcher) if moved else text
 
@@ -192,7 +184,7 @@ def _wire_hook(text: str, hooks: Hooks, hook: Hook, launcher: str) -> str:
 
 
 def _with_container(text: str, steps: tuple[str, ...], empty: object) -> str:
-    parent = _at(_load(text), steps[:-1])
+    parent = at(_load(text), *steps[:-1])
     if steps[-1] not in parent:
         return jsonc.append(text, steps[:-1], steps[-1], empty)
     if not isinstance(parent[steps[-1]], type(empty)):
@@ -202,11 +194,11 @@ def _with_container(text: str, steps: tuple[str, ...], empty: object) -> str:
 
 def _remove_and_prune(text: str, steps: Steps, before: Any) -> str:
     data = _load(text)
-    if steps[-2:] == ("hooks", 0) and len(steps) > 3 and len(_at(data, steps[:-1])) == 1:
+    if steps[-2:] == ("hooks", 0) and len(steps) > 3 and len(at(data, *steps[:-1])) == 1:
         # The group was there for this hook alone.
         steps = steps[:-2]
     text = jsonc.remove(text, steps)
-    while len(steps := steps[:-1]) and not _at(_load(text), steps) and _at(before, steps) is None:
+    while len(steps := steps[:-1]) and not at(_load(text), *steps) and at(before, *steps) is None:
         if jsonc.has_comments(text, steps):
             break
         text = jsonc.remove(text, steps)

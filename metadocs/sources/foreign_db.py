@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from metadocs.base.loose_json import loaded, object_at
 from metadocs.base.stamps import FileStamp
 from metadocs.sources.conversation import Conversation, drift
-from metadocs.sources.fields import loaded
 from metadocs.sources.model import Reading
 
 _BUSY_SECONDS = 5
@@ -95,8 +95,7 @@ def read_sessions(
     load: Callable[[ForeignDb, str], Conversation],
 ) -> Iterator[Reading]:
     """Read the sessions whose mark, which `list_sessions` gives each one, has changed."""
-    before = loaded(cursor)
-    before = before if isinstance(before, dict) else {}
+    before = object_at(loaded(cursor))
     done, drifted = {}, []
     with closing(ForeignDb(path, tables)) as db:
         try:

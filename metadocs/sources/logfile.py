@@ -24,8 +24,9 @@ def feed(path: str, conversation: Conversation, take: Callable[[Record], bool]) 
             if conversation.drifted:
                 lines.report("transcript_unknown_format")
     # New kinds of bookkeeping are common. They are suspect only where nothing else was said.
-    for number in strangers if conversation.is_empty else ():
-        lines.report("transcript_unknown_format", number)
+    if conversation.is_empty:
+        for number in strangers:
+            lines.report("transcript_unknown_format", number)
     return Reading(problems=lines.problems(path), notices=lines.notices(path))
 
 

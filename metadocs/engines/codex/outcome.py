@@ -1,16 +1,14 @@
 """What a finished `codex exec --json` call means. Its failures come as prose, with no code."""
 
-import json
 import re
 from collections.abc import Sequence
-from typing import Any
 
+from metadocs.base.loose_json import count_at, loaded, object_at, objects_at
 from metadocs.base.processes import Finished
 from metadocs.base.text import one_line, shorten
 from metadocs.base.usage import Usage
 from metadocs.engines.base import LATER, EngineDown, Reply, Unanswered
 from metadocs.engines.keys import without_keys
-from metadocs.engines.reports import number_in, table_in
 
 _TOOL_ITEMS = (
     *("command_execution", "file_change", "mcp_tool_call", "collab_tool_call", "web_search"),
@@ -33,8 +31,8 @@ _OFFLINE = re.compile(
 
 
 def read(result: Finished, secrets: Sequence[str]) -> Reply:
-    events = _events_in(result.text)
-    items = [table_in(event, "item") for event in events]
+    events = objects_at([loaded(line) for line in result.text.split("\n")])
+    items = [object_at(event, "item") for event in events]
     if used := next((item["type"] for item in items if item.get("type") in _TOOL_ITEMS), None):
         raise EngineDown(
             "engine_not_caged",
@@ -44,12 +42,12 @@ def read(result: Finished, secrets: Sequence[str]) -> Reply:
     last = {str(event.get("type")): event for event in events}
     if result.code or "turn.completed" not in last or "turn.failed" in last:
         # An `error` event alone may be a mere warning.
-        failed = table_in(last.get("turn.failed"), "error") or last.get("error", {})
+        failed = object_at(last.get("turn.failed"), "error") or last.get("error", {})
         if not failed:
             check_options(result, secrets)
         raise _failure(_quoted(str(failed.get("message") or _complaint(result)), secrets))
-    counts = table_in(last["turn.completed"], "usage")
-    usage = Usage(number_in(counts, "input_tokens"), number_in(counts, "output_tokens"))
+    counts = object_at(last["turn.completed"], "usage")
+    usage = Usage(count_at(counts, "input_tokens"), count_at(counts, "output_tokens"))
     texts = [item.get("text") for item in items if item.get("type") == "agent_message"]
     if not texts or not isinstance(texts[-1], str) or not texts[-1].strip():
         raise Unanswered("the reply was empty", usage)
@@ -128,16 +126,6 @@ def _failure(said: str) -> Exception:
         f"Run `metadocs doctor`, and check that `codex exec hello` works. {LATER}",
         unexplained=True,
     )
-
-
-def _events_in(printed: str) -> list[dict[str, Any]]:
-    events = []
-    for line in printed.split("\n"):
-        try:
-            events.append(json.loads(line))
-        except ValueError:
-            continue
-    return [event for event in events if isinstance(event, dict)]
 
 
 def _complaint(result: Finished) -> str:

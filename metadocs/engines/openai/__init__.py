@@ -38,12 +38,12 @@ class OpenAiEngine(Engine):
         if isinstance(server.doubt, EngineDown) and server.doubt.problem.code != "engine_bad_url":
             raise server.doubt
         tokens = self._window.tokens
-        facts = [
-            *(self.locate(), f"model {server.model}"),
-            f"a window of {tokens:,} tokens" if tokens else "window not stated",
-            *(["with a grammar"] if server.takes_grammar else []),
-            *(["no list of models there (try `metadocs doctor --call`)"] if server.doubt else []),
-        ]
+        window = f"a window of {tokens:,} tokens" if tokens else "window not stated"
+        facts = [self.locate(), f"model {server.model}", window]
+        if server.takes_grammar:
+            facts.append("with a grammar")
+        if server.doubt:
+            facts.append("no list of models there (try `metadocs doctor --call`)")
         return ", ".join(facts)
 
     def room(self, instructions: str) -> int | None:

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
+from metadocs.base.loose_json import count_at, object_at, objects_at
 from metadocs.base.usage import Usage
 from metadocs.engines.base import LATER, EngineDown, Unanswered
 from metadocs.engines.openai.transport import Response
-from metadocs.engines.reports import number_in, table_in, tables_in
 
 _OVERFLOW = re.compile(
     r"context.(?:length|size|window)|maximum context|(?:prompt|input) is too long|"
@@ -26,17 +26,17 @@ _REPLY_STARTS = re.compile(r"\s*(?:(?:```|~~~).*\n\s*)?===")
 
 
 def is_answer(response: Response) -> bool:
-    return response.status == 200 and bool(tables_in(response.body, "choices"))
+    return response.status == 200 and bool(objects_at(response.body, "choices"))
 
 
 def usage_of(response: Response) -> Usage:
-    counts = table_in(response.body, "usage")
-    return Usage(number_in(counts, "prompt_tokens"), number_in(counts, "completion_tokens"))
+    counts = object_at(response.body, "usage")
+    return Usage(count_at(counts, "prompt_tokens"), count_at(counts, "completion_tokens"))
 
 
 def text_of(response: Response, usage: Usage, under_grammar: bool) -> str:
-    choice = tables_in(response.body, "choices")[0]
-    message, finish = table_in(choice, "message"), choice.get("finish_reason")
+    choice = objects_at(response.body, "choices")[0]
+    message, finish = object_at(choice, "message"), choice.get("finish_reason")
     if finish in ("length", "model_length"):
         raise Unanswered("the reply was cut short", usage, too_big=True)
     if finish == "content_filter" or message.get("refusal"):
@@ -69,7 +69,7 @@ def overflowed_window(response: Response) -> int | None:
     if response.status != 413 and not _OVERFLOW.search(response.text):
         return None
     named = _WINDOW.search(response.said)
-    return number_in(table_in(response.body, "error"), "n_ctx") or (int(named[1]) if named else 0)
+    return count_at(response.body, "error", "n_ctx") or (int(named[1]) if named else 0)
 
 
 def failure(response: Response, url: str) -> Exception:
@@ -97,7 +97,7 @@ def failure(response: Response, url: str) -> Exception:
             f"{url} cannot use the model: {said}.",
             "Choose another with `metadocs config model NAME`.",
         )
-    if status in (404, 405) or (status == 200 and not table_in(response.body, "error")):
+    if status in (404, 405) or (status == 200 and not object_at(response.body, "error")):
         return EngineDown(
             "engine_bad_url",
             f"{answered}, and does not look like an OpenAI-compatible API: {said}.",
@@ -114,5 +114,5 @@ def failure(response: Response, url: str) -> Exception:
 def _content(message: dict[str, Any], key: str) -> str:
     if isinstance(text := message.get(key), str):
         return text
-    parts = tables_in(message, key)
+    parts = objects_at(message, key)
     return "".join(str(part.get("text", "")) for part in parts if part.get("type") == "text")

@@ -3,11 +3,11 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from metadocs.base.loose_json import count_at, objects_at
 from metadocs.base.text import shorten, visible
 from metadocs.engines.base import EngineDown, Unanswered
 from metadocs.engines.openai import outcome
 from metadocs.engines.openai.transport import Deadline, Transport
-from metadocs.engines.reports import number_in, table_in, tables_in
 
 _WINDOW_KEYS = ("max_model_len", "context_length", "context_window")
 
@@ -28,7 +28,7 @@ def describe(transport: Transport, base_url: str, model: str, deadline: Deadline
         response = transport.send(f"{base_url}/models", deadline)
     except Unanswered:
         return ServerFacts(model or _only_model([], base_url))
-    listed = tables_in(response.body, "data") if response.status == 200 else []
+    listed = objects_at(response.body, "data") if response.status == 200 else []
     if not listed and not (isinstance(response.body, dict) and "data" in response.body):
         doubt = outcome.failure(response, f"{base_url}/models")
         if not model and isinstance(doubt, EngineDown):
@@ -41,13 +41,13 @@ def describe(transport: Transport, base_url: str, model: str, deadline: Deadline
         entry = listed[0]
     if entry.get("owned_by") != "llamacpp":
         return ServerFacts(
-            model, next(filter(None, (number_in(entry, key) for key in _WINDOW_KEYS)), 0)
+            model, next(filter(None, (count_at(entry, key) for key in _WINDOW_KEYS)), 0)
         )
-    window = number_in(table_in(entry, "meta"), "n_ctx")
+    window = count_at(entry, "meta", "n_ctx")
     if not window:
         with suppress(Unanswered):
             props = transport.send(f"{base_url.removesuffix('/v1')}/props", deadline).body
-            window = number_in(table_in(props, "default_generation_settings"), "n_ctx")
+            window = count_at(props, "default_generation_settings", "n_ctx")
     return ServerFacts(model, window, is_llama=True, takes_grammar=True)
 
 

@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from metadocs import __version__
+from metadocs.base.loose_json import at
 from metadocs.base.text import one_line, shorten, visible
 from metadocs.engines.base import LATER, EngineDown
 from metadocs.engines.keys import without_keys
 from metadocs.engines.launch import MAX_REPLY_BYTES, timed_out, too_much_output
-from metadocs.engines.reports import table_in
 
 if TYPE_CHECKING:
     import httpx
@@ -120,7 +120,7 @@ class Transport:
             body = json.loads(text)
         except (ValueError, RecursionError):
             body = None
-        said = self._quoted(str(table_in(body, "error").get("message") or text))
+        said = self._quoted(str(at(body, "error", "message") or text))
         return Response(response.status_code, response.headers, text, said, body)
 
     @cached_property

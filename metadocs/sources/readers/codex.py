@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from metadocs.base.loose_json import at, objects_at, text_at
 from metadocs.base.text import digest
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
-from metadocs.sources.fields import at, joined_text, moment, objects_at, text_at
+from metadocs.sources.fields import joined_text, moment
 from metadocs.sources.logfile import Record, feed, modified
 from metadocs.sources.model import OnError, Reading, Source, Store
 

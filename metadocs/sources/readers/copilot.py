@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from metadocs.base.loose_json import at, text_at
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
-from metadocs.sources.fields import at, moment, text_at
+from metadocs.sources.fields import moment
 from metadocs.sources.logfile import Record, feed, modified
 from metadocs.sources.model import OnError, Reading, Source, Store
 

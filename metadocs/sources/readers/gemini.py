@@ -7,9 +7,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from metadocs.base.errors import Problem
+from metadocs.base.loose_json import at, loaded, object_at, objects_at, text_at
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation, drift
-from metadocs.sources.fields import at, joined_text, loaded, moment, objects_at, text_at
+from metadocs.sources.fields import joined_text, moment
 from metadocs.sources.jsonl import MAX_LINE_BYTES
 from metadocs.sources.logfile import Record, feed, modified
 from metadocs.sources.model import OnError, Reading, Source, Store
@@ -110,9 +111,10 @@ class _Log:
 
     def _take_header(self, fields: Record) -> None:
         self.header = {**fields, **self.header}
-        listed = objects_at(fields, "messages")
+        if not (listed := objects_at(fields, "messages")):
+            return
         # A new list repeats what it keeps, perhaps under new ids.
-        said = {_gist(old): key for key, old in self._messages.items()} if listed else {}
+        said = {_gist(old): key for key, old in self._messages.items()}
         for before, message in pairwise([{}, *listed]):
             key = text_at(message, "id") or object()
             # A summary and its acknowledgement can be put in the middle of a turn.
@@ -173,11 +175,11 @@ def _folder(project: Path, project_hash: str) -> str:
     marker, registry = project / ".project_root", project.parent.parent / "projects.json"
     if marker.is_file() and (root := marker.read_text(errors="replace").strip()):
         return root
-    known = at(loaded(registry.read_bytes()), "projects") if registry.is_file() else None
-    for folder, name in known.items() if isinstance(known, dict) else ():
+    known = loaded(registry.read_bytes()) if registry.is_file() else None
+    for folder, name in object_at(known, "projects").items():
         hashed = hashlib.sha256(folder.encode(errors="replace")).hexdigest()
         if name == project.name or hashed in (project_hash, project.name):
-            return str(folder)
+            return folder
     return f"gemini-{project.name[:16]}"
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
+from metadocs.base.loose_json import at, loaded, objects_at, text_at
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
-from metadocs.sources.fields import at, joined_text, loaded, moment, objects_at, text_at
+from metadocs.sources.fields import joined_text, moment
 from metadocs.sources.foreign_db import ForeignDb, read_sessions
 from metadocs.sources.logfile import Record, feed, modified
 from metadocs.sources.model import OnError, Reading, Source, Store

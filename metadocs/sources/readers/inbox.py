@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from metadocs.base.loose_json import text_at
 from metadocs.base.paths import Paths
 from metadocs.base.text import digest
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
-from metadocs.sources.fields import moment, text_at
+from metadocs.sources.fields import moment
 from metadocs.sources.jsonl import OBJECTS, Lines
 from metadocs.sources.logfile import Record, modified
 from metadocs.sources.model import OnError, Reading, Source, Store
@@ -40,8 +41,9 @@ def _read(store: Store, cursor: str, now: float) -> list[Reading]:
             else:
                 lines.report("transcript_bad_record")
     # Only finished messages are dropped here, so a last prompt waits only for a cut-off line.
-    for conversation in sessions.values() if lines.raw.endswith((b"\n", b"}")) else ():
-        conversation.end()
+    if lines.raw.endswith((b"\n", b"}")):
+        for conversation in sessions.values():
+            conversation.end()
     report = Reading(problems=lines.problems(store.path), notices=lines.notices(store.path))
     return [*(conversation.reading(now) for conversation in sessions.values()), report]
 

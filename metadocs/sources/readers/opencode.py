@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from metadocs.base.loose_json import at, loaded, objects_at, text_at
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
-from metadocs.sources.fields import at, joined_text, loaded, moment, objects_at, text_at
+from metadocs.sources.fields import joined_text, moment
 from metadocs.sources.foreign_db import ForeignDb, read_sessions
 from metadocs.sources.model import OnError, Reading, Source, Store
 
@@ -57,7 +58,7 @@ def _load(db: ForeignDb, key: str) -> Conversation:
     conversation = Conversation(key, db.modified)
     conversation.folder = text_at(session, "directory")
     # `opencode run` has nobody to ask, and says so in the session's permissions.
-    rules = objects_at({"rules": loaded(session.get("permission"))}, "rules")
+    rules = objects_at(loaded(session.get("permission")))
     conversation.attended = not any(
         (one.get("permission"), one.get("action")) == ("question", "deny") for one in rules
     )

@@ -5,9 +5,10 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from metadocs.base.loose_json import text_at
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
-from metadocs.sources.fields import moment, text_at
+from metadocs.sources.fields import moment
 from metadocs.sources.foreign_db import ForeignDb, read_sessions
 from metadocs.sources.model import OnError, Reading, Source, Store
 from metadocs.sources.readers.claude.human import classify_text

@@ -3,6 +3,7 @@
 import re
 from typing import Any, Literal, NamedTuple
 
+from metadocs.base.loose_json import at, object_at
 from metadocs.sources.readers.claude.records import Block, Record, origin_kind, parse
 
 Kind = Literal["prompt", "command", "shell", "local-output", "interrupt", "resumed", "noise"]
@@ -59,7 +60,7 @@ def classify(record: Record, content: str | list[Block]) -> Said:
 def queued_prompt(record: Record) -> str:
     """What the person typed while a tool was running, if this attachment is that."""
     attachment = parse(record.attachment)
-    if not isinstance(attachment, dict) or attachment.get("type") != "queued_command":
+    if at(attachment, "type") != "queued_command":
         return ""
     if attachment.get("commandMode") != "prompt" or attachment.get("isMeta"):
         return ""
@@ -70,8 +71,7 @@ def queued_prompt(record: Record) -> str:
 
 def reply_to_tool(record: Record, result: Block, call: Block | None) -> str:
     """The person's words within a tool result: an answer, an accepted plan, or a refusal."""
-    outcome = parse(record.tool_use_result)
-    details = outcome if isinstance(outcome, dict) else {}
+    details = object_at(parse(record.tool_use_result))
     if result.is_error or not details:
         printed = _loose_text(parse(result.content))
         if printed.startswith(_REFUSALS):
@@ -83,7 +83,7 @@ def reply_to_tool(record: Record, result: Block, call: Block | None) -> str:
         return _answers(details)
     if tool in ("ExitPlanMode", None):
         proposed = parse(call.input) if call else None
-        plan = details.get("plan") or (isinstance(proposed, dict) and proposed.get("plan"))
+        plan = details.get("plan") or at(proposed, "plan")
         return f"Accepted plan:\n\n{plan.strip()}" if plan and isinstance(plan, str) else ""
     return ""
 
@@ -103,7 +103,9 @@ def classify_text(raw: str) -> Said:
 
 def _unwrap(text: str) -> str:
     """Remove the harness's blocks, but keep a tag that the person mentions in a sentence."""
-    for name in _WRAPPERS if "</" in text else ():
+    if "</" not in text:
+        return text.strip()
+    for name in _WRAPPERS:
         opening, closing = f"<{name}>", f"</{name}>"
         *parts, rest = text.split(closing)
         kept = []

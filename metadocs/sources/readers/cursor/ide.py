@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from metadocs.base.loose_json import at, loaded, objects_at, text_at
 from metadocs.base.text import digest
 from metadocs.sources.conversation import Conversation
-from metadocs.sources.fields import at, loaded, moment, objects_at, text_at
+from metadocs.sources.fields import moment
 from metadocs.sources.foreign_db import ForeignDb, UnknownSchema, read_sessions
 from metadocs.sources.model import Reading
 

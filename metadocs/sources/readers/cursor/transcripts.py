@@ -7,9 +7,10 @@ from datetime import datetime, timedelta, timezone
 from functools import lru_cache, partial
 from pathlib import Path
 
+from metadocs.base.loose_json import at, objects_at, text_at
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation, drift
-from metadocs.sources.fields import at, joined_text, objects_at, text_at
+from metadocs.sources.fields import joined_text
 from metadocs.sources.jsonl import MAX_LINE_BYTES
 from metadocs.sources.logfile import Record, feed, modified
 from metadocs.sources.model import Reading
@@ -82,11 +83,9 @@ def _feed_text(file: Path, conversation: Conversation) -> Reading:
             conversation.tool()
         said = _THINKING_IN_TEXT.sub(lambda found: _THINKING_LINES.sub("", found[1] or ""), last)
         _answer(conversation, said)
-    return Reading(
-        problems=[drift(str(file), "the text is")]
-        if conversation.drifted or (before.strip() and not parts)
-        else []
-    )
+    if conversation.drifted or (before.strip() and not parts):
+        return Reading(problems=[drift(str(file), "the text is")])
+    return Reading()
 
 
 def _prompt(conversation: Conversation, text: str) -> None:

@@ -19,7 +19,7 @@ from pathlib import Path
 from benchmarks.measure import scratch_world, verdict
 from benchmarks.quality_pipeline import ask, distil, load
 from benchmarks.quality_score import score
-from metadocs.config.settings import ENGINES
+from metadocs.config.engines import ENGINES
 
 HERE = Path(__file__).parent
 SETS = [HERE / "data/dev.json", HERE / "data/messy.json"]

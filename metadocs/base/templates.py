@@ -1,10 +1,12 @@
 """The jinja2 templates that ship with the package."""
 
 from functools import cache
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from typing import TYPE_CHECKING
 
 from metadocs.base.files import bundled
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 
 def render(folder: str, name: str, **values: object) -> str:
@@ -12,7 +14,10 @@ def render(folder: str, name: str, **values: object) -> str:
 
 
 @cache
-def _environment(folder: str) -> Environment:
+def _environment(folder: str) -> "Environment":
+    # Slow to load, and a run with nothing new renders nothing.
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
     return Environment(
         loader=FileSystemLoader(bundled(folder)),
         undefined=StrictUndefined,

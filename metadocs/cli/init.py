@@ -1,35 +1,20 @@
 import os
 import shlex
-from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from metadocs import config as settings
-from metadocs.base.errors import Failure, Problem, collect_failures
-from metadocs.base.paths import Paths
 from metadocs.cli.context import TakesProjectNames, checked_as, json_option, load
 from metadocs.cli.output import complain, problem_json, remark, say, say_fields, say_json
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.run import describe_backlog
 from metadocs.cli.sessions import describe_skipped, ways_to_take_in
 from metadocs.config import Config
-from metadocs.config.file import stored_values
-from metadocs.config.settings import ENGINES, PER_ENGINE
-from metadocs.distill.report import Estimate
-from metadocs.engines import engine_for, installed_engine
-from metadocs.index.schema import open_index
-from metadocs.index.sessions import list_sessions
-from metadocs.job import run as job
-from metadocs.opening import open_writer
-from metadocs.projects.registry import all_projects
-from metadocs.status.gather import unresolved_problem
-from metadocs.store.git_repo import GitRepo
-from metadocs.sync.clone_home import clone_home, require_own_home
-from metadocs.sync.remote import Remote, checked_address, is_address, no_remote
-from metadocs.teams.sync_all import sync_all
-from metadocs.writing.create import create_repo
+from metadocs.config.engines import ENGINES
+from metadocs.job.init import OPTION_FOR, SetUp, set_up
+from metadocs.sync.remote import is_address
 
 
 def _as_folder(typed: str) -> Path:
@@ -101,70 +86,50 @@ def init(
     metadocs init ~/memory --base-url http://localhost:11434/v1 --model my-model
     """
     paths, before = load()
-    if into and not is_address(repo):
+    address = repo if is_address(repo) else None
+    if into and not address:
         raise click.UsageError("--into is for a URL, and REPO is already a folder.")
-    root = _as_folder(into or "~/memory" if is_address(repo) else repo)
+    root = _as_folder(into or "~/memory" if address else repo)
     changes = _changes(root, projects, options, before)
-    # Settings that have a repo and name no engine have been running on the default one.
-    is_new = not before.repo and "engine" not in stored_values(paths.config_file)
-    picked = installed_engine() if is_new and "engine" not in changes else None
-    changes |= {"engine": picked} if picked else {}
-    if is_address(repo):
-        clone_home(checked_address(repo), root, mine)
-    # Whoever sets up a clone of their own repo wants the two machines to agree.
-    if (str(root) != before.repo and require_own_home(root, mine)) or is_address(repo):
-        changes["push"] = True
-    created = create_repo(root)
-    settings.save(paths.config_file, changes)
-    config = settings.load(paths.config_file)
-    unsynced = _clone_teams(paths, config)
     with showing_progress() as progress:
-        report = job.run(paths, config, job.Options(dry_run=True), progress)
-    skipped, warnings = _survey(paths, config)
-    warnings += _kept_from_another_engine(before, config, changes)
-    warnings += unsynced + report.warnings + report.failures
-    if created and before.repo not in ("", config.repo):
-        moved = f"What was already distilled stays in {before.repo}."
-        warnings.append(
-            Problem("repo_changed", moved, "Only pending dialogue goes to the new repo.")
-        )
-    if "base_url" in changes and config.engine == "openai" and config.review != "all":
+        done = set_up(paths, changes, address, mine, progress)
+    config = done.config
+    has_server = "base_url" in changes and "base_url" in config.engine_kind.settings
+    if has_server and config.review != "all":
         remark("A small model invents things. With one, set `metadocs config review all`.")
     if config.push:
         remark("Pushing is on. It sends the whole repo to its remote, including USER.md.")
-    complain("Warning", warnings)
+    complain("Warning", done.warnings)
     if as_json:
-        backlog = report.backlog and asdict(report.backlog)
-        problems = [problem_json(problem) for problem in warnings]
+        backlog = done.backlog and asdict(done.backlog)
+        problems = [problem_json(problem) for problem in done.warnings]
         say_json(
             {"repo": config.repo, "engine": config.engine, "backlog": backlog, "problems": problems}
         )
         return
-    how = "cloned" if is_address(repo) else "created" if created else "already there"
-    say_fields(
-        [
-            ("Memory repo", f"{root} ({how})"),
-            ("Settings", str(paths.config_file)),
-            ("Engine", _describe_engine(paths, config, picked)),
-            ("Projects", ", ".join(config.projects)),
-            *([("Pushing", "on, including USER.md")] if config.push else []),
-            *([("Skipped", describe_skipped(skipped))] if skipped else []),
-        ]
-    )
-    say(f"\n{describe_backlog(report.backlog, config)}" if report.backlog else "")
-    say(_next_steps(config, report.backlog, skipped, warnings))
+    how = "cloned" if address else "created" if done.created else "already there"
+    fields = [
+        ("Memory repo", f"{root} ({how})"),
+        ("Settings", str(paths.config_file)),
+        ("Engine", _describe_engine(config, done.picked) if done.has_engine else "none chosen"),
+        ("Projects", ", ".join(config.projects)),
+        ("Pushing", "on, including USER.md" if config.push else ""),
+        ("Skipped", describe_skipped(done.skipped)),
+    ]
+    say_fields((name, value) for name, value in fields if value)
+    say(f"\n{describe_backlog(done.backlog, config)}" if done.backlog else "")
+    say(_next_steps(done))
 
 
-def _next_steps(
-    config: Config, backlog: Estimate | None, skipped: Counter[str], warnings: list[Problem]
-) -> str:
-    daily = f"daily at {config.daily_at}"
-    if any(problem.code == "engine_missing" for problem in warnings):
+def _next_steps(done: SetUp) -> str:
+    daily = f"daily at {done.config.daily_at}"
+    if any(problem.code == "engine_missing" for problem in done.warnings):
         return "Next: choose an engine, as the warning above says. Until then a run fails."
-    if not backlog or backlog.sessions:
+    if not done.backlog or done.backlog.sessions:
         return f"Next: `metadocs run` distils it. `metadocs enable` does so {daily}."
-    why = ways_to_take_in(skipped) or ["`metadocs doctor` shows which agents' sessions were found."]
-    return "\n".join([*why, f"Next: `metadocs enable` distils new sessions {daily}."])
+    why = "\n".join(ways_to_take_in(done.skipped))
+    why = why or "`metadocs doctor` shows which agents' sessions were found."
+    return f"{why}\nNext: `metadocs enable` distils new sessions {daily}."
 
 
 def _changes(
@@ -177,96 +142,43 @@ def _changes(
         except ValueError as expected:
             raise click.BadParameter(f"it must be {expected}.", param_hint="--projects") from None
     if command := changes.get("engine_command"):
-        changes["engine_command"] = anchored(str(command))
-        changes.setdefault("engine", "command")
-    if changes.get("base_url") and changes.setdefault("engine", "openai") != "openai":
-        raise click.UsageError(f"`--base-url` is for the openai engine, not {changes['engine']}.")
-    if changes.get("engine") == "openai" and not changes.get("base_url", before.base_url):
-        raise click.UsageError("`--engine openai` needs `--base-url URL`.")
-    if changes.get("engine") == "command" and not (command or before.engine_command):
-        raise click.UsageError("`--engine command` needs `--engine-command CMD`.")
+        changes["engine_command"] = _anchored(str(command))
+    _settle_engine(changes, before)
     return changes
 
 
-def _clone_teams(paths: Paths, config: Config) -> list[Problem]:
-    """Those that the person is in on their other machines."""
-    with open_writer(paths, config) as writer:
-        missing = writer.memory.problems
-        return sync_all(writer, with_home=False, push=False).failures if missing else []
+def _settle_engine(changes: dict[str, object], before: Config) -> None:
+    """An option that only one engine needs chooses that engine."""
+    needed_by = {kind.needs: name for name, kind in reversed(ENGINES.items())}
+    for key in filter(changes.get, OPTION_FOR):
+        changes.setdefault("engine", needed_by[key])
+    if not (engine := str(changes.get("engine", ""))):
+        return
+    kind = ENGINES[engine]
+    if changes.get("base_url") and "base_url" not in kind.settings:
+        meant = needed_by["base_url"]
+        raise click.UsageError(f"`--base-url` is for the {meant} engine, not {engine}.")
+    if kind.needs and not changes.get(kind.needs, before.value_of(kind.needs)):
+        raise click.UsageError(f"`--engine {engine}` needs `{OPTION_FOR[kind.needs]}`.")
 
 
-def _has_engine(paths: Paths, config: Config) -> bool:
-    return "engine" in stored_values(paths.config_file) or installed_engine() == config.engine
+def _describe_engine(config: Config, picked: bool) -> str:
+    text = config.engine
+    if "base_url" in config.engine_kind.settings:
+        text += f" at {config.base_url}"
+    if config.model and "model" in config.engine_kind.settings:
+        text += f", model {config.model}"
+    if picked:
+        text += " (found on the PATH; `--engine` chooses another)"
+    return text
 
 
-def _describe_engine(paths: Paths, config: Config, picked: str | None) -> str:
-    if not _has_engine(paths, config):
-        return "none chosen"
-    facts = [config.engine + (f" at {config.base_url}" if config.engine == "openai" else "")]
-    if config.model and config.engine not in ("command", "extractive"):
-        facts.append(f"model {config.model}")
-    why = " (found on the PATH; `--engine` chooses another)" if picked else ""
-    return ", ".join(facts) + why
-
-
-def _kept_from_another_engine(
-    before: Config, config: Config, changes: dict[str, object]
-) -> list[Problem]:
-    kept = [key for key in PER_ENGINE if config.value_of(key) and key not in changes]
-    moved = (before.engine, before.base_url) != (config.engine, config.base_url)
-    if not (before.repo and moved and kept) or config.engine in ("command", "extractive"):
-        return []
-    return [
-        Problem(
-            "settings_kept",
-            f"The engine changed, but {', '.join(f'`{key}`' for key in kept)} did not.",
-            "Clear what was meant for the old one, with `metadocs config KEY ''`.",
-        )
-    ]
-
-
-def anchored(command: str) -> str:
+def _anchored(command: str) -> str:
     """The command with its files' paths made absolute, since it runs in an empty folder."""
     words = shlex.split(command)
-    relative = [
-        not os.path.isabs(one) and {"/", "."} & set(one) and os.path.isfile(one) for one in words
-    ]
-    if not any(relative):
-        return command
-    return shlex.join(
-        os.path.abspath(one) if is_file else one
-        for one, is_file in zip(words, relative, strict=True)
-    )
+    anchored = [os.path.abspath(one) if _is_relative_file(one) else one for one in words]
+    return command if anchored == words else shlex.join(anchored)
 
 
-def _no_engine() -> Failure:
-    absent = "`claude` is not" if installed_engine() else "neither `claude` nor `codex` is"
-    return Failure(
-        "engine_missing",
-        f"No engine is chosen, and {absent} on the PATH.",
-        "Run `init` again with `--engine claude` (Claude Code), `--engine codex` (Codex), "
-        "`--base-url URL` (an OpenAI-compatible server such as Ollama or llama.cpp), "
-        "`--engine-command CMD` (any program) or `--engine extractive` (no model).",
-    )
-
-
-def _survey(paths: Paths, config: Config) -> tuple[Counter[str], list[Problem]]:
-    """The sessions that are skipped, by reason, and what would make a run fail or disappoint."""
-    warnings: list[Problem] = []
-    with collect_failures(warnings):
-        if not _has_engine(paths, config):
-            raise _no_engine()
-        engine_for(config).locate()
-    with collect_failures(warnings):
-        if config.push and not Remote.of(GitRepo(config.require_repo())):
-            raise no_remote(config.require_repo())
-    with open_index(paths) as db:
-        sessions, known = list_sessions(db, config), all_projects(db)
-    for name in set(config.projects) - {"git", "all"}:
-        if not any(project.is_named(name) for project in known):
-            unseen = f"No session so far belongs to a project called `{name}`."
-            warnings.append(
-                Problem("unknown_project", unseen, "`metadocs sessions` shows the names.")
-            )
-    skipped = Counter(session.skipped for session in sessions if session.skipped)
-    return skipped, warnings + unresolved_problem(sessions)
+def _is_relative_file(word: str) -> bool:
+    return not os.path.isabs(word) and ("/" in word or "." in word) and os.path.isfile(word)

@@ -1,7 +1,7 @@
 import logging
 import sys
+from contextlib import nullcontext
 from dataclasses import asdict
-from datetime import datetime
 
 import click
 
@@ -13,12 +13,8 @@ from metadocs.cli.progress import showing_progress
 from metadocs.config import Config
 from metadocs.diagnostics.logs import rotate_scheduler_log, start_log
 from metadocs.distill.report import COUNTS, Estimate, RunReport
-from metadocs.index import ledger
-from metadocs.index.schema import open_index
 from metadocs.job import run as job
-from metadocs.job.after_run import after_run
-from metadocs.opening import refresh_preferences
-from metadocs.schedule import manager, timing
+from metadocs.job.distilling import Options, UnknownProject
 
 log = logging.getLogger(__name__)
 
@@ -56,16 +52,12 @@ def run(
         rotate_scheduler_log(Paths.locate())
     paths, config = load()
     start_log(paths, scanner())
-    options = job.Options(dry_run, project, max_calls, since, retry, redo, scheduled)
-    if scheduled and not _is_due(paths, config):
-        # The hourly look also catches an edit by hand, a pull and an expiry.
-        report, offered = (
-            RunReport(warnings=[] if dry_run else refresh_preferences(paths, config)),
-            0,
-        )
-    else:
-        report = _run(paths, config, options)
-        offered = 0 if dry_run or report.stepped_aside else after_run(paths, config, report)
+    options = Options(dry_run, project, max_calls, since, retry, redo, scheduled)
+    try:
+        with nullcontext(lambda *_: None) if scheduled else showing_progress() as progress:
+            report = job.run(paths, config, options, progress)
+    except UnknownProject as error:
+        raise click.UsageError(str(error)) from None
     for problem in report.warnings:
         log.warning("%s", problem)
     for problem in report.failures:
@@ -75,11 +67,11 @@ def run(
     if not scheduled:
         complain("Warning", report.warnings)
     if as_json:
-        say_json(_as_json(report) | ({"offered": offered} if config.offer_to_me_md else {}))
+        say_json(_as_json(report, config))
     elif not scheduled and not report.stepped_aside:
         say(describe_backlog(report.backlog, config) if report.backlog else summarise(report))
-        if offered:
-            say(f"Offered {counted(offered, 'preference')} to your me.md store.")
+        if report.offered:
+            say(f"Offered {counted(report.offered, 'preference')} to your me.md store.")
     complain("Error", report.failures)
     sys.exit(1 if report.failures else 0)
 
@@ -87,17 +79,21 @@ def run(
 def summarise(report: RunReport) -> str:
     tally = report.tally
     done = ", ".join(f"{tally[name]:,} {name}" for name in COUNTS[1:] if tally[name])
-    lines = [f"{counted(tally['calls'], 'call')}: {done or 'no entries changed'}."]
-    if not (tally["calls"] or done or report.pending_sessions or report.failures):
-        lines = ["Nothing new."]
+    lines = []
+    if not (tally["calls"] or done or report.pending_sessions or report.failures or report.paused):
+        lines.append("Nothing new.")
+    elif tally["calls"] or not report.paused:
+        lines.append(f"{counted(tally['calls'], 'call')}: {done or 'no entries changed'}.")
     if report.paused:
-        lines = [*(lines if tally["calls"] else []), "Paused. `metadocs resume` goes on."]
+        lines.append("Paused. `metadocs resume` goes on.")
     if report.pending_sessions:
         capped = ", because the cap on calls was reached" if report.reached_cap else ""
         lines.append(f"{counted(report.pending_sessions, 'session')} still pending{capped}.")
     if tally["held"]:
         lines.append("`metadocs review` lists what is held, and why.")
-    return "\n".join([*lines, *(["Pushed."] if report.pushed else [])])
+    if report.pushed:
+        lines.append("Pushed.")
+    return "\n".join(lines)
 
 
 def describe_backlog(backlog: Estimate, config: Config) -> str:
@@ -105,31 +101,18 @@ def describe_backlog(backlog: Estimate, config: Config) -> str:
         f"Backlog: {counted(backlog.sessions, 'session')}, {counted(backlog.calls, 'call')}, "
         f"about {backlog.estimated_tokens:,} input tokens."
     )
-    if config.engine == "extractive":
-        return f"{text} The extractive engine spends none."
+    if not config.engine_kind.uses_model:
+        return f"{text} The {config.engine} engine spends none."
     if backlog.calls > config.max_calls:
         text += f" A run makes at most {counted(config.max_calls, 'call')} (`max_calls`)."
     return text
 
 
-def _run(paths: Paths, config: Config, options: job.Options) -> RunReport:
-    try:
-        if options.scheduled:
-            return job.run(paths, config, options, lambda *_: None)
-        with showing_progress() as progress:
-            return job.run(paths, config, options, progress)
-    except job.UnknownProject as error:
-        raise click.UsageError(str(error)) from None
-
-
-def _is_due(paths: Paths, config: Config) -> bool:
-    schedule = manager.installed(paths)
-    with open_index(paths) as db:
-        runs = ledger.recent_runs(db)
-    return timing.is_due((schedule or config).daily_at, runs, datetime.now())
-
-
-def _as_json(report: RunReport) -> dict[str, object]:
-    problems = [problem_json(problem) for problem in (*report.failures, *report.warnings)]
-    backlog = {"backlog": asdict(report.backlog)} if report.backlog else {}
-    return {**report.counts, **backlog, "problems": problems}
+def _as_json(report: RunReport, config: Config) -> dict[str, object]:
+    shown: dict[str, object] = {**report.counts}
+    if report.backlog:
+        shown["backlog"] = asdict(report.backlog)
+    shown["problems"] = [problem_json(one) for one in (*report.failures, *report.warnings)]
+    if config.offer_to_me_md:
+        shown["offered"] = report.offered
+    return shown

@@ -9,10 +9,13 @@ from metadocs.cli.output import complain, problem_json, remark, say, say_json, s
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.purge import purge_session
 from metadocs.index.refresh import Refreshed
-from metadocs.index.schema import open_index
-from metadocs.index.sessions import Session, dialogue_of, find_session, list_sessions
+from metadocs.index.sessions import (
+    Session,
+    skipped_by_reason,
+    unresolved_problem,
+)
 from metadocs.job.run import index_only
-from metadocs.status.gather import unresolved_problem
+from metadocs.status.sources import indexed_sessions, session_dialogue
 
 _WAYS_IN = {
     "headless": "`metadocs config sessions.include_headless true` takes in headless sessions.",
@@ -30,9 +33,8 @@ def index(as_json: bool) -> None:
     if result is None:
         remark("A run is in progress and is indexing already, so this steps aside.")
         result = Refreshed()
-    with open_index(paths) as db:
-        found = list_sessions(db, config)
-    skipped = Counter(session.skipped for session in found if session.skipped)
+    found = indexed_sessions(paths, config)
+    skipped = skipped_by_reason(found)
     warnings = result.warnings + unresolved_problem(found)
     complain("Warning", warnings)
     if as_json:
@@ -80,33 +82,27 @@ def sessions(
         raise click.UsageError("--purge needs a session's ID, and prints no JSON.")
     if purge and session_id:
         purge_session(session_id, yes, keep_entries)
+    elif session_id is not None:
+        _show(*session_dialogue(*load(), session_id), as_json)
+    else:
+        _list(indexed_sessions(*load()), as_json)
+
+
+def _list(found: list[Session], as_json: bool) -> None:
+    if as_json:
+        say_json([_as_json(session) for session in found])
         return
-    paths, config = load()
-    with open_index(paths) as db:
-        found = list_sessions(db, config)
-        if session_id is not None:
-            session = find_session(found, session_id)
-            _show(session, dialogue_of(db, session.key), as_json)
-        elif as_json:
-            say_json([_as_json(session) for session in found])
-        elif found:
-            ids = _short_ids(found) if sys.stdout.isatty() else {}
-            rows = (
-                (
-                    ids.get(one.id, one.id),
-                    one.agent,
-                    one.date,
-                    one.project,
-                    one.turns,
-                    one.skipped or "",
-                )
-                for one in found
-            )
-            say_table(["ID", "AGENT", "DATE", "PROJECT", "TURNS", "SKIPPED"], rows)
-            for way in ways_to_take_in(Counter(one.skipped for one in found if one.skipped)):
-                remark(way)
-        else:
-            remark("No sessions are indexed. `metadocs index` reads the transcripts.")
+    if not found:
+        remark("No sessions are indexed. `metadocs index` reads the transcripts.")
+        return
+    ids = _short_ids(found) if sys.stdout.isatty() else {}
+    rows = [
+        (ids.get(one.id, one.id), one.agent, one.date, one.project, one.turns, one.skipped or "")
+        for one in found
+    ]
+    say_table(["ID", "AGENT", "DATE", "PROJECT", "TURNS", "SKIPPED"], rows)
+    for way in ways_to_take_in(skipped_by_reason(found)):
+        remark(way)
 
 
 def describe_skipped(skipped: Counter[str]) -> str:

@@ -1,6 +1,5 @@
 """Every setting, described once: its key, default, check and meaning."""
 
-import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -9,17 +8,22 @@ from typing import Any
 
 from metadocs.base.errors import Failure
 from metadocs.config import values
+from metadocs.config.engines import ENGINES, EngineKind, alternatives
 
-ENGINES = ("claude", "codex", "openai", "command", "extractive")
-# Settings that make sense only for the engine that they were given for.
-PER_ENGINE = ("model", "api_key_env", "api_key_command")
-# Listed and not imported, so that a new reader needs no entry here and costs no start-up time.
-_READERS = sorted(os.listdir(Path(__file__).parents[1] / "sources/readers"))
-AGENTS = tuple(
-    name.removesuffix(".py").replace("_", "-")
-    for name in _READERS
-    if name[0] != "_" and name.removesuffix(".py").isidentifier()
-)
+
+def agents_in(readers: Path) -> tuple[str, ...]:
+    """Listed and not imported, so that a new reader needs no entry and costs no start-up time."""
+    # An upgrade can leave the folder of a removed reader behind, with only bytecode in it.
+    modules = {
+        one.stem
+        for one in readers.iterdir()
+        if one.suffix == ".py" or (one / "__init__.py").is_file()
+    }
+    names = (name for name in modules if name.isidentifier() and not name.startswith("_"))
+    return tuple(sorted(name.replace("_", "-") for name in names))
+
+
+AGENTS = agents_in(Path(__file__).parents[1] / "sources/readers")
 
 
 def _setting(default: object, check: values.Check, meaning: str, key: str = "") -> Any:
@@ -42,9 +46,7 @@ class Config:
     topics: tuple[str, ...] = _setting(
         ("coding", "tools", "writing"), values.topics, "Topics that a personal note may go under."
     )
-    engine: str = _setting(
-        "claude", values.one_of(*ENGINES), "claude, codex, openai, command or extractive."
-    )
+    engine: str = _setting("claude", values.one_of(*ENGINES), f"{alternatives(ENGINES)}.")
     engine_command: str = _setting("", values.command, "What the command engine runs.")
     base_url: str = _setting("", values.base_url, "The server that the openai engine calls.")
     model: str = _setting("", values.text, "The model to ask for. Empty: the engine's default.")
@@ -116,6 +118,10 @@ class Config:
 
     # The `sources.` settings that were given, by key.
     sources: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def engine_kind(self) -> EngineKind:
+        return ENGINES[self.engine]
 
     def value_of(self, key: str) -> Any:
         setting = SETTINGS[key]

@@ -1,6 +1,10 @@
 """Sharing a prompt's room among new dialogue, known entries and the lead-in."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+
+from metadocs.config import Config
+from metadocs.distill.prompt import instructions
 
 LEAD_IN_CHARS = 4_000
 KNOWN_CHARS = 12_000
@@ -18,10 +22,11 @@ class PromptBudget:
     lead_in: int = LEAD_IN_CHARS
 
 
-def share(chars: int | None, batch_chars: int) -> PromptBudget:
-    """`chars` is what the engine takes beside the instructions, if it has a bound."""
+def share(room: Callable[[str], int | None], config: Config) -> PromptBudget:
+    """`room` says what the engine takes beside the instructions, if it has a bound."""
+    chars = room(instructions(config.topics))
     if chars is None:
-        return PromptBudget(batch_chars)
+        return PromptBudget(config.batch_chars)
     chars -= _FRAME_CHARS
     known, lead_in = min(chars // 4, KNOWN_CHARS), min(chars // 10, LEAD_IN_CHARS)
-    return PromptBudget(min(chars - known - lead_in, batch_chars), known, lead_in)
+    return PromptBudget(min(chars - known - lead_in, config.batch_chars), known, lead_in)

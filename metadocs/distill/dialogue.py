@@ -6,7 +6,7 @@ from metadocs.base.database import Database
 from metadocs.base.text import utc_day
 from metadocs.distill.batches import MARKER_CHARS
 from metadocs.index.backlog import Backlog, Batch, Piece
-from metadocs.index.sessions import receipt_name
+from metadocs.index.sessions import receipt_source
 
 LEAD_IN_TURNS = 4
 
@@ -29,8 +29,7 @@ def load_dialogue(db: Database, backlog: Backlog, batch: Batch, lead_in: int) ->
     sessions: list[list[Turn]] = []
     number = 0
     for key in batch.sessions:
-        agent, session_id = db.rows("SELECT agent, id FROM sessions WHERE key = ?", [key])[0]
-        name = receipt_name(session_id)
+        agent, name = receipt_source(db, key)
         pieces = [piece for piece in batch.pieces if piece.session == key]
         earlier = _lead_in(backlog, pieces[0], lead_in // len(batch.sessions))
         new = [(one.role, one.time, backlog.text(one.turn)[one.start : one.stop]) for one in pieces]

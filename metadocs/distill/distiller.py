@@ -1,32 +1,42 @@
 """Working through the batches: projects side by side, and each project's batches in order."""
 
 from collections import deque
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
+from metadocs.base.database import Database
 from metadocs.base.errors import Failure
 from metadocs.distill.batches import within
+from metadocs.distill.budget import PromptBudget, share
 from metadocs.distill.call_pool import CallPool
 from metadocs.distill.calls import BatchCalls, Call
 from metadocs.distill.failures import CallFailure, FailurePolicy, StartedBatch
 from metadocs.distill.protocol import ProtocolError
 from metadocs.distill.report import Progress, RunReport, parked_problem
-from metadocs.engines import EngineDown, Unanswered
-from metadocs.entries.project import Project
-from metadocs.index.backlog import Batch
+from metadocs.distill.saved import apply_saved_replies
+from metadocs.distill.trial import try_engine
+from metadocs.engines import Engine, EngineDown, Unanswered
+from metadocs.index.backlog import Backlog, Batch, track_of
+from metadocs.projects.registry import all_projects
+from metadocs.writing.writer import Writer
 
 
 class Distiller:
+    """It alone calls the engine, and counts the calls."""
+
     def __init__(
-        self, calls: BatchCalls, projects: Mapping[str, Project], max_calls: int, report: RunReport
+        self, db: Database, writer: Writer, engine: Engine, max_calls: int, report: RunReport
     ) -> None:
-        self._calls = calls
-        self._projects = projects
+        self._db = db
+        self._writer = writer
+        self._config = writer.config
+        self._engine = engine
         self._max_calls = max_calls
         self._report = report
-        self._jobs: list[StartedBatch] = []
-        self._policy = FailurePolicy(calls, self._jobs, self._may_call)
+        self._projects = {project.id: project for project in all_projects(db)}
+        self._backlog = Backlog(db, track_of(self._config.engine))
+        self._calls = BatchCalls(db, self._backlog, writer.memory, self._config)
+        self._policy = FailurePolicy(self._backlog, writer.scanner, self._budget, self._try_engine)
         # By project: the batches that are not begun.
         self._planned: dict[str, deque[Batch]] = {}
         # A project with work left is in just one of these four.
@@ -44,7 +54,7 @@ class Distiller:
         try:
             while self._start_calls(progress, total):
                 self._save_replies(at_least=1)
-                self._calls.apply_saved_replies()
+                apply_saved_replies(self._backlog, self._writer, self._report)
                 if not self._pool:
                     self._deal_with_failures()
         except (Exception, KeyboardInterrupt) as ending:
@@ -62,45 +72,65 @@ class Distiller:
             if len(self._pool) >= at_once:
                 break
             job = self._to_go_on.pop(0) if self._to_go_on else self._begin(progress, total)
-            budget, text_of = self._calls.room(), self._calls.backlog.text
-            job.parts[:1] = within(job.parts[0], budget.dialogue, text_of)
+            budget = self._budget()
+            job.parts[:1] = within(job.parts[0], budget.dialogue, self._backlog.text)
             batch = job.parts[0]
             call = self._calls.prepare(batch, self._projects[batch.project], budget, at_once)
-            self._pool.start((job, call), partial(self._calls.ask, call), alone=at_once == 1)
+            self._report.tally["calls"] += 1
+            ask = partial(self._engine.complete, call.request.prompt)
+            self._pool.start((job, call), ask, alone=at_once == 1)
             if at_once == 1:
                 break
         return bool(self._pool)
 
     def _may_call(self) -> bool:
-        self._report.reached_cap = self._report.tally["calls"] >= self._max_calls
-        return not self._report.reached_cap and not self._calls.is_paused()
+        report = self._report
+        report.reached_cap = report.tally["calls"] >= self._max_calls
+        if report.reached_cap:
+            return False
+        # For the rest of the run: a reply may be waiting, which later dialogue must not pass.
+        report.paused = report.paused or self._writer.memory.is_paused()
+        return not report.paused
+
+    def _budget(self) -> PromptBudget:
+        """What a prompt may hold now. A call that overflows makes it less."""
+        return share(self._engine.room, self._config)
+
+    def _try_engine(self) -> bool:
+        if not self._may_call():
+            return False
+        self._report.tally["calls"] += 1
+        try:
+            try_engine(self._db, self._engine, self._config)
+        except (ProtocolError, Unanswered):
+            return False
+        return True
 
     def _at_once(self) -> int:
         """The most calls that may be under way while the next one is, itself included."""
         batch = self._to_go_on[0].parts[0] if self._to_go_on else self._planned[self._in_line[0]][0]
         # A batch that has ended a run goes alone, so that it is never blamed for the crowd.
-        if batch.strikes or not self._engine_works:
+        if batch.strikes or not self._engine_works or not self._engine.takes_several_calls():
             return 1
         calls_left = self._max_calls - self._report.tally["calls"]
         waiting = len(self._to_go_on) + len(self._in_line)
-        return min(self._calls.most_at_once(), len(self._pool) + min(waiting, calls_left))
+        return min(self._config.parallel_calls, len(self._pool) + min(waiting, calls_left))
 
     def _begin(self, progress: Progress, total: int) -> StartedBatch:
         project = self._in_line.popleft()
-        progress(f"Distilling {self._projects[project].label}", len(self._jobs), total)
-        self._jobs.append(StartedBatch(len(self._jobs), [self._planned[project].popleft()]))
-        return self._jobs[-1]
+        job = self._policy.begin(self._planned[project].popleft())
+        progress(f"Distilling {self._projects[project].label}", job.number, total)
+        return job
 
     def _save_replies(self, at_least: int) -> None:
         for (job, call), answer in self._pool.answers(at_least):
             try:
-                self._calls.save(call, answer)
+                self._report.tally["dropped"] += self._calls.save(call, answer)
             except (ProtocolError, Unanswered, EngineDown) as failure:
                 self._failed.append((job, call, failure))
             else:
                 self._engine_works = True
-                del job.parts[0]
-                job.outcomes.append(None)
+                job.succeed()
                 self._line_up(job, call.batch.project)
 
     def _deal_with_failures(self) -> None:

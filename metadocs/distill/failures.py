@@ -12,10 +12,12 @@ from typing import NamedTuple
 
 from metadocs.base.text import shorten
 from metadocs.distill.batches import halves, within
-from metadocs.distill.calls import BatchCalls, Call
+from metadocs.distill.budget import PromptBudget
+from metadocs.distill.calls import Call
 from metadocs.distill.protocol import ProtocolError
 from metadocs.engines import EngineDown, Unanswered
-from metadocs.index.backlog import Batch
+from metadocs.index.backlog import Backlog, Batch
+from metadocs.scanner import Scanner
 
 # When this many separate stretches of dialogue fail in a row, the engine is at fault.
 FAILURES_IN_A_ROW = 3
@@ -44,16 +46,30 @@ class StartedBatch:
     # Of each part that is done with: how it was parked, or None for a success.
     outcomes: list[ParkedPart | None] = field(default_factory=list)
 
+    def succeed(self) -> None:
+        del self.parts[0]
+        self.outcomes.append(None)
+
 
 class FailurePolicy:
     def __init__(
-        self, calls: BatchCalls, jobs: list[StartedBatch], may_call: Callable[[], bool]
+        self,
+        backlog: Backlog,
+        scanner: Scanner,
+        budget: Callable[[], PromptBudget],
+        engine_works: Callable[[], bool],
     ) -> None:
+        """`engine_works` spends a small call, to tell a failing engine from a failing batch."""
         self.parked: list[ParkedPart] = []
-        self._calls = calls
-        self._backlog = calls.backlog
-        self._jobs = jobs
-        self._may_call = may_call
+        self._backlog = backlog
+        self._scanner = scanner
+        self._budget = budget
+        self._engine_works = engine_works
+        self._jobs: list[StartedBatch] = []
+
+    def begin(self, batch: Batch) -> StartedBatch:
+        self._jobs.append(StartedBatch(len(self._jobs), [batch]))
+        return self._jobs[-1]
 
     def deal_with(self, job: StartedBatch, call: Call, failure: CallFailure) -> None:
         """Change what is left of the job, or raise EngineDown. No call may be under way."""
@@ -67,7 +83,7 @@ class FailurePolicy:
         elif isinstance(failure, Unanswered):
             log.info("No usable reply: %s.", failure)
             # In less room the known entries and the lead-in shrink too, which halving cannot do.
-            if (less := self._calls.room()) != call.budget:
+            if (less := self._budget()) != call.budget:
                 smaller = within(batch, less.dialogue, self._backlog.text)
                 job.parts[:1] = self._backlog.store_all(smaller)
             else:
@@ -80,8 +96,7 @@ class FailurePolicy:
             raise _with_advice(failure) if call.request.prompt.at_once > 1 else failure
 
     def _is_to_blame(self, batch: Batch) -> bool:
-        suspect = batch.strikes >= STRIKES and self._may_call()
-        return suspect and self._calls.engine_works()
+        return batch.strikes >= STRIKES and self._engine_works()
 
     def _split_or_park(
         self, job: StartedBatch, reason: str, too_big: bool = False, to_blame: bool = False
@@ -94,7 +109,7 @@ class FailurePolicy:
         if worth_splitting and (parts := halves(batch, self._backlog.text)):
             job.parts[:1] = self._backlog.store_all(parts)
             return
-        reason = shorten(self._calls.scanner.redact(reason), 300)
+        reason = shorten(self._scanner.redact(reason), 300)
         to_blame = to_blame or self._is_to_blame(batch)
         parked = ParkedPart(self._backlog.store(batch, "parked", reason), reason, stretch)
         del job.parts[0]

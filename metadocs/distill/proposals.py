@@ -1,6 +1,5 @@
-"""From a model's reply to checked, redacted proposals, in the form that is saved."""
+"""From a model's reply to checked, redacted proposals."""
 
-import json
 from collections.abc import Iterable
 
 from metadocs.base.text import shorten
@@ -36,14 +35,6 @@ def held_if_crossed(proposal: Proposal, unseen: Iterable[Proposal]) -> Proposal:
             reason = "another project's dialogue changed the entry while the model was answering"
             return proposal.held_for(HoldCode.CROSSED, reason)
     return proposal
-
-
-def encode(proposals: list[Proposal]) -> str:
-    return json.dumps([one.as_json() for one in proposals], ensure_ascii=False)
-
-
-def decode(saved: str) -> list[Proposal]:
-    return [Proposal.from_json(one) for one in json.loads(saved)]
 
 
 def _proposal(

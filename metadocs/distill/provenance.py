@@ -9,27 +9,24 @@ from metadocs.distill.receipts import occurs_in
 from metadocs.entries.entry import Receipt
 from metadocs.entries.proposal import Proposal
 from metadocs.index.purge import sessions_sharing, texts_of
-from metadocs.index.sessions import dialogue_of, receipt_name
+from metadocs.index.sessions import dialogue_of, receipt_name, sessions_named
 
 _SHOWN_CHARS = 600
 
 
 def dialogue_around(db: Database, receipt: Receipt) -> list[tuple[str, str]]:
     """The role and text of the quoted turn and of its neighbours, shortened."""
-    rows = db.rows("SELECT key, id FROM sessions WHERE agent = ?", [receipt.agent])
-    for key in (
-        key for key, name in rows if receipt.quote and receipt_name(name) == receipt.session
-    ):
+    if not receipt.quote:
+        return []
+    for key in sessions_named(db, receipt.agent, receipt.session):
         turns = dialogue_of(db, key)
         for place, (role, text) in enumerate(turns):
-            if role == receipt.role and occurs_in(receipt.quote or "", text):
+            if role == receipt.role and occurs_in(receipt.quote, text):
+                before, after = turns[:place][-1:], turns[place + 1 :][:1]
                 return [
-                    *((who, _ending(said)) for who, said in turns[max(place - 1, 0) : place]),
-                    (role, _around(text, receipt.quote or "")),
-                    *(
-                        (who, shorten(said, _SHOWN_CHARS // 2))
-                        for who, said in turns[place + 1 : place + 2]
-                    ),
+                    *((who, _ending(said)) for who, said in before),
+                    (role, _around(text, receipt.quote)),
+                    *((who, shorten(said, _SHOWN_CHARS // 2)) for who, said in after),
                 ]
     return []
 
@@ -47,9 +44,8 @@ class Purged:
         erased = texts_of(db, session)
         names = {(agent, receipt_name(name)) for agent, name in sessions_sharing(db, session)}
         left: dict[tuple[str, str | None], str] = dict.fromkeys(names, "")
-        # Two sessions can share a short name.
-        for key, agent, name in db.rows("SELECT key, agent, id FROM sessions"):
-            if (source := (agent, receipt_name(name))) in names:
+        for source in names:
+            for key in sessions_named(db, *source):
                 texts = (text for _, text in dialogue_of(db, key) if text not in erased)
                 left[source] += "\n".join(["", *texts])
         return cls("\n".join(sorted(erased)), left)

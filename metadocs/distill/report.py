@@ -29,6 +29,8 @@ class RunReport:
     paused: bool = False
     pushed: bool = False
     stepped_aside: bool = False
+    # Proposals made to me.md.
+    offered: int = 0
     warnings: list[Problem] = field(default_factory=list)
     # Any of these makes the run exit 1.
     failures: list[Problem] = field(default_factory=list)

@@ -1,12 +1,13 @@
-"""Text in, text out."""
+"""Text in, text out. Each engine is a module here, and a row in `config/engines.py`."""
 
 import shutil
+from importlib import import_module
 
 from metadocs.config import Config
+from metadocs.config.engines import ENGINES
 from metadocs.engines.base import Engine, EngineDown, Prompt, Reply, Unanswered
 
 __all__ = [
-    "AGENT_ENGINES",
     "Engine",
     "EngineDown",
     "Prompt",
@@ -16,34 +17,15 @@ __all__ = [
     "installed_engine",
 ]
 
-# Each runs the program of the same name. In order of preference: the tighter cage first.
-AGENT_ENGINES = ("claude", "codex")
-
 
 def engine_for(config: Config) -> Engine:
     """The configured engine and no other: nothing ever falls back."""
-    match config.engine:
-        case "codex":
-            from metadocs.engines.codex import CodexEngine
-
-            return CodexEngine(config)
-        case "openai":
-            from metadocs.engines.openai import OpenAiEngine
-
-            return OpenAiEngine(config)
-        case "command":
-            from metadocs.engines.command import CommandEngine
-
-            return CommandEngine(config)
-        case "extractive":
-            from metadocs.engines.extractive import ExtractiveEngine
-
-            return ExtractiveEngine()
-    from metadocs.engines.claude import ClaudeEngine
-
-    return ClaudeEngine(config)
+    module = import_module(f"{__name__}.{config.engine}")
+    engine: Engine = getattr(module, config.engine_kind.class_name)(config)
+    return engine
 
 
 def installed_engine() -> str | None:
     """The engine for a new set-up: the first agent whose program is on the PATH."""
-    return next(filter(shutil.which, AGENT_ENGINES), None)
+    agents = (name for name, kind in ENGINES.items() if kind.is_agent)
+    return next(filter(shutil.which, agents), None)

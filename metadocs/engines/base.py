@@ -55,7 +55,7 @@ class Unanswered(Exception):
 
 
 class Engine(Protocol):
-    name: str
+    """Made from a `Config`, which starts nothing and asks nobody."""
 
     def locate(self) -> str:
         """What will be run, found without running it. Raises EngineDown if it is missing."""

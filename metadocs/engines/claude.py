@@ -40,8 +40,6 @@ _FILE_MENTION = re.compile(r"(?<=[\s。、？！])@(?=\S)")
 
 
 class ClaudeEngine(Engine):
-    name = "claude"
-
     def __init__(self, config: Config) -> None:
         self._config = config
         self._key: str | None = None

@@ -9,8 +9,6 @@ _REMEDY = "Set it with `metadocs config engine_command CMD`."
 
 
 class CommandEngine(Engine):
-    name = "command"
-
     def __init__(self, config: Config) -> None:
         self._argv = split_command(config.engine_command)
         self._timeout = config.timeout

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from metadocs.base.database import Database
+from metadocs.config.engines import ENGINES
 from metadocs.index.selection import SELECTED, Selection
 
 Track = Literal["model", "extractive"]
@@ -71,7 +72,7 @@ class Parked(NamedTuple):
 
 
 def track_of(engine: str) -> Track:
-    return "extractive" if engine == "extractive" else "model"
+    return "model" if ENGINES[engine].uses_model else "extractive"
 
 
 def enqueue(db: Database, turn: int, start: int, stop: int) -> None:

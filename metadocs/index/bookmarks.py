@@ -104,6 +104,12 @@ def standing_problems(db: Database) -> list[Problem]:
     return [problem for row in rows for problem in decode_problems(row[0])]
 
 
+def files_by_source(db: Database) -> dict[str, tuple[int, int]]:
+    """How many there are, and how many of them have a problem."""
+    rows = db.rows("SELECT source, count(*), count(problems) FROM files GROUP BY 1")
+    return {source: (found, troubled) for source, found, troubled in rows}
+
+
 def _roots(source: Source, config: Config) -> list[str]:
     roots = (*map(str, source.roots()), *config.value_of(f"sources.{source.agent}.folders"))
     return list({os.path.realpath(root): root for root in reversed(roots)}.values())[::-1]

@@ -2,17 +2,18 @@
 
 import re
 import sqlite3
+from collections import Counter
 from dataclasses import dataclass
 
 from metadocs.base.database import Database
-from metadocs.base.errors import Failure
-from metadocs.base.text import utc_day
+from metadocs.base.errors import Failure, Problem
+from metadocs.base.text import counted, utc_day
 from metadocs.config import Config
 from metadocs.entries.project import Project
 from metadocs.index.privacy import is_excluded
 from metadocs.index.selection import IN_A_PAUSE, IN_EXCLUDED_FOLDER, SELECTED, Selection
 
-UNRESOLVED = "folder not found"
+_UNRESOLVED = "folder not found"
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,26 @@ def list_sessions(db: Database, config: Config) -> list[Session]:
     ]
 
 
+def skipped_by_reason(sessions: list[Session]) -> Counter[str]:
+    return Counter(session.skipped for session in sessions if session.skipped)
+
+
+def unresolved_problem(sessions: list[Session]) -> list[Problem]:
+    lost = [session for session in sessions if session.skipped == _UNRESOLVED]
+    if not lost:
+        return []
+    folders = sorted({session.folder or "(none recorded)" for session in lost})
+    named = ", ".join(folders[:3]) + (f" and {len(folders) - 3} more" if len(folders) > 3 else "")
+    return [
+        Problem(
+            "folder_not_found",
+            f"Skipping {counted(len(lost), 'session')} whose folder was gone before its project "
+            f"could be identified: {named}.",
+            "Bring the folder back, or take them in with `metadocs config projects all`.",
+        )
+    ]
+
+
 def find_session(sessions: list[Session], typed: str) -> Session:
     """By its id, its end, or its start, which is what a receipt shows."""
     found = [session for session in sessions if session.id == typed] or [
@@ -81,6 +102,22 @@ def receipt_name(session_id: str) -> str:
     return plain[:8] if re.match(r"[0-9a-f]{8}-", plain) else plain[:16]
 
 
+def receipt_source(db: Database, session: int) -> tuple[str, str]:
+    """The agent and the short name by which a receipt knows a session."""
+    agent, session_id = db.rows("SELECT agent, id FROM sessions WHERE key = ?", [session])[0]
+    return agent, receipt_name(session_id)
+
+
+def sessions_named(db: Database, agent: str | None, name: str | None) -> list[int]:
+    """Two sessions can share the short name that a receipt has."""
+    rows = db.rows("SELECT key, id FROM sessions WHERE agent = ?", [agent])
+    return [key for key, session_id in rows if receipt_name(session_id) == name]
+
+
+def sessions_by_source(db: Database) -> dict[str, int]:
+    return dict(map(tuple, db.rows("SELECT source, count(*) FROM sessions GROUP BY 1")))
+
+
 def dialogue_of(db: Database, session: int) -> list[tuple[str, str]]:
     rows = db.rows(
         "SELECT role, text FROM members JOIN turns ON key = members.turn "
@@ -102,6 +139,6 @@ def _why_skipped(row: sqlite3.Row, config: Config, selection: Selection) -> str:
         "said during a pause": chosen and row["paused"],
         f"before {config.since}": chosen,
         "project not chosen": config.projects != ("git",),
-        UNRESOLVED: row["kind"] == "missing",
+        _UNRESOLVED: row["kind"] == "missing",
     }
     return next((reason for reason, holds in reasons.items() if holds), "not a git checkout")

@@ -1,1 +1,1 @@
-"""Work that spans the layers: a run, what follows it, and the demo."""
+"""Work that spans the layers: a run, setting up, a purge and the demo."""

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from metadocs.base.files import write_atomically
+from metadocs.base.templates import render
 from metadocs.schedule.job import ScheduledJob, ask, tell
 
 _TIMER = "metadocs.timer"
@@ -39,8 +40,6 @@ class Systemd:
 
 
 def units_for(job: ScheduledJob) -> dict[str, str]:
-    from metadocs.base.templates import render
-
     # systemd refuses these characters in a program's path, but not in an argument.
     launcher = ["/usr/bin/env"] if re.search(r"""['"\\$]""", job.argv[0]) else []
     values = {

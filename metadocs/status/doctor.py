@@ -14,7 +14,7 @@ from metadocs.config import Config
 from metadocs.distill.prompt import instructions
 from metadocs.distill.protocol import ProtocolError
 from metadocs.distill.trial import try_engine
-from metadocs.engines import AGENT_ENGINES, Engine, Unanswered, engine_for
+from metadocs.engines import Engine, Unanswered, engine_for
 from metadocs.engines.launch import split_command
 from metadocs.index.schema import open_index
 from metadocs.schedule import manager
@@ -104,13 +104,13 @@ def _engine(engine: Engine, config: Config) -> str:
     detail = engine.examine()
     # Raises if the context window is too small.
     engine.room(instructions(config.topics))
-    return f"{engine.name}: {detail}"
+    return f"{config.engine}: {detail}"
 
 
 def _call(paths: Paths, engine: Engine, config: Config) -> str:
     try:
         with open_index(paths) as db:
-            usage = try_engine(db, engine, config.topics)
+            usage = try_engine(db, engine, config)
     except (ProtocolError, Unanswered) as error:
         engine.room(instructions(config.topics))
         broke = "the reply broke the protocol: " if isinstance(error, ProtocolError) else ""
@@ -128,12 +128,13 @@ def _schedule(paths: Paths, config: Config) -> str:
     schedule = manager.installed(paths)
     if schedule is None:
         return "off (`metadocs enable` turns it on)"
-    programs = {name: [name] for name in AGENT_ENGINES}
-    programs["command"] = split_command(config.engine_command)[:1]
-    key_program = split_command(config.api_key_command)[:1]
-    for name in (*AGENT_ENGINES, "openai"):
-        programs[name] = programs.get(name, []) + key_program
-    for program in ("git", *programs.get(config.engine, [])):
+    programs = ["git"]
+    if config.engine_kind.is_agent:
+        programs.append(config.engine)
+    for key in ("engine_command", "api_key_command"):
+        if key in config.engine_kind.settings:
+            programs += split_command(config.value_of(key))[:1]
+    for program in programs:
         if not shutil.which(program, path=schedule.path):
             raise Failure(
                 "schedule_path",

@@ -13,7 +13,7 @@ from metadocs.base.database import Database
 from metadocs.base.errors import Problem, collect_failures
 from metadocs.base.files import try_lock
 from metadocs.base.paths import Paths
-from metadocs.base.text import counted, utc_day
+from metadocs.base.text import utc_day
 from metadocs.base.usage import Usage
 from metadocs.config import Config
 from metadocs.distill.report import parked_problem
@@ -24,7 +24,7 @@ from metadocs.index.bookmarks import standing_problems
 from metadocs.index.ledger import RunRecord
 from metadocs.index.schema import open_index
 from metadocs.index.selection import Selection
-from metadocs.index.sessions import UNRESOLVED, Session, list_sessions
+from metadocs.index.sessions import list_sessions, skipped_by_reason, unresolved_problem
 from metadocs.opening import open_writer
 from metadocs.schedule import manager, timing
 from metadocs.status.digest import last_looked
@@ -98,22 +98,6 @@ def is_warning(problem: Problem) -> bool:
     return problem.code in _WARNINGS
 
 
-def unresolved_problem(sessions: list[Session]) -> list[Problem]:
-    lost = [session for session in sessions if session.skipped == UNRESOLVED]
-    if not lost:
-        return []
-    folders = sorted({session.folder or "(none recorded)" for session in lost})
-    named = ", ".join(folders[:3]) + (f" and {len(folders) - 3} more" if len(folders) > 3 else "")
-    return [
-        Problem(
-            "folder_not_found",
-            f"Skipping {counted(len(lost), 'session')} whose folder was gone before its project "
-            f"could be identified: {named}.",
-            "Bring the folder back, or take them in with `metadocs config projects all`.",
-        )
-    ]
-
-
 @contextmanager
 def _own_database(status: Status) -> Iterator[None]:
     failures: list[Problem] = []
@@ -163,7 +147,7 @@ def _look_at_index(status: Status, db: Database, config: Config) -> None:
         status.problems.append(parked_problem(len(parked), parked[-1].project, parked[-1].reason))
     sessions = list_sessions(db, config)
     status.sessions = len(sessions)
-    status.skipped = Counter(session.skipped for session in sessions if session.skipped)
+    status.skipped = skipped_by_reason(sessions)
     status.problems += standing_problems(db) + unresolved_problem(sessions)
     status.spent = ledger.spent(db)
     status.spent_recently = ledger.spent(db, since=time.time() - RECENT_DAYS * 86_400)

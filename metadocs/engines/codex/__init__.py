@@ -47,8 +47,6 @@ _SKILL_MENTION = re.compile(r"\$(?=\S)")
 
 
 class CodexEngine(Engine):
-    name = "codex"
-
     def __init__(self, config: Config) -> None:
         self._config = config
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from metadocs.base.markers import marker
 from metadocs.base.usage import Usage
+from metadocs.config import Config
 from metadocs.engines.base import Engine, Prompt, Reply
 from metadocs.engines.extractive import rules
 from metadocs.engines.extractive.turns import PromptTurn, sessions_in
@@ -16,7 +17,8 @@ _TITLE_CHARS = 80
 
 
 class ExtractiveEngine(Engine):
-    name = "extractive"
+    def __init__(self, config: Config) -> None:
+        """It has no settings."""
 
     def locate(self) -> str:
         return "built in, uses no model"

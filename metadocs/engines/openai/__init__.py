@@ -17,8 +17,6 @@ log = logging.getLogger(__name__)
 
 
 class OpenAiEngine(Engine):
-    name = "openai"
-
     def __init__(self, config: Config) -> None:
         self._config = config
         self._window = Window(config.context_tokens)

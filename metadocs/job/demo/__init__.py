@@ -4,38 +4,44 @@ import json
 import secrets
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from metadocs.base import git
 from metadocs.base.paths import Paths
 from metadocs.config import Config
+from metadocs.config.engines import PER_ENGINE
 from metadocs.distill.report import Progress, RunReport
-from metadocs.job.run import Options, run
+from metadocs.job.distilling import Options
+from metadocs.job.run import run
 from metadocs.sources import Store
 from metadocs.sources.readers import claude
+from metadocs.store.repo import Repo
 from metadocs.writing.create import create_repo
 
 
 def run_demo(
     folder: Path, settings: Config, engine: str, progress: Progress
-) -> tuple[Path, RunReport]:
-    """Returns the memory repo, and what the run did. `settings` lends its engine's options."""
-    repo = folder / "memory"
-    _init_repo(repo)
-    create_repo(repo)
+) -> tuple[RunReport, dict[str, str]]:
+    """The report, and the documents and log by title. `settings` lends its engine's options."""
+    root = folder / "memory"
+    _init_repo(root)
+    create_repo(root)
     transcripts = [
         _unpack(file, folder) for file in Path(__file__).with_name("transcripts").glob("*.jsonl")
     ]
+    changes: dict[str, Any] = {"projects": ("git",), "since": "", "review": "flagged"}
+    if settings.engine != engine:
+        # One vendor's key must not go to another.
+        changes |= dict.fromkeys(PER_ENGINE, "")
     config = replace(
-        settings,
-        repo=str(repo),
-        engine=engine,
-        projects=("git",),
-        since="",
-        push=False,
-        review="flagged",
+        settings, repo=str(root), engine=engine, push=False, offer_to_me_md=False, **changes
     )
     source = replace(claude.SOURCE, roots=list, find=lambda *_: map(Store, transcripts))
-    return repo, run(Paths.at(folder / "home"), config, Options(sources=(source,)), progress)
+    report = run(Paths.at(folder / "home"), config, Options(sources=(source,)), progress)
+    repo = Repo(root)
+    shown = {one.path: one.text for one in map(repo.document, repo.all_paths()) if one.sections}
+    shown["commits (git log)"] = git.output(root, "log", "--format=%h %s")
+    return report, shown
 
 
 def _unpack(example: Path, folder: Path) -> str:

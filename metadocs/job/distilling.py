@@ -1,0 +1,128 @@
+"""What a run is to distil: choosing the dialogue, planning the calls, and estimating them."""
+
+import sys
+from dataclasses import dataclass
+
+from metadocs.base.database import Database
+from metadocs.base.text import shorten
+from metadocs.base.usage import CHARS_PER_TOKEN
+from metadocs.config import Config
+from metadocs.distill import batches
+from metadocs.distill.budget import share
+from metadocs.distill.prompt import instructions
+from metadocs.distill.report import Estimate, Progress, RunReport
+from metadocs.distill.saved import apply_saved_replies
+from metadocs.engines import engine_for
+from metadocs.engines.window import Window
+from metadocs.index.backlog import Backlog, Batch, track_of
+from metadocs.index.selection import Selection
+from metadocs.projects.registry import all_projects
+from metadocs.sources import Source
+from metadocs.writing.writer import Writer
+
+# What known entries and the lead-in usually add to a call. An estimate, not a bound.
+_TYPICAL_CONTEXT_CHARS = 6_000
+
+
+class UnknownProject(Exception):
+    """Wrong usage, and so no failed run."""
+
+
+@dataclass(frozen=True)
+class Options:
+    dry_run: bool = False
+    project: str | None = None
+    max_calls: int | None = None
+    since: str | None = None
+    retry: bool = False
+    redo: bool = False
+    scheduled: bool = False
+    # In place of the configured ones.
+    sources: tuple[Source, ...] | None = None
+
+
+def distil(
+    db: Database, writer: Writer, options: Options, progress: Progress, report: RunReport
+) -> None:
+    config = writer.config
+    report.warnings += writer.keep_hand_edits(writer.memory.home).values()
+    backlog, selection = Backlog(db, track_of(config.engine)), _selection(db, config, options)
+    report.paused = writer.memory.is_paused()
+    if report.paused:
+        return
+    apply_saved_replies(backlog, writer, report)
+    if options.redo:
+        backlog.requeue(selection)
+    if options.retry:
+        backlog.release(backlog.parked(selection))
+    projects = {project.id: project for project in all_projects(db)}
+    plan = []
+    for planned in _plan(backlog, selection, config.batch_chars):
+        # A call would be wasted on a project whose files cannot be written.
+        if unwritable := writer.unwritable(projects[planned[0].project]):
+            report.failures += unwritable
+        else:
+            plan.append(planned)
+    if not plan:
+        return
+    # Only now, so that a run with nothing to do needs no server, and loads no checks of replies.
+    from metadocs.distill.distiller import Distiller
+
+    engine = engine_for(config)
+    engine.locate()
+    if (limit := share(engine.room, config).dialogue) < config.batch_chars:
+        writable = {planned[0].project for planned in plan}
+        plan = [one for one in _plan(backlog, selection, limit) if one[0].project in writable]
+    Distiller(db, writer, engine, _call_cap(config, options), report).work(plan, progress)
+
+
+def estimate(db: Database, config: Config, options: Options) -> Estimate:
+    backlog, selection = Backlog(db, track_of(config.engine)), _selection(db, config, options)
+    # Only the window in the settings counts here: a dry run asks no server.
+    tokens = config.context_tokens if "context_tokens" in config.engine_kind.settings else 0
+    budget = share(Window(tokens).room, config)
+    with db.rehearsal():
+        if options.redo:
+            backlog.requeue(selection)
+        plan = _plan(backlog, selection, budget.dialogue, with_parked=options.retry)
+    planned = [batch for project in plan for batch in project]
+    pieces = [piece for batch in planned for piece in batch.pieces]
+    chars = sum(piece.chars + batches.MARKER_CHARS for piece in pieces)
+    context = min(_TYPICAL_CONTEXT_CHARS, budget.known + budget.lead_in)
+    chars += len(planned) * (len(instructions(config.topics)) + context)
+    return Estimate(len({one.session for one in pieces}), len(planned), chars // CHARS_PER_TOKEN)
+
+
+def pending_sessions(db: Database, config: Config) -> int:
+    return Backlog(db, track_of(config.engine)).pending_sessions(Selection.configured(db, config))
+
+
+def _call_cap(config: Config, options: Options) -> int:
+    if options.max_calls is not None:
+        return options.max_calls
+    # The default cap guards the person's quota.
+    return config.max_calls if config.engine_kind.uses_model else sys.maxsize
+
+
+def _plan(
+    backlog: Backlog, selection: Selection, limit: int, with_parked: bool = False
+) -> list[list[Batch]]:
+    plan = batches.plan(backlog.pending(selection, with_parked), limit, backlog.text)
+    return [[backlog.with_history(batch) for batch in planned] for planned in plan]
+
+
+def _selection(db: Database, config: Config, options: Options) -> Selection:
+    selection = Selection.configured(db, config)
+    if options.project is None:
+        return selection.narrowed(None, options.since)
+    projects = all_projects(db)
+    project = next((one for one in projects if one.is_named(options.project)), None)
+    if project is None:
+        known = shorten(", ".join(one.label for one in projects), 300) or "none yet"
+        raise UnknownProject(f"There is no project `{options.project}`. The projects: {known}.")
+    if project.id not in selection.projects:
+        raise UnknownProject(
+            f"The project `{project.label}` is left out by the setting `projects` or "
+            "`exclude.projects`. `metadocs sessions` says why."
+        )
+    return selection.narrowed(project.id, options.since)

@@ -1,26 +1,36 @@
 """Spreading a large backlog of stores over the processor's cores.
 
-Helpers only save time. The results come in order, and whatever a helper does not deliver is read
-by the caller, so the index ends up the same with or without them.
+Workers only save time. The results come in order, and whatever they do not deliver is read by the
+caller, so the index ends up the same with or without them.
 """
 
 import logging
 import os
-from collections.abc import Generator, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import closing
+from typing import TypeVar
 
 from metadocs.config import Config
+from metadocs.index import worker
 from metadocs.index.bookmarks import ChangedStore
-from metadocs.index.worker import Prepared, ReadRequest, unpack
+from metadocs.index.worker import Prepared, ReadRequest
 from metadocs.scanner import Scanner
 from metadocs.sources import all_sources
 
-# Below this, starting helpers takes longer than they save.
-WORTH_HELPERS_BYTES = 32_000_000
+# Below this, starting workers takes longer than they save.
+WORTH_WORKERS_BYTES = 32_000_000
 JOB_BYTES = 4_000_000
 # Each takes about 30 MB, and the one process that writes could not keep up with many more.
-_MOST_HELPERS = 3
+_MOST_WORKERS = 3
+# Answers that may wait for their turn, so that one long request leaves no worker idle.
+_AHEAD = 12
 # What opening a store costs, as the bytes that could be read in that time.
 _BYTES_PER_STORE = 20_000
+
+Question = TypeVar("Question")
+Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
 
@@ -28,33 +38,56 @@ log = logging.getLogger(__name__)
 def read_ahead(
     files: list[ChangedStore], config: Config, now: float
 ) -> Generator[Prepared | None, None, None]:
-    """One item for each file. Close it to stop the helpers."""
-    helpers = min(_cores(), _MOST_HELPERS)
+    """One item for each file. Close it to stop the workers."""
+    workers, delivered = min(_cores(), _MOST_WORKERS, len(files)), 0
     if (
-        min(helpers, len(files)) < 2
-        or sum(map(_weight, files)) < WORTH_HELPERS_BYTES
-        # A helper knows a source only by its name.
-        or not {file.source for file in files} <= set(all_sources())
+        workers > 1
+        and sum(map(_weight, files)) >= WORTH_WORKERS_BYTES
+        # A worker knows a source only by its name.
+        and {file.source for file in files} <= set(all_sources())
     ):
-        yield from [None] * len(files)
-        return
-    from metadocs.index.process_pool import answers
-
-    scanner = Scanner.configured(config)
-    jobs = [
-        ReadRequest(
-            [(one.source.agent, one.store, one.cursor) for one in group],
-            now,
-            scanner,
-            config.include_headless,
+        scanner = Scanner.configured(config)
+        groups = (
+            [(one.source.agent, one.store, one.cursor) for one in it] for it in _groups(files)
         )
-        for group in _groups(files)
-    ]
-    with answers("metadocs.index.worker", map(ReadRequest.packed, jobs), helpers) as answered:
-        for job, answer in zip(jobs, answered, strict=True):
-            if answer is None:
-                log.debug("No helper read %s", job.stores[0][1].path)
-            yield from unpack(answer) if answer else [None] * len(job.stores)
+        requests = (ReadRequest(one, now, scanner, config.include_headless) for one in groups)
+        with closing(in_workers(worker.answer, requests, workers)) as answers:
+            for answer in answers:
+                yield from answer
+                delivered += len(answer)
+    yield from [None] * (len(files) - delivered)
+
+
+def in_workers(
+    work: Callable[[Question], Result], requests: Iterable[Question], count: int
+) -> Generator[Result, None, None]:
+    """The results in order. They end early if a worker dies or cannot start."""
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # A worker starts in the person's folder, and must import nothing from there.
+    safe_path = os.environ.get("PYTHONSAFEPATH")
+    os.environ["PYTHONSAFEPATH"] = "1"
+    waiting: deque[Future[Result]] = deque()
+    try:
+        # Forked workers would hold our locks.
+        pool = ProcessPoolExecutor(count, get_context("spawn"), worker.start)
+        try:
+            for request in requests:
+                waiting.append(pool.submit(work, request))
+                if len(waiting) > _AHEAD:
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+    except (BrokenExecutor, OSError, NotImplementedError) as error:
+        log.debug("Reading on without workers: %s", error)
+    finally:
+        if safe_path is None:
+            del os.environ["PYTHONSAFEPATH"]
+        else:
+            os.environ["PYTHONSAFEPATH"] = safe_path
 
 
 def _groups(files: list[ChangedStore]) -> Iterator[list[ChangedStore]]:

@@ -67,9 +67,10 @@ def _read(
 ) -> list[Problem]:
     """Store a file's sessions and its bookmark. Returns what there is to say about it."""
     whole = Reading()
-    clean_texts = prepared.clean_texts() if prepared else {}
+    readings: Iterable[Reading]
+    readings, clean_texts = prepared or (_readings(file, now), {})
     try:
-        for reading in prepared.readings if prepared else _readings(file, now):
+        for reading in readings:
             ingest.store(file.source, reading, clean_texts)
             whole.cursor = reading.cursor or whole.cursor
             whole.settles_at = min(

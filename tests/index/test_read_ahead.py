@@ -1,15 +1,18 @@
 """Indexing with helper processes, which must change nothing but the time that it takes."""
 
+import multiprocessing
 import os
 import signal
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from importlib import import_module
+from multiprocessing import resource_tracker
 
 import pytest
 
-from metadocs.index import ingest, process_pool, read_ahead, refresh, worker
+from metadocs.index import ingest, read_ahead, refresh, worker
 from metadocs.scanner import Scanner
 from metadocs.sources import Store
 from tests.sources.test_reader_contract import KINDS, ONE, TWO
@@ -20,13 +23,11 @@ from tests.support.world import is_alive, wait_until
 SLOW_HELPER = """
 import os, time
 
-def start():
-    def answer(request):
-        if request == b"die":
-            os._exit(1)
-        time.sleep(float(request))
-        return b"%s %d" % (request, os.getpid())
-    return answer
+def answer(request):
+    if request == "die":
+        os._exit(1)
+    time.sleep(request)
+    return request, os.getpid()
 """
 
 
@@ -36,7 +37,7 @@ def use_helpers(monkeypatch):
 
     def turn_on():
         own, readings = [], refresh._readings
-        monkeypatch.setattr(read_ahead, "WORTH_HELPERS_BYTES", 0)
+        monkeypatch.setattr(read_ahead, "WORTH_WORKERS_BYTES", 0)
         monkeypatch.setattr(read_ahead, "JOB_BYTES", 50_000)
         monkeypatch.setattr(read_ahead, "_cores", lambda: 2)
         monkeypatch.setattr(
@@ -53,7 +54,7 @@ def use_helpers(monkeypatch):
 def slow_helper(tmp_path, monkeypatch):
     (tmp_path / "slow_helper.py").write_text(SLOW_HELPER)
     monkeypatch.syspath_prepend(tmp_path)
-    return "slow_helper"
+    return import_module("slow_helper").answer
 
 
 def index_afresh(world):
@@ -92,12 +93,17 @@ def test_a_store_that_fails_in_a_helper_is_reported_as_usual(world, use_helpers)
 
 
 @pytest.mark.parametrize("program", ["missing", "exit 1", "echo this is no answer"])
-def test_everything_is_read_though_no_helper_works(world, use_helpers, monkeypatch, program):
+def test_everything_is_read_though_no_helper_works(world, use_helpers, program):
     chats = [world.session().exchange(f"question {number}") for number in range(5)]
     use_helpers()
     broken = world.root / program if program == "missing" else world.program("python", program)
-    monkeypatch.setattr(sys, "executable", str(broken))
-    assert Indexed().dialogues == {
+    resource_tracker.ensure_running()
+    multiprocessing.set_executable(str(broken))
+    try:
+        dialogues = Indexed().dialogues
+    finally:
+        multiprocessing.set_executable(sys.executable)
+    assert dialogues == {
         chat.id: [f"question {number}", "Done."] for number, chat in enumerate(chats)
     }
 
@@ -107,37 +113,43 @@ def test_a_store_too_large_to_hand_over_is_left_to_the_caller(world, monkeypatch
     chats = [world.session().exchange(text) for text in ("x" * 101, "short")]
     stores = [("claude", Store(str(chat.path)), "") for chat in chats]
     job = worker.ReadRequest(stores, 2e9, Scanner(), include_headless=False)
-    large, small = worker.unpack(worker.answer(job.packed()))
-    assert (large, small.clean_texts()) == (None, {"short": "short", "Done.": "Done."})
+    large, small = worker.answer(job)
+    assert (large, small.clean_texts) == (None, {"short": "short", "Done.": "Done."})
 
 
 def test_answers_keep_their_order_and_no_helper_is_left(slow_helper):
-    requests = [b"0.3", *(b"0.00%d" % number for number in range(30))]
-    with process_pool.answers(slow_helper, requests, 2) as answered:
-        echoed, pids = zip(*(answer.split() for answer in answered), strict=True)
+    requests = [0.3, *(number / 10_000 for number in range(30))]
+    echoed, pids = zip(*read_ahead.in_workers(slow_helper, requests, 2), strict=True)
     assert list(echoed) == requests
-    assert [is_alive(int(pid)) for pid in set(pids)] == [False, False]
+    assert not any(map(is_alive, set(pids)))
 
 
 def test_a_helper_that_dies_gives_no_answer(slow_helper):
-    with process_pool.answers(slow_helper, [b"0", b"die", b"0"], 1) as answered:
-        assert [answer is None for answer in answered] == [False, True, True]
+    assert [echo for echo, _ in read_ahead.in_workers(slow_helper, [0, "die", 0], 1)] == [0]
 
 
-def test_leaving_early_stops_a_busy_helper(slow_helper):
-    with process_pool.answers(slow_helper, [b"0", b"3600"], 1) as answered:
-        pid = int(next(answered).split()[1])
+def test_leaving_early_drops_the_requests_that_wait_and_stops_the_helper(slow_helper):
+    with closing(read_ahead.in_workers(slow_helper, [0, *[0.2] * 10, 3600], 1)) as answers:
+        _, pid = next(answers)
     assert not is_alive(pid)
 
 
-def test_helpers_end_when_their_parent_is_killed(slow_helper, tmp_path):
+def test_a_helper_imports_nothing_from_the_current_folder(world, slow_helper):
+    (world.home / "multiprocessing.py").write_text("raise SystemExit")
+    with world.in_use():
+        assert len(list(read_ahead.in_workers(slow_helper, [0], 1))) == 1
+        assert "PYTHONSAFEPATH" not in os.environ
+
+
+def test_a_busy_helper_ends_when_its_parent_is_killed(world, slow_helper, tmp_path):
     script = (
-        "from metadocs.index.process_pool import answers\n"
-        f"with answers({slow_helper!r}, [b'0'], 1) as answered:\n"
-        "    print(next(answered).split()[1].decode(), flush=True); input()"
+        "from metadocs.index.read_ahead import in_workers\n"
+        "from slow_helper import answer\n"
+        "for _, pid in in_workers(answer, [0, 3600], 1):\n"
+        "    print(pid, flush=True)"
     )
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, **pipes) as parent:
+    argv = [sys.executable, "-c", script]
+    with subprocess.Popen(argv, cwd=tmp_path, env=world.env, stdout=subprocess.PIPE) as parent:
         pid = int(parent.stdout.readline())
         assert is_alive(pid)
         os.kill(parent.pid, signal.SIGKILL)

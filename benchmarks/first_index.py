@@ -7,6 +7,7 @@ import argparse
 import json
 import os
 import sys
+from functools import partial
 
 from benchmarks import measure
 from benchmarks.corpus import write_corpus
@@ -20,13 +21,21 @@ for path in pathlib.Path(sys.argv[1]).glob("*/*.jsonl"):
         for line in file:
             json.loads(line)
 """
+_NO_WORKERS = """
+from metadocs import __main__
+from metadocs.index import read_ahead
+read_ahead.WORTH_WORKERS_BYTES = float("inf")
+__main__.main()
+"""
 MOST_MEGABYTES = 200
+LEAST_GAIN = 1.3
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=1000, help="One session for each.")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--gain", action="store_true", help="Also index with no workers.")
     asked = parser.parse_args()
     with measure.scratch_world() as world:
         root = world.home / ".claude/projects"
@@ -35,10 +44,10 @@ def main():
         # Or writing the corpus to disk would go on during the first round.
         os.sync()
 
-        def index(memory=False):
+        def index(memory=False, command=measure.METADOCS):
             for file in world.state.glob("index.db*"):
                 file.unlink()
-            cost = measure.time_process(world, *measure.METADOCS, "index", "--json", memory=memory)
+            cost = measure.time_process(world, *command, "index", "--json", memory=memory)
             assert json.loads(cost.printed)["new_turns"] == turns, cost.printed
             return cost
 
@@ -47,12 +56,17 @@ def main():
 
         held = index(memory=True).megabytes
         ours, *loops = measure.side_by_side(asked.rounds, index, *map(loop, LOOPS.values()))
+        if asked.gain:
+            alone = partial(index, command=(sys.executable, "-c", _NO_WORKERS))
+            gain = measure.side_by_side(asked.rounds, alone, index)
     print(f"{asked.megabytes:,} MB, {turns:,} turns, {os.cpu_count()} cores, warm cache")
     baselines = dict(zip(LOOPS, loops, strict=True))
     measure.show({"metadocs index": ours, **baselines})
     met = [
         measure.ratio(f"{name} / ours", cost, ours, at_least=2) for name, cost in baselines.items()
     ]
+    if asked.gain:
+        met.append(measure.ratio("no workers / ours", *gain, at_least=LEAST_GAIN))
     figure = f"memory of all its processes: {held:.0f} MB"
     met.append(measure.verdict(figure, f"under {MOST_MEGABYTES} MB", 0 < held < MOST_MEGABYTES))
     sys.exit(not all(met))

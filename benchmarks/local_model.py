@@ -4,6 +4,7 @@ Run: python -m benchmarks.local_model MODEL.gguf [--server PATH] [--context N]
 """
 
 import argparse
+import json
 import socket
 import subprocess
 import tempfile
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import httpx
 
+from benchmarks import measure
 from tests.support.stories import BUG_ANSWER, BUG_PROMPT, CHOICE_PROMPT
 from tests.support.world import World
 
@@ -58,9 +60,9 @@ def run_case(folder, url, name):
     world = World(folder / name)
     world.set_up(engine="openai", base_url=url, timeout=280)
     world.session().exchange(*dialogue)
-    started = time.monotonic()
-    result = world.run("--max-calls", 1, code=None)
-    seconds = time.monotonic() - started
+    argv = (*measure.METADOCS, "run", "--max-calls", 1, "--json")
+    cost = measure.time_process(world, *argv, codes=(0, 1))
+    result, seconds = json.loads(cost.printed), cost.wall
     spent, added, held = world.json("status")["spent"], world.json("list"), world.json("review")
     parsed = not (result["pending_sessions"] or result["parked"])
     print(

@@ -1,10 +1,12 @@
-"""A `run` with nothing new, against a Python script that stats the same transcripts.
+"""The scheduled run with nothing new, against a Python script that stats the same transcripts.
 
 Run: python -m benchmarks.nothing_new [--sessions N] [--megabytes N] [--rounds N]
 """
 
 import argparse
+import sqlite3
 import sys
+from contextlib import closing
 
 from benchmarks import measure
 from benchmarks.corpus import write_corpus
@@ -16,6 +18,21 @@ for folder in os.scandir(sys.argv[1]):
     for file in os.scandir(folder):
         os.stat(file)
 """
+AT_MOST = 12
+
+
+def scheduled_run(world, due):
+    """Due once the scheduled runs on record are made a day older."""
+    with closing(sqlite3.connect(world.state / "index.db", isolation_level=None)) as db:
+        if due:
+            db.execute("UPDATE runs SET started = started - 86400")
+        [last] = db.execute("SELECT max(key) FROM runs").fetchone()
+    cost = measure.time_process(world, *measure.METADOCS, "run", "--scheduled")
+    with closing(sqlite3.connect(world.state / "index.db")) as db:
+        query = "SELECT failures FROM runs WHERE key > ? AND finished IS NOT NULL"
+        recorded = db.execute(query, [last]).fetchall()
+    assert recorded == ([("[]",)] if due else []), recorded
+    return cost
 
 
 def main():
@@ -29,30 +46,25 @@ def main():
         root = world.home / ".claude/projects"
         folders = [world.checkout(f"proj{number:02}") for number in range(50)]
         write_corpus(root, asked.sessions - 1, asked.megabytes, folders)
-        chat = world.session().exchange(CHOICE_PROMPT)
+        world.session().exchange(CHOICE_PROMPT)
         world.model.follow({"when": CHOICE_PROMPT, "reply": CHOICE})
         first = world.run("--max-calls", 10_000)
         assert (first["added"], first["pending_sessions"]) == (1, 0), first
         calls = len(world.model.calls)
-
-        def run():
-            cost = measure.time_process(world, *measure.METADOCS, "run")
-            assert cost.printed == "Nothing new.\n", cost.printed
-            return cost
-
-        def run_in_full():
-            chat.path.touch()
-            return run()
-
-        def stat_all():
-            return measure.time_process(world, sys.executable, "-c", _STAT_ALL, root)
-
-        ours, baseline = measure.side_by_side(asked.rounds, run, stat_all)
-        [full] = measure.side_by_side(3, run_in_full)
+        contestants = {
+            "run --scheduled, due": lambda: scheduled_run(world, due=True),
+            "run --scheduled, not due": lambda: scheduled_run(world, due=False),
+            "stat each file": lambda: measure.time_process(
+                world, sys.executable, "-c", _STAT_ALL, root
+            ),
+        }
+        costs = measure.side_by_side(asked.rounds, *contestants.values())
         calls = len(world.model.calls) - calls
     print(f"{asked.sessions:,} sessions of {len(folders) + 1} projects")
-    measure.show({"run": ours, "stat each file": baseline, "run, after a file was touched": full})
-    met = measure.ratio("run / stat", ours, baseline, at_most=5)
+    measure.show(dict(zip(contestants, costs, strict=True)))
+    due, not_due, baseline = costs
+    print(f"not due / stat: {not_due.wall / baseline.wall:.2f}x wall")
+    met = measure.ratio("due / stat", due, baseline, at_most=AT_MOST)
     sys.exit(not (measure.verdict(f"model calls: {calls}", "none", not calls) and met))
 
 

@@ -20,7 +20,7 @@ from metadocs.entries.entry import Receipt, compose
 from metadocs.entries.ids import new_id
 from metadocs.entries.kinds import KINDS
 from metadocs.entries.project import Project
-from metadocs.store.git_repo import commit_message
+from metadocs.writing.committer import commit_message
 from tests.support.people import bare_remote
 from tests.support.stories import made_up_words
 

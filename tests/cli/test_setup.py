@@ -182,3 +182,11 @@ def test_the_demo_shows_documents_and_commits_and_leaves_nothing(bare_world):
         assert expected in printed
     assert "my own sessions" not in printed
     assert files_under(bare_world.root) == before
+
+
+def test_the_demo_offers_nothing_to_the_persons_me_md(world, monkeypatch):
+    world.configure(me_md__offer=True)
+    offers = []
+    monkeypatch.setattr("metadocs.me_md.offering.offer", lambda *given: offers.append(given))
+    assert "Start the memory" in world.cli("demo", "--engine", "command").stdout
+    assert offers == []

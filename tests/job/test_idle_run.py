@@ -48,3 +48,13 @@ def test_a_fault_is_reported(idle, code):
     idle.run()
     FAULTS[code](idle)
     assert code in [problem["code"] for problem in idle.run(code=None)["problems"]]
+
+
+def test_the_scheduled_run_loads_nothing_that_it_does_not_use(idle):
+    idle.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    listed = idle.process("run", "--scheduled").stderr
+    loaded = {line.rpartition("|")[2].strip() for line in listed.splitlines()}
+    assert "metadocs.writing.writer" in loaded
+    assert not loaded & {"jinja2", "sqlite_utils", "multiprocessing", "metadocs.sync"}
+    assert "metadocs.distill.distiller" not in loaded
+    assert idle.json("status")["last_run"]["scheduled"]

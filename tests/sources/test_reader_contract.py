@@ -8,7 +8,7 @@ from importlib import import_module
 
 import pytest
 
-from metadocs.config.settings import AGENTS
+from metadocs.config.settings import AGENTS, agents_in
 from tests.support.agents import SESSION, Turn
 from tests.support.indexing import Indexed
 
@@ -151,3 +151,11 @@ def test_no_value_of_any_type_crashes_it(store, monkeypatch):
             store(ONE, TWO, THREE)
         read += Indexed().result.files_read
     assert read > 20
+
+
+def test_only_modules_and_packages_count_as_readers(tmp_path):
+    files = "__init__.py a_b.py c/__init__.py removed/__pycache__/x.pyc README c.py.orig .#c.py"
+    for name in files.split():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    assert agents_in(tmp_path) == ("a-b", "c")

@@ -1,11 +1,12 @@
 """What every engine takes, gives and raises."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Protocol
 
 from metadocs.base.errors import Failure
 from metadocs.base.markers import FIRST_LINE
 from metadocs.base.usage import Usage
+from metadocs.config import Config
 
 LATER = "The dialogue stays pending, and a later run catches up."
 
@@ -54,14 +55,18 @@ class Unanswered(Exception):
         self.too_big = too_big
 
 
-class Engine(Protocol):
-    """Made from a `Config`, which starts nothing and asks nobody."""
+class Engine(ABC):
+    def __init__(self, config: Config) -> None:
+        """Starts nothing, and asks nobody."""
+        self._config = config
 
+    @abstractmethod
     def locate(self) -> str:
         """What will be run, found without running it. Raises EngineDown if it is missing."""
 
     def examine(self) -> str:
         """A closer look that makes no model call. Raises EngineDown for what it finds wrong."""
+        return self.locate()
 
     def room(self, instructions: str) -> int | None:
         """The most characters in a prompt's text, if that is known. A call may lower it."""
@@ -74,4 +79,5 @@ class Engine(Protocol):
         """
         return False
 
+    @abstractmethod
     def complete(self, prompt: Prompt) -> Reply: ...

@@ -4,14 +4,14 @@ import json
 import os
 import re
 import tempfile
+from functools import cached_property
 from pathlib import Path
 
 from metadocs.base.paths import user_name
-from metadocs.config import Config
 from metadocs.engines import claude_outcome
 from metadocs.engines.base import Engine, Prompt, Reply
 from metadocs.engines.keys import configured_key
-from metadocs.engines.launch import QUICK_SECONDS, find_program, launch
+from metadocs.engines.launch import QUICK_SECONDS, find_agent, launch
 
 _CAGE = (
     *("--safe-mode", "--setting-sources", "user", "--tools", ""),
@@ -40,16 +40,8 @@ _FILE_MENTION = re.compile(r"(?<=[\s。、？！])@(?=\S)")
 
 
 class ClaudeEngine(Engine):
-    def __init__(self, config: Config) -> None:
-        self._config = config
-        self._key: str | None = None
-
     def locate(self) -> str:
-        return find_program(
-            "claude",
-            "Install Claude Code, or choose another engine with `metadocs config engine`. "
-            "If only scheduled runs fail, run `metadocs enable` again.",
-        )
+        return find_agent("claude")
 
     def examine(self) -> str:
         program, env = self.locate(), self._environment()
@@ -81,6 +73,10 @@ class ClaudeEngine(Engine):
         env = {name: value for name, value in os.environ.items() if name not in _WITHHELD}
         # Without USER, claude finds no login, and schedulers often leave it out.
         env.setdefault("USER", user_name())
-        if self._key is None:
-            self._key = configured_key(self._config)
-        return env | ({"ANTHROPIC_API_KEY": self._key} if self._key else {})
+        if self._key:
+            env["ANTHROPIC_API_KEY"] = self._key
+        return env
+
+    @cached_property
+    def _key(self) -> str:
+        return configured_key(self._config)

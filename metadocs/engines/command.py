@@ -1,7 +1,6 @@
 """Any program: the prompt on its standard input, the reply on its standard output."""
 
 from metadocs.base.usage import CHARS_PER_TOKEN, Usage
-from metadocs.config import Config
 from metadocs.engines.base import Engine, EngineDown, Prompt, Reply
 from metadocs.engines.launch import find_program, launch, split_command
 
@@ -9,24 +8,18 @@ _REMEDY = "Set it with `metadocs config engine_command CMD`."
 
 
 class CommandEngine(Engine):
-    def __init__(self, config: Config) -> None:
-        self._argv = split_command(config.engine_command)
-        self._timeout = config.timeout
-
     def locate(self) -> str:
-        if not self._argv:
+        if not (argv := split_command(self._config.engine_command)):
             raise EngineDown("engine_missing", "The command engine has no command.", _REMEDY)
-        return find_program(self._argv[0], _REMEDY)
-
-    def examine(self) -> str:
-        return self.locate()
+        return find_program(argv[0], _REMEDY)
 
     def takes_several_calls(self) -> bool:
         return True
 
     def complete(self, prompt: Prompt) -> Reply:
-        seconds = prompt.seconds_allowed(self._timeout)
-        result = launch([self.locate(), *self._argv[1:]], prompt.whole, seconds)
+        seconds = prompt.seconds_allowed(self._config.timeout)
+        arguments = split_command(self._config.engine_command)[1:]
+        result = launch([self.locate(), *arguments], prompt.whole, seconds)
         if result.code:
             raise EngineDown(
                 "engine_failed",

@@ -10,6 +10,7 @@ from pathlib import Path
 from metadocs.base import processes
 from metadocs.base.engine_call import IN_ENGINE_CALL
 from metadocs.base.usage import Usage
+from metadocs.config.engines import ENGINES
 from metadocs.engines.base import EngineDown, Unanswered
 
 MAX_REPLY_BYTES = 4 * 2**20
@@ -24,6 +25,14 @@ def find_program(name: str, remedy: str) -> str:
             "engine_missing", f"`{name}` was not found on the PATH, or is not executable.", remedy
         )
     return os.path.abspath(found)
+
+
+def find_agent(name: str) -> str:
+    return find_program(
+        name,
+        f"Install {ENGINES[name].summary}, or choose another engine with `metadocs config engine`. "
+        "If only scheduled runs fail, run `metadocs enable` again.",
+    )
 
 
 def split_command(command: str) -> list[str]:

@@ -6,6 +6,7 @@ held. So a turn is new exactly once, whatever its time and however many forks co
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal, NamedTuple
 
 from metadocs.base.database import Database
@@ -75,13 +76,16 @@ def track_of(engine: str) -> Track:
     return "model" if ENGINES[engine].uses_model else "extractive"
 
 
-def enqueue(db: Database, turn: int, start: int, stop: int) -> None:
-    for track in TRACKS:
+def enqueue(db: Database, stretches: Iterable[tuple[int, int, int]]) -> None:
+    """Each is a turn, and where its new text starts and stops."""
+    rows = []
+    for (turn, start, stop), track in product(stretches, TRACKS):
         batch = None
         if stop - start > PARK_TURNS_OVER_CHARS:
             reason = f"one turn has {stop - start:,} characters, over {PARK_TURNS_OVER_CHARS:,}"
             batch = db.insert("INSERT INTO batches (state, reason) VALUES ('parked', ?)", [reason])
-        db.execute("INSERT INTO backlog VALUES (?, ?, ?, ?, ?)", [track, turn, start, stop, batch])
+        rows.append((track, turn, start, stop, batch))
+    db.many("INSERT INTO backlog VALUES (?, ?, ?, ?, ?)", rows)
 
 
 def replace_text(db: Database, turn: int, old: str, new: str) -> None:

@@ -14,8 +14,7 @@ from metadocs.config import Config
 from metadocs.entries.project import Project
 from metadocs.index import backlog
 from metadocs.index.alignment import reuse_known_ids
-from metadocs.index.cleaning import cleaned
-from metadocs.index.privacy import excluded_prefixes, is_excluded
+from metadocs.index.privacy import cleaned, excluded_prefixes, is_excluded
 from metadocs.projects.registry import Registry
 from metadocs.scanner import Scanner
 from metadocs.sources import Exchange, Message, Reading, Source
@@ -184,18 +183,9 @@ class Ingest:
         if place.wanted:
             texts = [(key, text) for key, said in numbered if (text := self._clean(said.text))]
             self._db.many("REPLACE INTO texts VALUES (?, ?)", texts)
-            self._enqueue_whole(texts)
+            backlog.enqueue(self._db, [(key, 0, len(text)) for key, text in texts])
             self.new_turns += len(texts)
         return keys
-
-    def _enqueue_whole(self, texts: list[tuple[int, str]]) -> None:
-        rows = []
-        for key, text in texts:
-            if len(text) > backlog.PARK_TURNS_OVER_CHARS:
-                backlog.enqueue(self._db, key, 0, len(text))
-            else:
-                rows += [(track, key, len(text)) for track in backlog.TRACKS]
-        self._db.many("INSERT INTO backlog VALUES (?, ?, 0, ?, NULL)", rows)
 
     def _revisit_turn(self, known: sqlite3.Row, place: _Place, message: Message) -> None:
         key = known["key"]
@@ -226,7 +216,7 @@ class Ingest:
         text = self._clean(message.text)
         if len(text) > len(stored) and text.startswith(stored):
             self._db.execute("REPLACE INTO texts VALUES (?, ?)", [key, text])
-            backlog.enqueue(self._db, key, len(stored), len(text))
+            backlog.enqueue(self._db, [(key, len(stored), len(text))])
             self.new_turns += not stored
 
     def _withdraw(self, agent: str, session: int, uid: str) -> None:

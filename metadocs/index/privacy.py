@@ -3,16 +3,25 @@
 import os
 import re
 
+from metadocs.base.text import visible
 from metadocs.config import Config
 from metadocs.entries.project import Project
 from metadocs.entries.wrapper_tags import without_recalled
+from metadocs.scanner import Scanner
 
 # A tag in backticks is being talked about, not used.
 _TAG = re.compile(r"`</?private>`|<(/?)private>", re.IGNORECASE)
 
 
+def cleaned(text: str, scanner: Scanner) -> str:
+    """The text to store: less what is private, what came from the memory, and secrets."""
+    # Most text has nothing to hide, and that is much quicker to check than to mend.
+    if not text.replace("\n", "").isprintable():
+        text = visible(text)
+    return scanner.redact(without_private(text))
+
+
 def without_private(text: str) -> str:
-    """The text less what is private, and less what came from the memory in its wrapper."""
     return without_recalled(_without_tagged(text))
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from metadocs.base.database import Database
 from metadocs.config import Config
-from metadocs.index.backlog import TRACKS
+from metadocs.index.backlog import TRACKS, Backlog
 from metadocs.index.bookmarks import Bookmarks
 from metadocs.index.ingest import Ingest
 from metadocs.projects.registry import Registry
@@ -58,8 +58,7 @@ def purge(db: Database, session: int) -> None:
         for track in TRACKS:
             mine = f"FROM backlog WHERE track = ?2 AND turn IN ({_TURNS})"
             # A saved reply may quote it, so the rest of such a batch is pending again.
-            for (batch,) in db.rows(f"SELECT DISTINCT batch {mine}", [session, track]):
-                db.execute("UPDATE backlog SET batch = NULL WHERE batch = ?", [batch])
-                db.execute("DELETE FROM batches WHERE key = ?", [batch])
+            batches = db.rows(f"SELECT DISTINCT batch {mine}", [session, track])
+            Backlog(db, track).release(batch for (batch,) in batches)
             db.execute(f"DELETE {mine}", [session, track])
     db.empty_log()

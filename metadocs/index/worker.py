@@ -7,7 +7,7 @@ import threading
 from contextlib import suppress
 from typing import NamedTuple
 
-from metadocs.index.cleaning import cleaned
+from metadocs.index.privacy import cleaned
 from metadocs.scanner import Scanner
 from metadocs.sources import Reading, Store, source_of
 

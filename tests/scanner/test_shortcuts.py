@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metadocs.base.text import visible
-from metadocs.index.cleaning import cleaned
+from metadocs.index.privacy import cleaned
 from metadocs.scanner import Scanner, labels, structured
 from metadocs.scanner.runs import Runs
 

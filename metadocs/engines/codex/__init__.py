@@ -9,12 +9,11 @@ from functools import cached_property
 from pathlib import Path
 
 from metadocs.base.processes import Finished
-from metadocs.config import Config
 from metadocs.engines.base import Engine, Prompt, Reply
 from metadocs.engines.codex import catalog, outcome
 from metadocs.engines.codex.account import Account, read_account
 from metadocs.engines.keys import configured_key
-from metadocs.engines.launch import QUICK_SECONDS, find_program, launch
+from metadocs.engines.launch import QUICK_SECONDS, find_agent, launch
 
 _FLAGS = (
     *("--json", "--skip-git-repo-check", "--ephemeral", "--ignore-user-config", "--ignore-rules"),
@@ -47,15 +46,8 @@ _SKILL_MENTION = re.compile(r"\$(?=\S)")
 
 
 class CodexEngine(Engine):
-    def __init__(self, config: Config) -> None:
-        self._config = config
-
     def locate(self) -> str:
-        return find_program(
-            "codex",
-            "Install Codex, or choose another engine with `metadocs config engine`. "
-            "If only scheduled runs fail, run `metadocs enable` again.",
-        )
+        return find_agent("codex")
 
     def examine(self) -> str:
         program, account = self.locate(), self._account

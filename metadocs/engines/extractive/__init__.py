@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from metadocs.base.markers import marker
 from metadocs.base.usage import Usage
-from metadocs.config import Config
 from metadocs.engines.base import Engine, Prompt, Reply
 from metadocs.engines.extractive import rules
 from metadocs.engines.extractive.turns import PromptTurn, sessions_in
@@ -17,14 +16,8 @@ _TITLE_CHARS = 80
 
 
 class ExtractiveEngine(Engine):
-    def __init__(self, config: Config) -> None:
-        """It has no settings."""
-
     def locate(self) -> str:
         return "built in, uses no model"
-
-    def examine(self) -> str:
-        return self.locate()
 
     def complete(self, prompt: Prompt) -> Reply:
         tag, sessions = sessions_in(prompt.text)

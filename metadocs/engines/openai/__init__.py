@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 class OpenAiEngine(Engine):
     def __init__(self, config: Config) -> None:
-        self._config = config
+        super().__init__(config)
         self._window = Window(config.context_tokens)
         self._server: ServerFacts | None = None
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal, NamedTuple
 
-from metadocs.base.loose_json import at, object_at
+from metadocs.base.loose_json import at, object_at, objects_at
 from metadocs.sources.readers.claude.records import Block, Record, origin_kind, parse
 
 Kind = Literal["prompt", "command", "shell", "local-output", "interrupt", "resumed", "noise"]
@@ -124,10 +124,8 @@ def _text_of(content: str | list[Block]) -> str:
 
 
 def _loose_text(content: object) -> str:
-    if isinstance(content, list):
-        texts = (block.get("text") for block in content if isinstance(block, dict))
-        return "\n\n".join(text for text in texts if isinstance(text, str))
-    return content if isinstance(content, str) else ""
+    texts = [content, *(block.get("text") for block in objects_at(content))]
+    return "\n\n".join(text for text in texts if isinstance(text, str))
 
 
 def _refusal_reason(printed: str) -> str:
@@ -138,11 +136,10 @@ def _refusal_reason(printed: str) -> str:
 
 
 def _answers(details: dict[str, Any]) -> str:
-    notes = details.get("annotations")
     parts = []
     for question, answer in details["answers"].items():
         chosen = ", ".join(map(str, answer)) if isinstance(answer, list) else answer
-        note = notes.get(question) if isinstance(notes, dict) else None
-        remark = f"\n{note['notes']}" if isinstance(note, dict) and note.get("notes") else ""
+        note = at(details, "annotations", question, "notes")
+        remark = f"\n{note}" if note else ""
         parts.append(f"Asked: {question}\nAnswer: {chosen}{remark}")
     return "\n\n".join(parts)

@@ -3,28 +3,46 @@
 import os
 import re
 
+from metadocs.base.text import visible
 from metadocs.config import Config
 from metadocs.entries.project import Project
 from metadocs.entries.wrapper_tags import without_recalled
+from metadocs.scanner import Scanner
 
 # A tag in backticks is being talked about, not used.
 _TAG = re.compile(r"`</?private>`|<(/?)private>", re.IGNORECASE)
 
 
+def cleaned(text: str, scanner: Scanner) -> str:
+    """The text to store: less what is private, what came from the memory, and secrets."""
+    # Most text has nothing to hide, and that is much quicker to check than to mend.
+    if not text.replace("\n", "").isprintable():
+        text = visible(text)
+    return scanner.redact(without_private(text))
+
+
 def without_private(text: str) -> str:
-    """The text less what is private, and less what came from the memory in its wrapper."""
     return without_recalled(_without_tagged(text))
 
 
 def _without_tagged(text: str) -> str:
     """A tag that is never closed hides the rest of its message."""
+    if "<" not in text:
+        return text
     kept, position, depth = [], 0, 0
-    for tag in _TAG.finditer(text) if "<" in text else ():
-        if tag[1] == "" and (depth := depth + 1) == 1:
-            kept.append(text[position : tag.start()])
-        elif tag[1] == "/" and depth and (depth := depth - 1) == 0:
+    for tag in _TAG.finditer(text):
+        if tag[1] == "":
+            if not depth:
+                kept.append(text[position : tag.start()])
+            depth += 1
+        elif tag[1] == "/" and depth:
+            depth -= 1
             position = tag.end()
-    return "".join([*kept, "" if depth else text[position:]]).strip() if kept else text
+    if not kept:
+        return text
+    if not depth:
+        kept.append(text[position:])
+    return "".join(kept).strip()
 
 
 def excluded_prefixes(config: Config) -> tuple[str, ...]:

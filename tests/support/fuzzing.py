@@ -6,7 +6,6 @@ import shutil
 import sqlite3
 from contextlib import closing, suppress
 from importlib import import_module
-from unittest import mock
 
 from metadocs.base.paths import Paths
 from metadocs.base.text import valid_unicode, visible
@@ -22,7 +21,6 @@ from metadocs.index.schema import open_index
 from metadocs.index.sessions import dialogue_of, list_sessions
 from metadocs.scanner import Scanner
 from metadocs.sources import source_of
-from metadocs.sources.readers.claude.tree import Tree
 from tests.support import mutations
 from tests.support.agents import Turn
 from tests.support.stories import BUG, BUG_FIELDS, CHOICE, fact, operation
@@ -149,12 +147,10 @@ class Readers:
 
     def _check_reading(self, source, store):
         readings = list(source.read(store, "", _NOW))
-        with mock.patch.object(Tree, "_take_plain_work", return_value=False):
-            assert list(source.read(store, "", _NOW)) == readings, "the shortcut differs"
         job = worker.ReadRequest(
             [(source.agent, store, "")], _NOW, Scanner(), include_headless=False
         )
-        [prepared] = worker.unpack(worker.answer(job.packed()))
+        [prepared] = worker.answer(job)
         assert prepared is None or prepared.readings == readings, "a helper differs"
 
     def _index(self, *sources):

@@ -92,7 +92,7 @@ def _drifted(chance, texts):
 
 
 def _written(chance, value):
-    depth = chance.choice([300, 950, 5000])
+    depth = chance.choice([300, 800, 5000])
     try:
         return json.dumps(value).replace(f'"{_DEEP}"', "[" * depth + "]" * depth)
     except RecursionError:

@@ -16,13 +16,8 @@ _TITLE_CHARS = 80
 
 
 class ExtractiveEngine(Engine):
-    name = "extractive"
-
     def locate(self) -> str:
         return "built in, uses no model"
-
-    def examine(self) -> str:
-        return self.locate()
 
     def complete(self, prompt: Prompt) -> Reply:
         tag, sessions = sessions_in(prompt.text)

@@ -17,10 +17,8 @@ log = logging.getLogger(__name__)
 
 
 class OpenAiEngine(Engine):
-    name = "openai"
-
     def __init__(self, config: Config) -> None:
-        self._config = config
+        super().__init__(config)
         self._window = Window(config.context_tokens)
         self._server: ServerFacts | None = None
 
@@ -38,12 +36,12 @@ class OpenAiEngine(Engine):
         if isinstance(server.doubt, EngineDown) and server.doubt.problem.code != "engine_bad_url":
             raise server.doubt
         tokens = self._window.tokens
-        facts = [
-            *(self.locate(), f"model {server.model}"),
-            f"a window of {tokens:,} tokens" if tokens else "window not stated",
-            *(["with a grammar"] if server.takes_grammar else []),
-            *(["no list of models there (try `metadocs doctor --call`)"] if server.doubt else []),
-        ]
+        window = f"a window of {tokens:,} tokens" if tokens else "window not stated"
+        facts = [self.locate(), f"model {server.model}", window]
+        if server.takes_grammar:
+            facts.append("with a grammar")
+        if server.doubt:
+            facts.append("no list of models there (try `metadocs doctor --call`)")
         return ", ".join(facts)
 
     def room(self, instructions: str) -> int | None:

@@ -5,7 +5,7 @@ import click
 from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths
 from metadocs.base.text import shorten
-from metadocs.cli.context import json_option
+from metadocs.cli.context import json_option, load
 from metadocs.cli.guidance import closest
 from metadocs.cli.history import event_json, history_of, say_history
 from metadocs.cli.output import complain, remark, say, say_json, say_line, say_table
@@ -14,6 +14,7 @@ from metadocs.distill.provenance import dialogue_around
 from metadocs.entries.kinds import KINDS
 from metadocs.index.schema import open_index
 from metadocs.recall import PERSONAL, Hit, Outlet
+from metadocs.recall.wrapper import index_line
 from metadocs.store.memory import Located, Memory
 from metadocs.writing.review import ReviewQueue
 
@@ -28,12 +29,12 @@ def list_entries(project: str | None, kind: str | None, as_json: bool) -> None:
     \b
     metadocs list --project shop --kind bug
     """
-    outlet = open_outlet()
+    # With --json it is the person's own dump for a script, and no agent is sent to it.
+    outlet = Outlet(*load(), to_person=True) if as_json else open_outlet()
     memory = Memory(outlet.paths, outlet.config)
     listed = memory.all_entries() if project is None else memory.entries_named(project)
     chosen = [one for one in listed if kind in (None, one.entry.kind)]
-    # A script's dump would mark every entry as recalled, and corrections would pass for echoes.
-    hits = outlet.entries(memory, chosen, recorded="not" if as_json else "title")
+    hits = outlet.entries(memory, chosen, as_read=index_line)
     faults = (repo.fault_in(path) for repo in memory.repos for path in repo.all_paths())
     complain("Warning", [*memory.problems, *filter(None, faults)])
     if as_json:

@@ -12,7 +12,6 @@ from metadocs.install.hosts import Target, all_hosts
 from metadocs.install.installer import Action, Installer, InstallOutcome, distinct
 from metadocs.install.part import Wanted
 from metadocs.install.preferences import block_text
-from metadocs.recall.served import note_served
 
 _NO_AGENT = Problem(
     "no_agent_found",
@@ -43,9 +42,7 @@ def install(
         present = [target for host in hosts for target in host.blocks]
         known = [one for one in _known(paths, agents) if one.part.holds_memory]
         blocks = present if preferences else [one for one in known if _has_block(one)]
-        text = block_text(paths, config) if blocks and preferences is not False else ""
-        if not dry:
-            note_served(paths.data_dir, text)
+        text = block_text(paths, config, dry) if blocks and preferences is not False else ""
         installer = Installer(paths, Wanted(str(launcher.path_in(paths)), text), dry)
         outcome = installer.outcome
         if wiring:

@@ -24,7 +24,7 @@ _LEAD_IN = (
 )
 
 
-def block_text(paths: Paths, config: Config, dry: bool = True) -> str:
+def block_text(paths: Paths, config: Config, dry: bool) -> str:
     """Empty during a pause, and when there are no preferences."""
     return Outlet(paths, config, to_person=dry).text(_block, in_pause="")
 

@@ -6,9 +6,9 @@ import os
 from metadocs.base.errors import file_failure
 from metadocs.base.git import WorkTree
 from metadocs.base.paths import Paths
-from metadocs.base.text import digest, valid_unicode
+from metadocs.base.text import digest
+from metadocs.index import queries
 from metadocs.recall.cache import Cache
-from metadocs.recall.local import peek
 
 
 class Checkouts:
@@ -23,41 +23,35 @@ class Checkouts:
                 self._trees[project] = tree
             return project
         # A plain folder is a project once sessions have been held in it.
-        sql = "SELECT project FROM aliases WHERE alias = ? ORDER BY rowid"
-        found = peek(self._index, sql, [valid_unicode(f"path:{folder}")])
-        return found[-1][0] if found and not _holds_home(folder) else None
+        found = queries.projects_at(self._index, folder)
+        return found[-1] if found and not _holds_home(folder) else None
 
     def scopes(self, project: str | None) -> list[str]:
         """The project's own, and that of a folder of its name that was made by hand."""
         if not project:
             return []
-        labels = peek(self._index, "SELECT label FROM projects WHERE id = ?", [project])
-        return [project, *(f"label:{label}" for (label,) in labels)]
+        label = queries.labels(self._index).get(project)
+        return [project, f"label:{label}"] if label else [project]
 
     def tree_of(self, scope: str) -> WorkTree | None:
         """The one that the caller is in, or else the first that sessions were held in."""
         project = scope
         if scope.startswith("label:"):
-            named = peek(self._index, "SELECT id FROM projects WHERE label = ?", [scope[6:]])
-            project = named[0][0] if named else scope
+            ids = {f"label:{label}": key for key, label in queries.labels(self._index).items()}
+            project = ids.get(scope, scope)
         if project not in self._trees:
             self._trees[project] = self._find(project)
         return self._trees[project]
 
     def _find(self, project: str) -> WorkTree | None:
-        sql = (
-            "SELECT substr(alias, 6) FROM aliases "
-            "WHERE project = ? AND alias LIKE 'path:/%' ORDER BY rowid"
-        )
-        trees = [WorkTree.at(path) for (path,) in peek(self._index, sql, [project])]
+        trees = [WorkTree.at(path) for path in queries.folders_of(self._index, project)]
         trees.append(_tree_around(current_folder()))
         # Another repository may have taken the folder since.
         return next((tree for tree in trees if tree and self._project_of(tree) == project), None)
 
     def _project_of(self, tree: WorkTree) -> str | None:
         projects = self._cache.rows("SELECT id, aliases FROM projects")
-        sql = "SELECT project FROM aliases WHERE alias = ?"
-        here = peek(self._index, sql, [valid_unicode(f"path:{tree.top}")])
+        here = queries.projects_at(self._index, tree.top)
         stamp = digest(tree.config_stamp(), repr((projects, here)))[:16]
         name = f"project at {tree.key}"
         known = json.loads(self._cache.fact(name) or "[]")
@@ -67,7 +61,7 @@ class Checkouts:
         from metadocs.projects.identify import identify
 
         aliases = [(alias, key) for key, listed in projects for alias in json.loads(listed)]
-        aliases += peek(self._index, "SELECT alias, project FROM aliases")
+        aliases += queries.aliases(self._index)
         try:
             project = identify(tree.top, aliases, {key for key, _ in projects})
         except OSError as error:

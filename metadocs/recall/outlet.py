@@ -5,7 +5,7 @@ A pause stops it, a withheld entry stays back, secrets are redacted, and what we
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.paths import Paths
@@ -13,7 +13,7 @@ from metadocs.config import Config
 from metadocs.recall.hit import Hit
 from metadocs.recall.recall import Answer, Recall, ask
 from metadocs.recall.served import note_served
-from metadocs.recall.wrapper import index_line, wrap
+from metadocs.recall.wrapper import wrap
 
 if TYPE_CHECKING:
     from metadocs.store.memory import Located, Memory
@@ -45,10 +45,7 @@ class Outlet:
         return hits
 
     def entries(
-        self,
-        memory: "Memory",
-        entries: Iterable["Located"],
-        recorded: Literal["whole", "title", "not"] = "whole",
+        self, memory: "Memory", entries: Iterable["Located"], as_read: Callable[[Hit], str] = wrap
     ) -> list[Hit]:
         """All of them, but with no words for those that an agent may not read."""
         from metadocs.recall.describe import describe_all
@@ -59,9 +56,7 @@ class Outlet:
             return hits
         self.paused = memory.is_paused()
         hits = [_without_words(hit) if self.paused or hit.withheld else hit for hit in hits]
-        if recorded != "not":
-            as_read = index_line if recorded == "title" else wrap
-            self._record(as_read(hit) for hit in hits if not hit.withheld)
+        self._record(as_read(hit) for hit in hits if not hit.withheld)
         return hits
 
     def hand_over(self, memory: "Memory", text: str, write: Callable[[], object]) -> bool:

@@ -15,14 +15,13 @@ from metadocs.base.paths import Paths
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.memory import Memory
 from metadocs.store.timeline import Timeline
-from tests.support.needs import needs
 from tests.support.people import Machine, bare_remote
 from tests.support.recalling import put, recall_in, register
 from tests.support.stories import BUG, BUG_ANSWER, BUG_TITLE
 from tests.support.world import CHECKOUT
 
 NEW_GIT = CHECKOUT / ".tools/git/bin/git"
-REFTABLE = needs(NEW_GIT.exists(), "scripts/install-git has not been run")
+REFTABLE = pytest.mark.skipif(not NEW_GIT.exists(), reason="scripts/install-git has not been run")
 FORMATS = [
     "packed",
     "linked",

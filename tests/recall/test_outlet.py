@@ -16,7 +16,6 @@ COMMANDS = [
     "show ID",
     "show ID --json",
     "list",
-    "list --json",
     "search lantern",
     "search lantern --json",
     "brief --project shop",
@@ -52,8 +51,7 @@ def test_what_an_agent_reads(world, way):
 
     world.cli("resume")
     assert "Paraffin" in piped(world, way, own)
-    is_recorded = any(words_of("Paraffin lantern") <= one.words for one in all_served(world.state))
-    assert is_recorded == (way != "list --json")
+    assert any(words_of("Paraffin lantern") <= one.words for one in all_served(world.state))
     answer = piped(world, way, withheld).lower()
     assert ("brass" in answer, PLANTED in answer) == (False, False)
 
@@ -62,7 +60,7 @@ def test_a_person_sees_what_is_withheld_even_in_a_pause(world):
     key = put(team_repo(world), "shop", "Brass lantern", PLANTED, by="kim")
     world.cli("pause")
     assert PLANTED in on_a_terminal(world, "show", key)
-    assert json.loads(on_a_terminal(world, "list", "--json"))[0]["body"] == PLANTED
+    assert world.json("list")[0]["body"] == PLANTED
     assert all_served(world.state) == []
 
 

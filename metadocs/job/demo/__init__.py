@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from metadocs.base import git
 from metadocs.base.git.changing import Changer
 from metadocs.base.paths import Paths
 from metadocs.config import Config

@@ -1,3 +1,0 @@
-from metadocs.base.connection import peek
-
-__all__ = ["peek"]

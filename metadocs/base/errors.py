@@ -32,11 +32,8 @@ class Failure(Exception):
         super().__init__(str(self.problem))
 
 
-class WrongUse(Failure):
-    """A name or an option that cannot be meant. A command then exits 2."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__("wrong_use", message, "")
+class WrongUse(Exception):
+    """A name or an option that cannot be meant. It is no failed run, and a command exits 2."""
 
 
 def file_failure(error: OSError) -> Failure:

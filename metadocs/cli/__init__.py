@@ -95,7 +95,7 @@ class _LazyGroup(click.Group):
             message, used = with_examples(error).format_message(), error.ctx
         except WrongUse as wrong:
             name = str(ctx.invoked_subcommand)
-            message = wrong.problem.message
+            message = str(wrong)
             used = click.Context(self.get_command(ctx, name) or self, ctx, name)
         from metadocs.cli.output import redact
 

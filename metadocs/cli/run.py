@@ -14,7 +14,7 @@ from metadocs.config import Config
 from metadocs.diagnostics.logs import rotate_scheduler_log, start_log
 from metadocs.distill.report import COUNTS, Estimate, RunReport
 from metadocs.job import run as job
-from metadocs.job.distilling import Options, UnknownProject
+from metadocs.job.distilling import Options
 
 log = logging.getLogger(__name__)
 
@@ -53,11 +53,8 @@ def run(
     paths, config = load()
     start_log(paths, scanner())
     options = Options(dry_run, project, max_calls, since, retry, redo, scheduled)
-    try:
-        with nullcontext(lambda *_: None) if scheduled else showing_progress() as progress:
-            report = job.run(paths, config, options, progress)
-    except UnknownProject as error:
-        raise click.UsageError(str(error)) from None
+    with nullcontext(lambda *_: None) if scheduled else showing_progress() as progress:
+        report = job.run(paths, config, options, progress)
     for problem in report.warnings:
         log.warning("%s", problem)
     for problem in report.failures:

@@ -4,6 +4,7 @@ import sys
 from dataclasses import dataclass
 
 from metadocs.base.database import Database
+from metadocs.base.errors import WrongUse
 from metadocs.base.text import shorten
 from metadocs.base.usage import CHARS_PER_TOKEN
 from metadocs.config import Config
@@ -22,10 +23,6 @@ from metadocs.writing.writer import Writer
 
 # What known entries and the lead-in usually add to a call. An estimate, not a bound.
 _TYPICAL_CONTEXT_CHARS = 6_000
-
-
-class UnknownProject(Exception):
-    """Wrong usage, and so no failed run."""
 
 
 @dataclass(frozen=True)
@@ -119,9 +116,9 @@ def _selection(db: Database, config: Config, options: Options) -> Selection:
     project = next((one for one in projects if one.is_named(options.project)), None)
     if project is None:
         known = shorten(", ".join(one.label for one in projects), 300) or "none yet"
-        raise UnknownProject(f"There is no project `{options.project}`. The projects: {known}.")
+        raise WrongUse(f"There is no project `{options.project}`. The projects: {known}.")
     if project.id not in selection.projects:
-        raise UnknownProject(
+        raise WrongUse(
             f"The project `{project.label}` is left out by the setting `projects` or "
             "`exclude.projects`. `metadocs sessions` says why."
         )

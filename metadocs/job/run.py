@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import partial
 
 from metadocs.base.database import Database
-from metadocs.base.errors import Problem, collect_failures
+from metadocs.base.errors import Problem, WrongUse, collect_failures
 from metadocs.base.files import try_lock
 from metadocs.base.paths import Paths, team_roots
 from metadocs.base.text import counted, shorten
@@ -18,7 +18,7 @@ from metadocs.index import ledger
 from metadocs.index.refresh import Refreshed, refresh
 from metadocs.index.schema import open_index
 from metadocs.index.selection import store_pauses
-from metadocs.job.distilling import Options, UnknownProject, distil, estimate, pending_sessions
+from metadocs.job.distilling import Options, distil, estimate, pending_sessions
 from metadocs.opening import open_writer, refresh_preferences
 from metadocs.scanner import Scanner
 from metadocs.schedule import manager, timing
@@ -157,7 +157,7 @@ def _recorded(db: Database, config: Config, options: Options, report: RunReport)
     key = ledger.start_run(db, options.scheduled)
     try:
         yield
-    except UnknownProject:
+    except WrongUse:
         ledger.forget_run(db, key)
         raise
     scanner = Scanner.configured(config)

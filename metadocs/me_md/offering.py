@@ -30,7 +30,7 @@ class Offered:
 
 
 @dataclass
-class _Record:
+class _Offers:
     version: int = 1
     # Entries' ids, by the root of the store. A proposal that the person deleted leaves no trace.
     offered: dict[str, list[str]] = field(default_factory=dict)
@@ -49,7 +49,7 @@ def offer(paths: Paths, config: Config, offered: Offered) -> None:
         )
     present = list(proposals.read_all(store))
     offered.warnings += [_invalid(store, one) for one in present if one.fault]
-    record, forgotten = _file(paths).read() or _Record(), Forgotten(store)
+    record, forgotten = _file(paths).read() or _Offers(), Forgotten(store)
     done = record.offered.setdefault(str(store.root), [])
     ours = [one for one in present if _ENTRY_KEY in one.header]
     room = MOST_PENDING - sum(one.header.get("status") == "pending" for one in ours)
@@ -106,6 +106,6 @@ def _invalid(store: MeMdStore, proposal: MeMdProposal) -> Problem:
     )
 
 
-def _file(paths: Paths) -> JsonFile[_Record]:
+def _file(paths: Paths) -> JsonFile[_Offers]:
     remedy = "Delete it. Proposals that you deleted may then be offered once more."
-    return JsonFile(paths.data_dir / "me-md.json", _Record, "me_md_record", remedy)
+    return JsonFile(paths.data_dir / "me-md.json", _Offers, "me_md_record", remedy)

@@ -16,7 +16,7 @@ _UNIQUE_ID = re.compile(r"[\w-]{20,}(?::\w+)?")
 
 
 @dataclass
-class _Turn:
+class _OpenExchange:
     exchange: Exchange
     # The last text, which is the answer unless a tool call follows.
     candidate: Message | None = None
@@ -46,7 +46,7 @@ class Conversation:
         self._modified = modified
         self._layout = layout
         self._clock: float | None = None
-        self._turns: list[_Turn] = []
+        self._turns: list[_OpenExchange] = []
         self._withdrawn: list[str] = []
         self._repeats: Counter[str] = Counter()
 
@@ -145,16 +145,18 @@ class Conversation:
             settles_at=settles_at,
         )
 
-    def _open(self) -> _Turn:
+    def _open(self) -> _OpenExchange:
         self.end()
         exchange = Exchange([], self.folder, self.attended, self.remote)
-        self._turns.append(_Turn(exchange, place=self.place))
+        self._turns.append(_OpenExchange(exchange, place=self.place))
         return self._turns[-1]
 
-    def _current(self) -> _Turn:
+    def _current(self) -> _OpenExchange:
         return self._turns[-1] if self._turns else self._open()
 
-    def _message(self, turn: _Turn, uid: str, role: Role, text: str, time: float | None) -> Message:
+    def _message(
+        self, turn: _OpenExchange, uid: str, role: Role, text: str, time: float | None
+    ) -> Message:
         if not uid:
             # By what was said and not by position, which changes when a store is rewritten.
             prompt = turn.uids[0] if turn.uids else self.session_id
@@ -167,13 +169,13 @@ class Conversation:
         self._clock = time or self._clock
         return Message(uid, role, text.strip(), self._clock or self._modified)
 
-    def _drop_candidate(self, turn: _Turn) -> None:
+    def _drop_candidate(self, turn: _OpenExchange) -> None:
         if turn.candidate:
             self._withdrawn.append(turn.candidate.uid)
             self._repeats[turn.candidate.uid.partition("#")[0]] -= 1
         turn.candidate = None
 
-    def _withdraw_one(self) -> _Turn:
+    def _withdraw_one(self) -> _OpenExchange:
         turn = self._turns.pop()
         self._withdrawn += turn.uids
         return turn

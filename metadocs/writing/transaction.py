@@ -23,7 +23,7 @@ _VERBS = {"forgotten": "forget", "retired": "retire", "restored": "restore"}
 
 
 @dataclass(frozen=True)
-class _Step:
+class _Action:
     verb: str
     entry: Entry | None
     reason: str
@@ -50,7 +50,7 @@ class Transaction:
         self._actor = actor
         self._today = today
         self._originals: dict[str, Document] = {}
-        self._steps: list[_Step] = []
+        self._steps: list[_Action] = []
         self._records: dict[str, bytes | None] = {}
         self._project_ids = {project.label: project.id for project in repo.projects()}
         self.documents: dict[str, Document] = {}
@@ -130,7 +130,7 @@ class Transaction:
         self._records[path] = content
 
     def note(self, verb: str, entry: Entry | None, reason: str = "") -> None:
-        self._steps.append(_Step(verb, entry, self._plain(reason)))
+        self._steps.append(_Action(verb, entry, self._plain(reason)))
 
     def _plain(self, reason: str) -> str:
         reason = one_line(visible(reason))

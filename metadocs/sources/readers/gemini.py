@@ -34,7 +34,7 @@ def _find(roots: list[str], on_error: OnError) -> Iterator[Store]:
 
 def _read(store: Store, cursor: str, now: float) -> list[Reading]:
     path = Path(store.path)
-    log = _Log(Conversation(path.stem, modified(store.path), layout=path.suffix))
+    log = _ChatLog(Conversation(path.stem, modified(store.path), layout=path.suffix))
     report = (
         feed(store.path, log.conversation, log.take)
         if path.suffix == ".jsonl"
@@ -55,7 +55,7 @@ def _read(store: Store, cursor: str, now: float) -> list[Reading]:
     return [conversation.reading(now), report]
 
 
-def _feed_whole(path: Path, log: "_Log") -> Reading:
+def _feed_whole(path: Path, log: "_ChatLog") -> Reading:
     if path.stat().st_size > MAX_LINE_BYTES:
         raise OSError(None, f"it is over {MAX_LINE_BYTES >> 20} MiB", str(path))
     whole = loaded(path.read_bytes())
@@ -68,7 +68,7 @@ def _feed_whole(path: Path, log: "_Log") -> Reading:
     return Reading(problems=[] if known else [drift(str(path), "the session is")])
 
 
-class _Log:
+class _ChatLog:
     """Keeps every message that was ever written, since compression drops real dialogue.
 
     For the same reason `$patch` is not applied: on a resume it removes prompts.

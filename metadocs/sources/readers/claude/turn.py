@@ -9,7 +9,7 @@ _FINAL_STOPS = ("end_turn", "stop_sequence", "refusal")
 
 
 @dataclass(slots=True)
-class _Candidate:
+class _PossibleAnswer:
     """Assistant text that is the answer unless a tool call follows."""
 
     uid: str
@@ -38,7 +38,7 @@ class OpenTurn:
     unknown_shape: bool = False
     answered: bool = False
     ran_locally: bool = False
-    _candidate: _Candidate | None = None
+    _candidate: _PossibleAnswer | None = None
 
     @property
     def unconfirmed_since(self) -> float | None:
@@ -57,7 +57,7 @@ class OpenTurn:
         candidate = self._candidate
         if candidate and candidate.final and candidate.reply_id != body.id:
             self.conclude()
-        candidate = self._candidate = self._candidate or _Candidate(uid, time, body.id)
+        candidate = self._candidate = self._candidate or _PossibleAnswer(uid, time, body.id)
         # The records of one reply either add blocks, or repeat a text as it grows.
         if candidate.parts and text.startswith(candidate.parts[-1]):
             candidate.parts.pop()

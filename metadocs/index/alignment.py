@@ -44,10 +44,9 @@ def reuse_known_ids(
                     alike.popleft()
                 found = alike.popleft() if alike else None
             if found is None and several_stores and follows is not None:
-                after = [
-                    row for row in stored[follows + 1 : follows + 2] if row["uid"] not in present
-                ]
-                found = follows + 1 if after and _is_same_answer(after[0], message) else None
+                after = stored[follows + 1 : follows + 2]
+                if after and after[0]["uid"] not in present and _is_same_answer(after[0], message):
+                    found = follows + 1
             if found is not None:
                 message.uid = stored[found]["uid"]
                 present.add(message.uid)

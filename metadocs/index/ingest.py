@@ -65,13 +65,12 @@ class Ingest:
             self._reconcile(session, source, reading)
         if not reading.exchanges:
             return
-        key, project = (
-            (session["key"], session["project"])
-            if session
-            else self._add_session(agent, session_id, source, reading)
-        )
-        if session and self._registry.is_unresolved(project):
-            project = self._settle_project(key, project, reading.exchanges[0])
+        if session:
+            key, project = session["key"], session["project"]
+            if self._registry.is_unresolved(project):
+                project = self._settle_project(key, project, reading.exchanges[0])
+        else:
+            key, project = self._add_session(agent, session_id, source, reading)
         order: list[int] = []
         for _, alike in groupby(reading.exchanges, _circumstances):
             first, *_ = exchanges = list(alike)
@@ -103,17 +102,11 @@ class Ingest:
     ) -> tuple[int, str]:
         first = reading.exchanges[0]
         project = self._registry.resolve(visible(first.folder), first.remote)
+        folder = self._clean_folder(first.folder)
         key = self._db.insert(
             "INSERT INTO sessions (agent, id, project, folder, source, layout) "
             "VALUES (?, ?, ?, ?, ?, ?)",
-            [
-                agent,
-                session_id,
-                project,
-                self._clean_folder(first.folder),
-                source.agent,
-                reading.layout,
-            ],
+            [agent, session_id, project, folder, source.agent, reading.layout],
         )
         return key, project
 
@@ -189,17 +182,15 @@ class Ingest:
 
     def _revisit_turn(self, known: sqlite3.Row, place: _Place, message: Message) -> None:
         key = known["key"]
+        if known["author"] == "purged":
+            return
         claims = known["author"] == "script" and place.author == "person"
-        if (known["session"] is None or claims) and known["author"] != "purged":
+        if known["session"] is None or claims:
             self._db.execute(
                 "UPDATE turns SET session = ?, author = ? WHERE key = ?",
                 [place.session, place.author, key],
             )
-        if (
-            not place.wanted
-            or known["author"] == "purged"
-            or len(message.text) < known["source_chars"]
-        ):
+        if not place.wanted or len(message.text) < known["source_chars"]:
             return
         stored = self._db.value("SELECT text FROM texts WHERE turn = ?", [key]) or ""
         if len(message.text) > known["source_chars"]:

@@ -43,15 +43,10 @@ def finish_run(
     failures: Sequence[Problem],
     warnings: Sequence[Problem],
 ) -> None:
+    outcome = [json.dumps(counts), encode_problems(failures), encode_problems(warnings)]
     db.execute(
         "UPDATE runs SET finished = ?, counts = ?, failures = ?, warnings = ? WHERE key = ?",
-        [
-            time.time(),
-            json.dumps(counts),
-            encode_problems(failures),
-            encode_problems(warnings),
-            key,
-        ],
+        [time.time(), *outcome, key],
     )
 
 

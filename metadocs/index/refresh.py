@@ -9,16 +9,18 @@ from metadocs.base.database import Database
 from metadocs.base.errors import Problem
 from metadocs.config import Config
 from metadocs.entries.project import Project
+from metadocs.index.backlog import replace_text
 from metadocs.index.bookmarks import Bookmarks, ChangedStore
 from metadocs.index.ingest import Ingest
 from metadocs.index.read_ahead import read_ahead
-from metadocs.index.scrub import scrub_if_rules_changed
 from metadocs.index.worker import Prepared
 from metadocs.projects.registry import Registry
 from metadocs.scanner import Scanner
 from metadocs.sources import Reading, Source
 
 _FILES_PER_TRANSACTION = 100
+_PAGE_OF_TEXTS = "SELECT turn, text FROM texts WHERE turn > ? ORDER BY turn LIMIT 500"
+_TRIPPED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
 @dataclass
@@ -39,7 +41,7 @@ def refresh(
 ) -> Refreshed:
     """`sources` stands in for the configured ones."""
     scanner = Scanner.configured(config)
-    scrub_if_rules_changed(db, scanner)
+    _scrub_if_rules_changed(db, scanner)
     registry = Registry(db, scanner)
     ingest = Ingest(db, registry, scanner, config)
     result = Refreshed()
@@ -60,6 +62,16 @@ def refresh(
         registry.revisit_unresolved()
     result.new_turns = ingest.new_turns
     return result
+
+
+def _scrub_if_rules_changed(db: Database, scanner: Scanner) -> None:
+    """Redact stored dialogue again after the secret rules have changed."""
+    with db.once_for("scanner", scanner.fingerprint) as due:
+        after = -1
+        while due and (page := db.rows(_PAGE_OF_TEXTS, [after])):
+            for turn, text in page:
+                replace_text(db, turn, text, scanner.redact(text))
+            after = page[-1]["turn"]
 
 
 def _read(
@@ -92,13 +104,6 @@ def _readings(file: ChangedStore, now: float) -> Iterator[Reading]:
     """A shape that trips a reader costs that one store, and not the whole run."""
     try:
         yield from file.source.read(file.store, file.cursor, now)
-    except (
-        LookupError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        OverflowError,
-        RecursionError,
-    ) as error:
+    except _TRIPPED as error:
         cause = f"its format is not one that metadocs knows ({type(error).__name__})"
         raise OSError(None, cause, file.store.path) from error

@@ -1,6 +1,7 @@
 """What a session starts with: a few entries in full and an index of more, in a fixed room."""
 
-from collections.abc import Callable, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from metadocs.base.connection import peek
@@ -106,7 +107,10 @@ def compose(
         body = (*parts, _index(listed, unshown - count), _topics(topics))
         return enclose(BRIEF, {"project": project or "none"}, "\n\n".join(filter(None, body)))
 
-    return with_lines(_most_that_fit(lambda count: size(with_lines(count)), len(lines)))
+    # One character is left for the line end that printing adds.
+    counts = range(1, len(lines) + 1)
+    fitting = bisect_left(counts, _LIMIT - 1, key=lambda count: size(with_lines(count)))
+    return with_lines(fitting)
 
 
 def _share_out(sizes: Mapping[str, Sequence[int]]) -> dict[str, int]:
@@ -121,15 +125,6 @@ def _share_out(sizes: Mapping[str, Sequence[int]]) -> dict[str, int]:
         used[name] += sizes[name][taken[name]] + 1
         taken[name] += 1
     return taken
-
-
-def _most_that_fit(size_with: Callable[[int], int], most: int) -> int:
-    fits, too_many = 0, most + 1
-    while too_many - fits > 1:
-        middle = (fits + too_many) // 2
-        # One character is left for the line end that printing adds.
-        fits, too_many = (middle, too_many) if size_with(middle) < _LIMIT - 1 else (fits, middle)
-    return fits
 
 
 def _index(lines: Sequence[str], more: int) -> str:

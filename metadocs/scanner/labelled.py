@@ -6,7 +6,6 @@ The closer and plainer the link between label and value, the less the value must
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from metadocs.scanner import labels, values
 from metadocs.scanner.finding import Finding
@@ -76,7 +75,7 @@ def find(text: str, lowered: str) -> Iterator[Finding]:
         if label.start() < covered or _is_ordinary_word(text, label):
             continue
         link = labels.LINK.match(lowered, label.end())
-        if link and _is_about_a_secret(link["suffix"]):
+        if link and labels.ABOUT_A_SECRET.search(link["suffix"]):
             continue
         found = link and (_spaced(text, label, link) or _linked(text, lowered, label, link))
         for_password = label[0] in labels.PASSWORD_LABELS
@@ -88,11 +87,6 @@ def find(text: str, lowered: str) -> Iterator[Finding]:
             yield found
     if names_a_password:
         yield from _before_label(text, lowered)
-
-
-@lru_cache(maxsize=256)
-def _is_about_a_secret(suffix: str) -> bool:
-    return bool(labels.ABOUT_A_SECRET.search(suffix))
 
 
 def _is_ordinary_word(text: str, label: re.Match[str]) -> bool:

@@ -73,7 +73,9 @@ class Scanner:
 
     def _candidates(self, text: str) -> Iterator[Finding]:
         # Our own markers name a kind of secret, and must not be taken for its label.
-        lowered = _lower_in_place(_REDACTION.sub(_blanked, text) if "[" in text else text)
+        blanked = _REDACTION.sub(lambda mark: f"[{'_' * (len(mark[0]) - 2)}]", text)
+        # Offsets must stay the same, and only U+0130 grows when lowered.
+        lowered = blanked.replace("\u0130", "i").lower()
         yield from tokens.find(text)
         yield from structured.find(text, lowered)
         yield from labelled.find(text, lowered)
@@ -89,10 +91,6 @@ class Scanner:
             for match in _matches_in_time(pattern, text):
                 if not marked.issuperset(range(*match.span())):
                     yield Finding(*match.span(), "custom")
-
-
-def _blanked(mark: re.Match[str]) -> str:
-    return f"[{'_' * (len(mark[0]) - 2)}]"
 
 
 def _replace(text: str, findings: Iterable[Finding]) -> str:
@@ -123,11 +121,6 @@ def _matches_in_time(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, previous)
-
-
-def _lower_in_place(text: str) -> str:
-    """Lower case with every offset unchanged. Only U+0130 grows when lowered."""
-    return text.replace("\u0130", "i").lower()
 
 
 def _sha256(value: str) -> str:

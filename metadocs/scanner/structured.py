@@ -202,7 +202,7 @@ _LONGEST_KEY = 20_000
 
 
 def find(text: str, lowered: str) -> Iterator[Finding]:
-    if "K" in text and "PRIVATE KEY" in text:
+    if "PRIVATE KEY" in text:
         yield from _key_blocks(text)
     tried = None
     for hint, rule in _hints_worth_trying("".join([mark for mark in _MARKS if mark in text])):

@@ -1,6 +1,5 @@
 """Feeding a JSON Lines file to a reader, with its damage and its unknown shapes reported."""
 
-import os
 import sys
 from collections.abc import Callable
 from typing import Any, BinaryIO, cast
@@ -28,10 +27,6 @@ def feed(path: str, conversation: Conversation, take: Callable[[Record], bool]) 
         for number in strangers:
             lines.report("transcript_unknown_format", number)
     return Reading(problems=lines.problems(path), notices=lines.notices(path))
-
-
-def modified(path: str) -> float:
-    return os.stat(path).st_mtime
 
 
 def _open(path: str) -> BinaryIO:

@@ -1,8 +1,9 @@
 """Finding agents' files."""
 
 import os
+import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from metadocs.sources.model import OnError, Store
@@ -38,10 +39,9 @@ def listing(folder: str, on_error: OnError) -> list[os.DirEntry[str]]:
         return []
 
 
-def files_under(
-    root: str, depth: int, wanted: Callable[[str], object], on_error: OnError
-) -> Iterator[str]:
-    """Files with a wanted name, at most `depth` folders down. The root may be such a file."""
+def files_under(root: str, depth: int, pattern: str, on_error: OnError) -> Iterator[str]:
+    """Files whose whole name matches, at most `depth` folders down. The root may be such a file."""
+    wanted = re.compile(pattern).fullmatch
     if os.path.isfile(root) and wanted(os.path.basename(root)):
         yield root
     folders = [(root, depth)]
@@ -62,3 +62,10 @@ def narrowed(root: str, *names: str) -> list[str]:
 def database_store(path: str) -> Store:
     """A live database's newest rows are in its write-ahead log."""
     return Store(path, (f"{os.path.realpath(path)}-wal",))
+
+
+def find_databases(pattern: str, roots: list[str], on_error: OnError) -> Iterator[Store]:
+    """A root that is a file counts whatever its name."""
+    for root in roots:
+        paths = [root] if os.path.isfile(root) else files_under(root, 0, pattern, on_error)
+        yield from map(database_store, paths)

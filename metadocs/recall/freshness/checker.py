@@ -42,9 +42,8 @@ class Checker:
         found = dict.fromkeys(keys, CITES_NOTHING)
         for scope, own in citing.items():
             if tree := self._checkouts.tree_of(scope):
-                found |= self._in_tree(
-                    tree, scope, own, seconds if afresh else deadline - time.monotonic(), afresh
-                )
+                allowed = seconds if afresh else deadline - time.monotonic()
+                found |= self._in_tree(tree, scope, own, allowed, afresh)
             else:
                 found |= dict.fromkeys(own, NO_CHECKOUT)
         return found
@@ -93,27 +92,19 @@ class Checker:
         history = CheckoutHistory(Path(tree.top), time.monotonic() + seconds)
         verdicts: dict[int, StoredCheck] = dict.fromkeys(claims, (*CITES_NOTHING, ""))
         verdicts |= judge(claims, history) if claims else {}
-        self._cache.keep(
-            "REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?)",
-            [
-                (
-                    key,
-                    tree.key,
-                    head,
-                    state,
-                    valid_unicode(reason),
-                    files if valid_unicode(files) == files else "",
-                )
-                for key, (state, reason, files) in verdicts.items()
-            ],
-        )
+        rows = []
+        for key, (state, reason, files) in verdicts.items():
+            storable = files if valid_unicode(files) == files else ""
+            rows.append((key, tree.key, head, state, valid_unicode(reason), storable))
+        self._cache.keep("REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?)", rows)
         return verdicts
 
 
 def _on_disk(tree: WorkTree, verdict: StoredCheck) -> Freshness:
     """A deletion that is not committed yet moves no HEAD, so it is looked for each time."""
     state, reason, files = verdict
-    for path in files.split("\n") if state == FRESH and files else ():
-        if not os.path.lexists(f"{tree.top}/{path}") and not tree.is_sparse():
-            return Freshness(STALE, f"{valid_unicode(path)} is gone from the work tree")
+    if state == FRESH and files:
+        for path in files.split("\n"):
+            if not os.path.lexists(f"{tree.top}/{path}") and not tree.is_sparse():
+                return Freshness(STALE, f"{valid_unicode(path)} is gone from the work tree")
     return Freshness(state, valid_unicode(reason))

@@ -134,11 +134,14 @@ class _Commits:
         starts += [commit.authored for commit in outside]
         self._reverts: dict[str, list[tuple[str, Commit]]] = {}
         self._by_line: dict[str, list[Commit]] = {}
-        for commit in history.log.landed(min(starts)) if starts else ():
+        if not starts:
+            return
+        for commit in history.log.landed(min(starts)):
             for target in _REVERT.findall(commit.message):
                 self._reverts.setdefault(target[:7], []).append((target, commit))
-            for line in commit.message.splitlines() if self._outside else ():
-                self._by_line.setdefault(_SQUASHED.sub("", line.strip()), []).append(commit)
+            if self._outside:
+                for line in commit.message.splitlines():
+                    self._by_line.setdefault(_SQUASHED.sub("", line.strip()), []).append(commit)
 
     def finding(self, citation: Citation, claim: Claim) -> str | None:
         if not (full := self._ids.get(citation.text)):
@@ -159,7 +162,9 @@ class _Commits:
 
     def _standing_revert(self, commit: str, depth: int = 0) -> Commit | None:
         """One that was not itself reverted."""
-        for target, revert in self._reverts.get(commit[:7], ()) if depth < 10 else ():
+        if depth >= 10:
+            return None
+        for target, revert in self._reverts.get(commit[:7], ()):
             if commit.startswith(target) and not self._standing_revert(revert.id, depth + 1):
                 return revert
         return None

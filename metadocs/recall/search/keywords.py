@@ -66,10 +66,7 @@ def matches(
     ranked = cache.rows(
         f"SELECT rowid, -bm25(words, {_COLUMN_WEIGHTS}) FROM words WHERE words MATCH ? "
         "AND +rowid IN (SELECT value FROM json_each(?))",
-        [
-            " OR ".join(one.expression for one in rarest),
-            json.dumps([*kept]),
-        ],
+        [" OR ".join(one.expression for one in rarest), json.dumps([*kept])],
     )
     top = max((rank for _, rank in ranked), default=1)
     # bm25 gives no weight to a word that half of the entries have, so the share counts as well.
@@ -133,16 +130,12 @@ def _shares(cache: Cache, query: Query, found: list[_Found]) -> dict[int, float]
             passed.update(one.keys)
         elif one.keys and one.rarity >= _RARE and one.weight >= total * _SHARE_IN_TITLE:
             passed.update(_holders(cache, f"{{title tags}}: {one.expression}"))
-    of_lines: dict[int, float] = {}
-    for line in query.lines if len(query.lines) > 1 else ():
-        for key, share in _shares_of_line([found[at] for at in line]).items():
-            of_lines[key] = max(of_lines.get(key, 0), share)
+    of_lines = _shares_of_lines(query.lines, found) if len(query.lines) > 1 else {}
     weights = _weights(found, _may_reach(enough / (1 + _PAIR), found).union(passed, of_lines))
     for first, second in ((found[a], found[b]) for a, b in query.pairs):
         if first.keys and second.keys:
-            for key in weights.keys() & _holders(
-                cache, f"{first.expression} + {second.expression}"
-            ):
+            adjacent = _holders(cache, f"{first.expression} + {second.expression}")
+            for key in weights.keys() & adjacent:
                 weights[key] += _PAIR * min(first.weight, second.weight)
     shares = {
         key: weight / total for key, weight in weights.items() if weight >= enough or key in passed
@@ -167,11 +160,17 @@ def _by_chance(cache: Cache, word: _Found, keys: set[int], share: float) -> set[
     return keys
 
 
-def _shares_of_line(found: list[_Found]) -> dict[int, float]:
-    total = sum(one.weight for one in found)
-    enough = max(total * _SHARE_OF_LINE, _SEVERAL_WORDS[0][0])
-    weights = _weights(found, _may_reach(enough, found))
-    return {key: weight / total for key, weight in weights.items() if weight >= enough}
+def _shares_of_lines(lines: list[set[int]], found: list[_Found]) -> dict[int, float]:
+    """The entries that have most of some line, each with its best share of one."""
+    best: dict[int, float] = {}
+    for line in lines:
+        own = [found[at] for at in line]
+        total = sum(one.weight for one in own)
+        enough = max(total * _SHARE_OF_LINE, _SEVERAL_WORDS[0][0])
+        for key, weight in _weights(own, _may_reach(enough, own)).items():
+            if weight >= enough:
+                best[key] = max(best.get(key, 0), weight / total)
+    return best
 
 
 def _may_reach(enough: float, found: list[_Found]) -> set[int]:
@@ -186,7 +185,7 @@ def _may_reach(enough: float, found: list[_Found]) -> set[int]:
 
 def _weights(found: list[_Found], among: set[int]) -> dict[int, float]:
     sums = dict.fromkeys(among, 0.0)
-    for _, keys, _, weight in found if among else ():
+    for _, keys, _, weight in found:
         for key in among.intersection(keys):
             sums[key] += weight
     return sums

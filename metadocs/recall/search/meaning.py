@@ -5,7 +5,6 @@ import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import astuple, replace
-from pathlib import Path
 
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.text import counted
@@ -48,7 +47,7 @@ def similarities(
 def prepare(cache: Cache, model: str, seconds: float) -> Embedder | None:
     """Load the model, and give it this long for the entries that it has not seen, newest first."""
     try:
-        embedder = _load(cache, model, cache.path.with_name("models"))
+        embedder = _load(cache, model)
     except Failure as failure:
         message = f"{failure.problem.message} Only keywords are searched."
         cache.notices.append(replace(failure.problem, message=message))
@@ -62,14 +61,10 @@ def prepare(cache: Cache, model: str, seconds: float) -> Embedder | None:
     while waiting and time.monotonic() < deadline:
         keys, waiting = [key for (key,) in waiting[-_AT_ONCE:]], waiting[:-_AT_ONCE]
         sql = "SELECT entry, json FROM contents WHERE entry IN (SELECT value FROM json_each(?))"
-        vectors = [
-            (
-                key,
-                embedder.name,
-                b"".join(embedder.embed(text).tobytes() for text in _texts(stored)),
-            )
-            for key, stored in cache.rows(sql, [json.dumps(keys)])
-        ]
+        vectors = []
+        for key, stored in cache.rows(sql, [json.dumps(keys)]):
+            vector = b"".join(embedder.embed(text).tobytes() for text in _texts(stored))
+            vectors.append((key, embedder.name, vector))
         cache.keep("REPLACE INTO vectors VALUES (?, ?, ?)", vectors)
     if waiting:
         cache.notices.append(
@@ -82,14 +77,14 @@ def prepare(cache: Cache, model: str, seconds: float) -> Embedder | None:
     return embedder
 
 
-def _load(cache: Cache, model: str, models_dir: Path) -> Embedder:
+def _load(cache: Cache, model: str) -> Embedder:
     """A download that has just failed is not tried again, or each search would wait for it."""
     name = f"download of {model}"
     when, *problem = json.loads(cache.fact(name) or "[0]")
     if 0 <= time.time() - when < _RETRY_SECONDS:
         raise Failure(*problem)
     try:
-        return load(model, models_dir)
+        return load(model, cache.path.with_name("models"))
     except Failure as failure:
         if failure.problem.code == "semantic_download":
             cache.keep_fact(name, json.dumps([time.time(), *astuple(failure.problem)]))

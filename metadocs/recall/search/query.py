@@ -90,7 +90,8 @@ def _pairs_of(pairs: tuple[str, ...]) -> list[Term]:
     for at, pair in enumerate(pairs):
         grammar = sum("ぁ" <= one <= "ゟ" or one in _PARTICLES for one in pair)
         grammar += not FILLER.isdisjoint(pairs[max(at - 1, 0) : at + 2])
-        terms += [] if pair in FILLER else [Term(f'"{pair}"', 0.6 / 4**grammar)]
+        if pair not in FILLER:
+            terms.append(Term(f'"{pair}"', 0.6 / 4**grammar))
     return terms
 
 

@@ -9,22 +9,8 @@ from metadocs.base.language import UNSPACED
 _TOKEN = re.compile(r"[^\W_]+(?:[_-]+[^\W_]+)*")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
 _ESCAPE = re.compile(r"\x1b\[[0-9;]*m|['’](?:s|t|re|ve|ll|d|m)\b")
-_UNMARKED = str.maketrans(
-    {
-        "ø": "o",
-        "Ø": "O",
-        "ł": "l",
-        "Ł": "L",
-        "đ": "d",
-        "Đ": "D",
-        "ı": "i",
-        "æ": "ae",
-        "Æ": "Ae",
-        "œ": "oe",
-        "Œ": "Oe",
-        "ß": "ss",
-    }
-)
+_STROKED = str.maketrans("øØłŁđĐı", "oOlLdDi")
+_LIGATURES = str.maketrans({"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "ß": "ss"})
 _LONGEST = 80
 
 
@@ -32,7 +18,7 @@ def tokens(text: str) -> list[str]:
     """Words and identifiers as they are written, less their accents."""
     text = _ESCAPE.sub("", text)
     if not text.isascii():
-        text = unicodedata.normalize("NFKD", text).translate(_UNMARKED)
+        text = unicodedata.normalize("NFKD", text).translate(_STROKED | _LIGATURES)
         marks = {ord(one): None for one in set(text) if _is_accent(one)}
         text = unicodedata.normalize("NFC", text.translate(marks))
         text = spaced(text)

@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from os.path import getmtime
 from pathlib import Path
 
 from metadocs.base.loose_json import at, objects_at, text_at
@@ -11,7 +12,7 @@ from metadocs.base.text import digest
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import joined_text, moment
-from metadocs.sources.logfile import Record, feed, modified
+from metadocs.sources.logfile import Record, feed
 from metadocs.sources.model import OnError, Reading, Source, Store
 
 _FILE = re.compile(r"rollout-(?:[0-9T-]{19}-)?(?P<thread>[^_]+?)(?:_[^.]+)?\.jsonl(?:\.zst)?")
@@ -21,19 +22,19 @@ INJECTED = (
     *("<codex_internal_context", "<user_shell_command>"),
 )
 _REQUEST_HEADING = re.compile(r"^#+ My request for Codex:?[ \t]*\n", re.MULTILINE)
+_UNKNOWN_PROMPT = re.compile(r"(?i)(?:user|human)_?(?:message|prompt|input|text|turn)_?(?:v\d)?")
 _NOTICES = ("thread_settings_applied", "warning", "error", "stream_error", "background_event")
 _BOOKKEEPING = ("compacted", "world_state")
 
 
 def _find(roots: list[str], on_error: OnError) -> Iterator[Store]:
     threads: dict[str, dict[str, str]] = defaultdict(dict)
-    for folder in (
-        one for root in roots for one in places.narrowed(root, "sessions", "archived_sessions")
-    ):
-        for path in sorted(places.files_under(folder, 3, _FILE.fullmatch, on_error)):
-            name = os.path.basename(path)
-            # Sorted, so that a plain file wins over its compressed copy.
-            threads[_thread_of(name)].setdefault(name.removesuffix(".zst"), path)
+    for root in roots:
+        for folder in places.narrowed(root, "sessions", "archived_sessions"):
+            for path in sorted(places.files_under(folder, 3, _FILE.pattern, on_error)):
+                name = os.path.basename(path)
+                # Sorted, so that a plain file wins over its compressed copy.
+                threads[_thread_of(name)].setdefault(name.removesuffix(".zst"), path)
     for files in threads.values():
         first, *later = (files[name] for name in sorted(files))
         yield Store(first, tuple(later))
@@ -46,7 +47,7 @@ def _read(store: Store, cursor: str, now: float) -> list[Reading]:
         reports = [feed(path, thread.conversation, thread.next_file().take) for path in paths]
         return [] if thread.is_subagent else [thread.conversation.reading(now), *reports]
 
-    last_change = max(map(modified, paths))
+    last_change = max(map(getmtime, paths))
     readings = follow(thread := _Thread(_thread_of(os.path.basename(store.path)), last_change))
     if not thread.has_prompt_events and not thread.is_subagent:
         readings = follow(_Thread(thread.conversation.session_id, last_change, events=False))
@@ -121,9 +122,8 @@ class _Thread:
         elif kind == "item_completed":
             self._enter_turn(text_at(event, "turn_id"))
             item = at(event, "item")
-            self._take_said(
-                text_at(item, "type"), item, joined_text(objects_at(item, "content")), time
-            )
+            text = joined_text(objects_at(item, "content"))
+            self._take_said(text_at(item, "type"), item, text, time)
         elif kind in ("task_complete", "turn_complete"):
             self._finish(text_at(event, "last_agent_message"), time)
         elif kind == "turn_aborted":
@@ -141,9 +141,7 @@ class _Thread:
             self._prompt(item, text, time)
         elif kind in ("agent_message", "AgentMessage"):
             self._answer(item, text, time)
-        elif re.fullmatch(
-            r"(?i)(?:user|human)_?(?:message|prompt|input|text|turn)_?(?:v\d)?", kind
-        ):
+        elif _UNKNOWN_PROMPT.fullmatch(kind):
             self.conversation.unknown(is_prompt=True)
         else:
             return kind in _NOTICES
@@ -170,9 +168,8 @@ class _Thread:
         text = _REQUEST_HEADING.split(text, maxsplit=1)[-1].strip()
         if not (self._aborted and self._prompts == [text]):
             uid = self._uid(f"u{self._prompts_in_turn}", text)
-            self.conversation.user(
-                uid, text, time, mid_turn=bool(self._turn_id and self._prompts_in_turn)
-            )
+            mid_turn = bool(self._turn_id and self._prompts_in_turn)
+            self.conversation.user(uid, text, time, mid_turn)
             self._prompts.append(text)
         self._prompts_in_turn += 1
         self._aborted = False

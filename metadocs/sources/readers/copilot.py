@@ -4,13 +4,14 @@ import os
 import re
 from collections.abc import Iterator
 from functools import partial
+from os.path import getmtime
 from pathlib import Path
 
 from metadocs.base.loose_json import at, text_at
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import moment
-from metadocs.sources.logfile import Record, feed, modified
+from metadocs.sources.logfile import Record, feed
 from metadocs.sources.model import OnError, Reading, Source, Store
 
 _BOOKKEEPING = ("session.", "tool.", "hook.", "system.", "subagent.", "skill.", "permission.")
@@ -32,7 +33,7 @@ def _find(roots: list[str], on_error: OnError) -> Iterator[Store]:
 def _read(store: Store, cursor: str, now: float) -> list[Reading]:
     path = Path(store.path)
     name = path.parent.name if path.name == "events.jsonl" else path.stem
-    conversation = Conversation(name, modified(store.path))
+    conversation = Conversation(name, getmtime(store.path))
     # A reply is written whole, with its tool requests, so a last one without any is the answer.
     conversation.confirm_seconds = 0
     report = feed(store.path, conversation, partial(_take, conversation))

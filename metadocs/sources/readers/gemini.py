@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from os.path import getmtime
 from pathlib import Path
 
 from metadocs.base.errors import Problem
@@ -12,7 +13,7 @@ from metadocs.sources import places
 from metadocs.sources.conversation import Conversation, drift
 from metadocs.sources.fields import joined_text, moment
 from metadocs.sources.jsonl import MAX_LINE_BYTES
-from metadocs.sources.logfile import Record, feed, modified
+from metadocs.sources.logfile import Record, feed
 from metadocs.sources.model import OnError, Reading, Source, Store
 
 # A tag that is never closed takes the rest as group 1, so that no later one searches it again.
@@ -28,21 +29,19 @@ def _find(roots: list[str], on_error: OnError) -> Iterator[Store]:
         # Subagents are a folder further down, under their parent's name.
         folders = (f"{entry.path}/chats" for entry in places.listing(projects, on_error))
         for folder in (*folders, *places.narrowed(root, "chats")):
-            wanted = re.compile(r"session-.*\.jsonl?").fullmatch
-            yield from map(Store, places.files_under(folder, 0, wanted, on_error))
+            yield from map(Store, places.files_under(folder, 0, r"session-.*\.jsonl?", on_error))
 
 
 def _read(store: Store, cursor: str, now: float) -> list[Reading]:
     path = Path(store.path)
-    log = _ChatLog(Conversation(path.stem, modified(store.path), layout=path.suffix))
-    report = (
-        feed(store.path, log.conversation, log.take)
-        if path.suffix == ".jsonl"
-        else _feed_whole(path, log)
-    )
+    conversation = Conversation(path.stem, getmtime(store.path), layout=path.suffix)
+    log = _ChatLog(conversation)
+    if path.suffix == ".jsonl":
+        report = feed(store.path, conversation, log.take)
+    else:
+        report = _feed_whole(path, log)
     if log.header.get("kind") == "subagent":
         return []
-    conversation = log.conversation
     conversation.session_id = text_at(log.header, "sessionId") or path.stem
     conversation.folder = _folder(path.parent.parent, text_at(log.header, "projectHash"))
     log.replay()
@@ -120,9 +119,11 @@ class _ChatLog:
             # A summary and its acknowledgement can be put in the middle of a turn.
             if _is_summary(message) or (_is_summary(before) and message.get("type") != "user"):
                 continue
-            if key not in self._messages and _gist(message) in said:
+            if key in self._messages:
+                continue
+            if _gist(message) in said:
                 self._renamed[key] = said[_gist(message)]
-            elif key not in self._messages:
+            else:
                 self._messages[key] = message
 
     def _replay_user(self, message: Record) -> None:
@@ -138,12 +139,11 @@ class _ChatLog:
             self.conversation.user(text_at(message, "id"), text, moment(message.get("timestamp")))
 
     def _replay_reply(self, message: Record) -> None:
-        parts = _parts(message)
-        text = joined_text([part for part in parts if not part.get("thought")])
+        text = _spoken(message)
         if _is_unknown(message):
             self.conversation.unknown()
         self.conversation.assistant(text_at(message, "id"), text, moment(message.get("timestamp")))
-        if message.get("toolCalls") or any("functionCall" in part for part in parts):
+        if message.get("toolCalls") or any("functionCall" in part for part in _parts(message)):
             self.conversation.tool()
 
 
@@ -154,8 +154,12 @@ def _parts(message: Record, key: str = "content") -> list[Record]:
     return [part for part in parts if isinstance(part, dict)]
 
 
+def _spoken(message: Record) -> str:
+    return joined_text([part for part in _parts(message) if not part.get("thought")])
+
+
 def _is_summary(message: Record) -> bool:
-    return _gist(message)[1].startswith("<state_snapshot>")
+    return _spoken(message).startswith("<state_snapshot>")
 
 
 def _is_unknown(message: Record) -> bool:
@@ -165,9 +169,7 @@ def _is_unknown(message: Record) -> bool:
 
 
 def _gist(message: Record) -> tuple[str, str]:
-    return text_at(message, "type"), joined_text(
-        [one for one in _parts(message) if not one.get("thought")]
-    )
+    return text_at(message, "type"), _spoken(message)
 
 
 def _folder(project: Path, project_hash: str) -> str:

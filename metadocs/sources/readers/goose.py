@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from os.path import getmtime
 from pathlib import Path
 
 from metadocs.base.loose_json import at, loaded, objects_at, text_at
@@ -9,7 +10,7 @@ from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import joined_text, moment
 from metadocs.sources.foreign_db import ForeignDb, read_sessions
-from metadocs.sources.logfile import Record, feed, modified
+from metadocs.sources.logfile import Record, feed
 from metadocs.sources.model import OnError, Reading, Source, Store
 
 _TOOL_BLOCKS = ("toolRequest", "toolResponse", "frontendToolRequest", "toolConfirmationRequest")
@@ -22,18 +23,15 @@ _OTHER_BLOCKS = (
 def _find(roots: list[str], on_error: OnError) -> Iterator[Store]:
     for root in roots:
         [folder] = places.narrowed(root, "sessions", "data/sessions")[:1]
-        yield from map(
-            places.database_store, places.files_under(folder, 0, "sessions.db".__eq__, on_error)
-        )
-        yield from map(
-            Store, places.files_under(folder, 0, lambda name: name.endswith(".jsonl"), on_error)
-        )
+        for path in places.files_under(folder, 0, r"sessions\.db", on_error):
+            yield places.database_store(path)
+        yield from map(Store, places.files_under(folder, 0, r"(?s).*\.jsonl", on_error))
 
 
 def _read(store: Store, cursor: str, now: float) -> Iterable[Reading]:
     if not store.path.endswith(".jsonl"):
         return read_sessions(store.path, ("sessions", "messages"), cursor, now, _sessions, _load)
-    conversation = Conversation(Path(store.path).stem, modified(store.path))
+    conversation = Conversation(Path(store.path).stem, getmtime(store.path))
     report = feed(store.path, conversation, partial(_take_line, conversation))
     return [conversation.reading(now), report]
 
@@ -53,9 +51,8 @@ def _load(db: ForeignDb, key: str) -> Conversation:
     if session.get("session_type") in ("sub_agent", "hidden"):
         return conversation
     conversation.folder = text_at(session, "working_dir")
-    conversation.attended = session.get("session_type") != "scheduled" and not session.get(
-        "schedule_id"
-    )
+    scheduled = session.get("session_type") == "scheduled" or session.get("schedule_id")
+    conversation.attended = not scheduled
     for row in db.rows("SELECT * FROM messages WHERE session_id = ? ORDER BY rowid", [key]):
         message = {
             "id": row.get("message_id"),

@@ -1,7 +1,7 @@
 """Our own JSON Lines format, for any other tool: one message to a line. See docs/agents.md."""
 
-import re
 from collections.abc import Iterator
+from os.path import getmtime
 from pathlib import Path
 
 from metadocs.base.loose_json import text_at
@@ -11,7 +11,7 @@ from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import moment
 from metadocs.sources.jsonl import OBJECTS, Lines
-from metadocs.sources.logfile import Record, modified
+from metadocs.sources.logfile import Record
 from metadocs.sources.model import OnError, Reading, Source, Store
 
 FORMAT = 1
@@ -19,9 +19,7 @@ FORMAT = 1
 
 def _find(roots: list[str], on_error: OnError) -> Iterator[Store]:
     for root in roots:
-        yield from map(
-            Store, places.files_under(root, 3, re.compile(r"[^.].*\.jsonl").fullmatch, on_error)
-        )
+        yield from map(Store, places.files_under(root, 3, r"[^.].*\.jsonl", on_error))
 
 
 def _read(store: Store, cursor: str, now: float) -> list[Reading]:
@@ -35,7 +33,7 @@ def _read(store: Store, cursor: str, now: float) -> list[Reading]:
                 agent = text_at(record, "agent").strip() or "inbox"
                 name = str(record.get("session") or Path(store.path).stem).strip()
                 if (agent, name) not in sessions:
-                    sessions[agent, name] = Conversation(name, modified(store.path), layout="inbox")
+                    sessions[agent, name] = Conversation(name, getmtime(store.path), layout="inbox")
                     sessions[agent, name].agent = agent
                 _take(sessions[agent, name], record)
             else:
@@ -58,11 +56,9 @@ def _take(conversation: Conversation, message: Record) -> None:
     if "attended" in message:
         conversation.attended = str(message["attended"]).lower() not in ("false", "no", "0")
     # With the text, since a tool may number each conversation that it drops here from 1.
-    uid = (
-        ""
-        if message.get("id") is None
-        else f"{message['id']} {digest(message['text'].strip())[:16]}"
-    )
+    uid = ""
+    if message.get("id") is not None:
+        uid = f"{message['id']} {digest(message['text'].strip())[:16]}"
     if _role(message) == "user":
         conversation.user(uid, message["text"], moment(message.get("time")))
     else:

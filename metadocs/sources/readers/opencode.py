@@ -1,9 +1,9 @@
 """OpenCode: sessions, messages and their parts, in a SQLite database that changes in place."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import joined_text, moment
 from metadocs.sources.foreign_db import ForeignDb, read_sessions
-from metadocs.sources.model import OnError, Reading, Source, Store
+from metadocs.sources.model import Reading, Source, Store
 
 _TABLES = ("session", "message", "part", "session_message")
 # A part's kind is read in SQL, so that megabytes of tool output are not parsed here.
@@ -23,13 +23,7 @@ _PARTS = """
             ELSE data END AS data
     FROM part WHERE session_id = ? ORDER BY id
 """
-
-
-def _find(roots: list[str], on_error: OnError) -> Iterator[Store]:
-    wanted = re.compile(r"opencode(?:-[\w.-]+)?\.db").fullmatch
-    for root in roots:
-        paths = [root] if os.path.isfile(root) else places.files_under(root, 0, wanted, on_error)
-        yield from map(places.database_store, paths)
+_find = partial(places.find_databases, r"opencode(?:-[\w.-]+)?\.db")
 
 
 def _read(store: Store, cursor: str, now: float) -> Iterator[Reading]:
@@ -74,17 +68,11 @@ def _load(db: ForeignDb, key: str) -> Conversation:
         moved = "SELECT 1 FROM session_message WHERE session_id = ? AND type = 'user' LIMIT 1"
         conversation.drifted = bool(db.rows(moved, [key]))
     for conversation.place, row in enumerate(messages):
-        _take(
-            conversation,
-            str(row["id"]),
-            loaded(row["data"]),
-            parts[row["id"]],
-            moment(row["time_created"]),
-        )
-    undone = _undone(session)
-    conversation.withdraw_from(
-        next((place for place, row in enumerate(messages) if row["id"] == undone), len(messages))
-    )
+        time = moment(row["time_created"])
+        _take(conversation, str(row["id"]), loaded(row["data"]), parts[row["id"]], time)
+    ids = [row["id"] for row in messages]
+    if (undone := _undone(session)) in ids:
+        conversation.withdraw_from(ids.index(undone))
     return conversation
 
 

@@ -1,8 +1,8 @@
 """A session-recall index, for sessions whose own transcripts have expired."""
 
 import json
-import os
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from metadocs.base.loose_json import text_at
@@ -10,22 +10,13 @@ from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import moment
 from metadocs.sources.foreign_db import ForeignDb, read_sessions
-from metadocs.sources.model import OnError, Reading, Source, Store
+from metadocs.sources.model import Reading, Source, Store
 from metadocs.sources.readers.claude.human import classify_text
 from metadocs.sources.readers.codex import INJECTED
 
 # Its first versions read Claude Code only.
 _AGENT = "coalesce(source, 'claude')"
-
-
-def _find(roots: list[str], on_error: OnError) -> Iterator[Store]:
-    for root in roots:
-        paths = (
-            [root]
-            if os.path.isfile(root)
-            else places.files_under(root, 0, "index.db".__eq__, on_error)
-        )
-        yield from map(places.database_store, paths)
+_find = partial(places.find_databases, r"index\.db")
 
 
 def _read(store: Store, cursor: str, now: float) -> Iterator[Reading]:
@@ -56,9 +47,8 @@ def _load(db: ForeignDb, key: str) -> Conversation:
         uid, text, time = text_at(row, "uuid"), text_at(row, "text"), moment(row["ts"])
         # The index has narration and summaries too. Of a turn's texts, the last is its answer.
         if row["role"] == "assistant":
-            (conversation.more if uid and uid == previous else conversation.assistant)(
-                uid, text, time
-            )
+            add = conversation.more if uid and uid == previous else conversation.assistant
+            add(uid, text, time)
         elif row["role"] != "user":
             conversation.unknown()
         elif text.lstrip().startswith(INJECTED):

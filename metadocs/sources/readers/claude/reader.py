@@ -45,7 +45,6 @@ def _read_from(file: BinaryIO, path: str, start: _Cursor, now: float) -> Reading
     tree.grow()
     reading = Reading(
         session_id=start.session_id or _session_id(Path(path).stem, list(tree.session_ids)),
-        exchanges=[],
         settles_at=_settle_last_turn(tree, modified, now),
         problems=lines.problems(path),
         notices=lines.notices(path),

@@ -73,18 +73,16 @@ class Tree:
         if record.session_id:
             self.session_ids[record.session_id] = None
         body = record.message
-        if body is None or (content := body.content) is None:
-            self._mark_unknown_shape(record)
-        elif isinstance(content, str):
-            if record.type == "assistant":
-                self._take_reply(record, body, [Block("text", content)], above)
-            else:
-                self._take_user_text(record, human.classify(record, content), above)
-        elif content and _all_unknown(content):
+        if (
+            body is None
+            or (content := body.content) is None
+            or (isinstance(content, list) and content and _all_unknown(content))
+        ):
             self._mark_unknown_shape(record)
         elif record.type == "assistant":
-            self._take_reply(record, body, content, above)
-        elif _has_result(content):
+            blocks = [Block("text", content)] if isinstance(content, str) else content
+            self._take_reply(record, body, blocks, above)
+        elif isinstance(content, list) and any(block.type == "tool_result" for block in content):
             self._take_results(record, content)
         else:
             self._take_user_text(record, human.classify(record, content), above)
@@ -100,9 +98,7 @@ class Tree:
         if body.model == "<synthetic>":
             turn.conclude()
             return
-        told_apart_by = ""
-        for block in blocks:
-            told_apart_by += block.text or block.id or block.type
+        told_apart_by = "".join(block.text or block.id or block.type for block in blocks)
         if self._is_replay(record, above, told_apart_by):
             return
         self._turn_of[record.uuid] = turn
@@ -218,17 +214,15 @@ class Tree:
         return original != record.uuid
 
     def _take_stranger(self, in_chain: bool) -> None:
-        if not (in_chain or not self.turns) or not may_be_dialogue(self._lines.raw):
-            return
-        if in_chain:
-            self._mark_unknown_shape(None)
-        else:
+        if in_chain and may_be_dialogue(self._lines.raw):
+            self._mark_unknown_shape(Record())
+        elif not self.turns and may_be_dialogue(self._lines.raw):
             self._strangers.append(self._lines.number)
 
-    def _mark_unknown_shape(self, record: Record | None) -> None:
+    def _mark_unknown_shape(self, record: Record) -> None:
         self._lines.report("transcript_unknown_format")
         if not self.turns or self.turns[-1].finished:
-            self._open(record or Record(), "harness", attended=True)
+            self._open(record, "harness", attended=True)
         self.turns[-1].unknown_shape = True
 
     def _time(self, record: Record) -> float:
@@ -238,10 +232,6 @@ class Tree:
 
 def _uid(record: Record, text: str) -> str:
     return record.uuid or digest(str(record.timestamp), record.parent_uuid or "", text)[:32]
-
-
-def _has_result(blocks: list[Block]) -> bool:
-    return any(block.type == "tool_result" for block in blocks)
 
 
 def _all_unknown(blocks: list[Block]) -> bool:

@@ -1,6 +1,7 @@
 """Cursor: the IDE's database, and the agent's transcripts. A conversation can be in both."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -18,18 +19,12 @@ def _roots() -> list[Path]:
 def _find(roots: list[str], on_error: OnError) -> Iterator[Store]:
     for root in roots:
         [storage] = places.narrowed(root, "User/globalStorage", "globalStorage")[:1]
-        yield from map(
-            places.database_store, places.files_under(storage, 0, _DATABASE.__eq__, on_error)
-        )
+        for path in places.files_under(storage, 0, re.escape(_DATABASE), on_error):
+            yield places.database_store(path)
         [projects] = places.narrowed(root, "projects")
         for project in (root, *(entry.path for entry in places.listing(projects, on_error))):
             folder = os.path.join(project, transcripts.FOLDER)
-            yield from map(
-                Store,
-                places.files_under(
-                    folder, 1, lambda name: name.endswith((".jsonl", ".txt")), on_error
-                ),
-            )
+            yield from map(Store, places.files_under(folder, 1, r"(?s).*\.(?:jsonl|txt)", on_error))
 
 
 def _read(store: Store, cursor: str, now: float) -> Iterable[Reading]:

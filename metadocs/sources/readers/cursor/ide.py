@@ -37,7 +37,7 @@ class _Reader:
                 str(one.get("composerId")): one for one in db.rows("SELECT * FROM composerHeaders")
             }
         keys = [row["key"] for row in db.rows(f"SELECT key {_WITH_PREFIX}", ["composerData"])]
-        if not keys and db.rows(f"SELECT 1 {_WITH_PREFIX} LIMIT 1", ["bubbleId"]):
+        if not keys and _has_keys(db, "bubbleId"):
             raise UnknownSchema("there are messages but no conversations")
         marks = {}
         for key in (key.partition(":")[2] for key in keys):
@@ -60,13 +60,9 @@ class _Reader:
         ):
             return conversation
         conversation.folder = self._folder(key, data, text_at(header, "workspaceId"))
-        if not any(
-            isinstance(at(data, name), list)
-            for name in ("fullConversationHeadersOnly", "conversation")
-        ):
-            conversation.drifted = data is None or bool(
-                db.rows(f"SELECT 1 {_WITH_PREFIX} LIMIT 1", [f"bubbleId:{key}"])
-            )
+        listings = (at(data, "fullConversationHeadersOnly"), at(data, "conversation"))
+        if not any(isinstance(listing, list) for listing in listings):
+            conversation.drifted = data is None or _has_keys(db, f"bubbleId:{key}")
         headers = objects_at(data, "fullConversationHeadersOnly")
         if headers[1:] and all(
             _stored(db, f"bubbleId:{key}:{text_at(one, 'bubbleId')}") is None for one in headers
@@ -93,11 +89,8 @@ class _Reader:
         uri = at(data, "workspaceIdentifier", "uri")
         if at(uri, "scheme") in (None, "file") and (folder := text_at(uri, "fsPath")):
             return folder
-        workspace = (
-            workspace
-            or text_at(data, "workspaceIdentifier", "id")
-            or self._workspace_of.get(key, "")
-        )
+        workspace = workspace or text_at(data, "workspaceIdentifier", "id")
+        workspace = workspace or self._workspace_of.get(key, "")
         file = self._workspaces / Path(workspace).name / "workspace.json"
         url = text_at(loaded(file.read_bytes()), "folder") if workspace and file.is_file() else ""
         return unquote(url.removeprefix("file://")) if url.startswith("file://") else ""
@@ -119,6 +112,10 @@ class _Reader:
         return found
 
 
+def _has_keys(db: ForeignDb, prefix: str) -> bool:
+    return bool(db.rows(f"SELECT 1 {_WITH_PREFIX} LIMIT 1", [prefix]))
+
+
 def _stored(db: ForeignDb, key: str) -> object:
     rows = db.rows("SELECT value FROM cursorDiskKV WHERE key = ?", [key])
     return rows[0]["value"] if rows else None
@@ -128,10 +125,7 @@ def _take(conversation: Conversation, uid: str, bubble: object, entry: dict[str,
     kind = at(bubble, "type") or entry.get("type")
     time = moment(at(bubble, "createdAt")) or moment(entry.get("createdAt"))
     # Every bubble has the tool fields, so their values count and not their presence.
-    tool = at(bubble, "toolFormerData")
-    calls = isinstance(tool, dict) and any(
-        tool.get(name) for name in ("name", "tool", "toolCallId")
-    )
+    calls = any(at(bubble, "toolFormerData", name) for name in ("name", "tool", "toolCallId"))
     if kind not in (_PERSON, _ASSISTANT) or not (calls or isinstance(at(bubble, "text"), str)):
         conversation.unknown(is_prompt=kind == _PERSON)
     elif kind == _PERSON:

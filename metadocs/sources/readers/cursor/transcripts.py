@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone
 from functools import lru_cache, partial
+from os.path import getmtime
 from pathlib import Path
 
 from metadocs.base.loose_json import at, objects_at, text_at
@@ -12,7 +13,7 @@ from metadocs.sources import places
 from metadocs.sources.conversation import Conversation, drift
 from metadocs.sources.fields import joined_text
 from metadocs.sources.jsonl import MAX_LINE_BYTES
-from metadocs.sources.logfile import Record, feed, modified
+from metadocs.sources.logfile import Record, feed
 from metadocs.sources.model import Reading
 
 FOLDER = "agent-transcripts"
@@ -31,7 +32,7 @@ _THINKING_IN_TEXT = re.compile(
 
 def read(path: str, now: float) -> list[Reading]:
     file = Path(path)
-    conversation = Conversation(file.stem, modified(path), layout=file.suffix)
+    conversation = Conversation(file.stem, getmtime(path), layout=file.suffix)
     # A reply is written whole, with its tool calls, so a last one without any is the answer.
     conversation.confirm_seconds = 0
     project = next(folder.parent.name for folder in file.parents if folder.name == FOLDER)
@@ -50,11 +51,9 @@ def _take(conversation: Conversation, record: Record) -> bool:
         return True
     if role not in ("user", "assistant"):
         return False
-    blocks = (
-        [{"type": "text", "text": content}]
-        if isinstance(content, str)
-        else objects_at(record, "message", "content")
-    )
+    blocks = objects_at(content)
+    if isinstance(content, str):
+        blocks = [{"type": "text", "text": content}]
     kinds = {text_at(block, "type") for block in blocks}
     text = joined_text([block for block in blocks if block.get("type") == "text"])
     if any(kind.startswith("tool") for kind in kinds):

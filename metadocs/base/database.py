@@ -3,14 +3,15 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from metadocs.base.errors import Failure
 from metadocs.base.files import make_private_dir, try_lock
 
 Parameters = Sequence[object] | Mapping[str, object]
+Result = TypeVar("Result")
 _BUSY_SECONDS = 30
 # Enough that a bulk write does not spill pages which it is about to change again.
 _CACHE_KIB = 12_000
@@ -45,8 +46,7 @@ class Database:
         self._connection.close()
 
     def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
-        cursor: sqlite3.Cursor = self._guard(self._connection.execute, sql, parameters)
-        return cursor
+        return self._guard(self._connection.execute, sql, parameters)
 
     def insert(self, sql: str, parameters: Parameters) -> int:
         """The new row's key."""
@@ -56,8 +56,7 @@ class Database:
         self._guard(self._connection.executemany, sql, rows)
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
-        found: list[sqlite3.Row] = self._guard(self.execute(sql, parameters).fetchall)
-        return found
+        return self._guard(self.execute(sql, parameters).fetchall)
 
     def row(self, sql: str, parameters: Parameters = ()) -> sqlite3.Row | None:
         return next(iter(self.rows(sql, parameters)), None)
@@ -131,7 +130,7 @@ class Database:
                         self.execute(statement)
             return int(self.value("PRAGMA user_version"))
 
-    def _guard(self, call: Callable[..., Any], *arguments: object, **options: object) -> Any:
+    def _guard(self, call: Callable[..., Result], *arguments: object, **options: object) -> Result:
         try:
             return call(*arguments, **options)
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
@@ -169,11 +168,9 @@ def _migrate(path: Path, schema: Sequence[str], version: int) -> None:
     migrations = sqlite_utils.Migrations("metadocs")
     for number in range(version + 1, len(schema) + 1):
         migrations(name=f"m{number:03}")(step(number))
-    db = sqlite_utils.Database(sqlite3.connect(path, timeout=_BUSY_SECONDS), execute_plugins=False)
-    try:
+    connection = sqlite3.connect(path, timeout=_BUSY_SECONDS)
+    with closing(sqlite_utils.Database(connection, execute_plugins=False)) as db:
         migrations.apply(db)
-    finally:
-        db.close()
 
 
 def _statements(schema: Sequence[str], number: int) -> list[str]:

@@ -9,11 +9,27 @@ from platformdirs import PlatformDirs
 from metadocs.base.files import read_if_present
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Paths:
     config_dir: Path
     data_dir: Path
     log_dir: Path
+
+    def __post_init__(self) -> None:
+        self.config_file = self.config_dir / "config.toml"
+        self.index_file = self.data_dir / "index.db"
+        self.review_file = self.data_dir / "review.db"
+        self.search_file = self.data_dir / "search.db"
+        self.teams_dir = self.data_dir / "teams"
+        self.install_file = self.data_dir / "install.json"
+        self.schedule_file = self.data_dir / "schedule.json"
+        self.looked_file = self.data_dir / "last-looked"
+        self.job_script = self.data_dir / "job.sh"
+        self.run_lock = self.data_dir / "run.lock"
+        self.sync_lock = self.data_dir / "sync.lock"
+        self.log_file = self.log_dir / "metadocs.log"
+        # Not with the logs, which people delete: a job cannot start if this has no folder.
+        self.scheduler_log = self.data_dir / "scheduler.log"
 
     @classmethod
     def at(cls, folder: Path) -> "Paths":
@@ -26,62 +42,9 @@ class Paths:
         folders = PlatformDirs("metadocs", appauthor=False)
         return cls(folders.user_config_path, folders.user_data_path, folders.user_log_path)
 
-    @property
-    def config_file(self) -> Path:
-        return self.config_dir / "config.toml"
-
-    @property
-    def index_file(self) -> Path:
-        return self.data_dir / "index.db"
-
-    @property
-    def review_file(self) -> Path:
-        return self.data_dir / "review.db"
-
-    @property
-    def search_file(self) -> Path:
-        return self.data_dir / "search.db"
-
-    @property
-    def teams_dir(self) -> Path:
-        return self.data_dir / "teams"
-
-    @property
-    def install_file(self) -> Path:
-        return self.data_dir / "install.json"
-
     def has_preference_blocks(self) -> bool:
         """Told without parsing, so that only those who use them load the installer."""
         return b'"preferences"' in (read_if_present(self.install_file) or b"")
-
-    @property
-    def schedule_file(self) -> Path:
-        return self.data_dir / "schedule.json"
-
-    @property
-    def looked_file(self) -> Path:
-        return self.data_dir / "last-looked"
-
-    @property
-    def job_script(self) -> Path:
-        return self.data_dir / "job.sh"
-
-    @property
-    def run_lock(self) -> Path:
-        return self.data_dir / "run.lock"
-
-    @property
-    def sync_lock(self) -> Path:
-        return self.data_dir / "sync.lock"
-
-    @property
-    def log_file(self) -> Path:
-        return self.log_dir / "metadocs.log"
-
-    @property
-    def scheduler_log(self) -> Path:
-        # Not with the logs, which people delete: a job cannot start if this has no folder.
-        return self.data_dir / "scheduler.log"
 
 
 def team_roots(paths: Paths) -> list[Path]:

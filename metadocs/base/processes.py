@@ -147,7 +147,10 @@ def _converse(
                     selector.unregister(key.fd)
             if max_output and sum(map(len, received.values())) > max_output:
                 raise TooMuchOutput
-    _wait(process, deadline)
+    try:
+        process.wait(max(deadline - time.monotonic(), 0.1))
+    except subprocess.TimeoutExpired:
+        raise TimedOut from None
     stdout, stderr = received.values()
     return bytes(stdout), bytes(stderr)
 
@@ -159,13 +162,6 @@ def _send(descriptor: int, unsent: memoryview) -> memoryview:
         return unsent
     except BrokenPipeError:
         return unsent[:0]
-
-
-def _wait(process: "subprocess.Popen[bytes]", deadline: float) -> None:
-    try:
-        process.wait(max(deadline - time.monotonic(), 0.1))
-    except subprocess.TimeoutExpired:
-        raise TimedOut from None
 
 
 def _stop_group(process: "subprocess.Popen[bytes]") -> None:

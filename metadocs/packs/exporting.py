@@ -177,10 +177,9 @@ def write_pack(pack: Pack, file: Path) -> None:
             f"No pack was written, since an import would refuse it{at}: {refusal.cause}.",
             "Shorten or forget entries, or use `metadocs share`, which has no such limit.",
         ) from None
-    target = Path(os.path.realpath(file))
     if file.exists() and not file.is_file():
         raise Failure("file_error", f"{file} is not a plain file.", "Give the name of a file.")
-    write_atomically(target, content)
+    write_atomically(Path(os.path.realpath(file)), content)
 
 
 def _with_lines(document: Document) -> Iterator[tuple[int, Entry]]:

@@ -125,13 +125,10 @@ class Importer:
         if settled.get(entry.id) == "known":
             return entry.id
         stand_in = derived_id("pack", self.project.id, entry.id)
-        if stand_in in settled or entry.id in settled:
-            return stand_in if stand_in in settled else entry.id
-        if (
-            _ULID.fullmatch(entry.id)
-            and entry.id not in elsewhere
-            and not self.writer.scanner.find(entry.id)
-        ):
+        if stand_in in settled:
+            return stand_in
+        is_free = _ULID.fullmatch(entry.id) and entry.id not in elsewhere
+        if entry.id in settled or (is_free and not self.writer.scanner.find(entry.id)):
             return entry.id
         while stand_in in elsewhere:
             stand_in = derived_id(stand_in)

@@ -32,12 +32,7 @@ class Registry:
             # Another machine knew the repository first, by another id.
             if twin := counterpart(project, unclaimed.values()):
                 self._fold(unclaimed.pop(twin.id).id, into=project.id)
-            if (
-                mine
-                and not twin
-                and mine.label == project.label
-                and set(project.aliases) <= set(mine.aliases)
-            ):
+            elif mine and mine.label == project.label and set(project.aliases) <= set(mine.aliases):
                 continue
             rival = self._db.value("SELECT id FROM projects WHERE label = ?", [project.label])
             if rival and rival != project.id:
@@ -56,9 +51,7 @@ class Registry:
 
     def project_here(self, folder: str) -> Project | None:
         """The project of a checkout, or of a plain folder that sessions have been held in."""
-        known = self._db.value(
-            "SELECT project FROM folders WHERE path = ?", [self._storable(folder)]
-        )
+        known = self._last_resolved(folder)
         if not _project_checkout(Path(folder)) and (not known or _holds_home(Path(folder))):
             return None
         return self.named(self.resolve(folder))
@@ -85,10 +78,9 @@ class Registry:
         for (path,) in self._db.rows(plain):
             if os.path.lexists(f"{path}/.git"):
                 self._resolve(path)
-        for row in self._db.rows(
+        for path, old in self._db.rows(
             "SELECT path, project FROM folders JOIN projects ON id = project WHERE kind = 'missing'"
         ):
-            path, old = row
             new = self._resolve(path) if os.path.isdir(path) else self._remembered_checkout(path)
             if new and new != old:
                 self._db.execute("DELETE FROM aliases WHERE project = ?", [old])
@@ -124,15 +116,12 @@ class Registry:
             project = self._find_or_add(aliases, remote.rpartition("/")[2], "git")
         else:
             project = self._of_missing(folder, path)
-        self._remember(folder, project)
+        self._db.execute("REPLACE INTO folders VALUES (?, ?)", [self._storable(folder), project])
         return project
 
     def _of_missing(self, folder: str, path: Path | None) -> str:
-        remembered = self._db.value(
-            "SELECT project FROM folders WHERE path = ?", [self._storable(folder)]
-        )
-        if project := remembered or self._remembered_checkout(folder):
-            return str(project)
+        if project := self._last_resolved(folder) or self._remembered_checkout(folder):
+            return project
         if path and (around := _project_checkout(git.nearest_folder(path), above=path)):
             return self._of_checkout(around)
         return self._of_path(path or Path(folder or "unknown"), "missing")
@@ -189,8 +178,10 @@ class Registry:
             "INSERT OR IGNORE INTO aliases VALUES (?, ?)", [(alias, project) for alias in aliases]
         )
 
-    def _remember(self, folder: str, project: str) -> None:
-        self._db.execute("REPLACE INTO folders VALUES (?, ?)", [self._storable(folder), project])
+    def _last_resolved(self, folder: str) -> str | None:
+        sql = "SELECT project FROM folders WHERE path = ?"
+        project: str | None = self._db.value(sql, [self._storable(folder)])
+        return project
 
     def _relabel(self, project: str, label: str) -> None:
         self._db.execute("UPDATE projects SET label = ? WHERE id = ?", [label, project])

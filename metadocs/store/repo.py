@@ -162,11 +162,12 @@ class Repo:
             return None
 
     def _records_in(self, folder: str) -> list[str]:
-        names = [] if self._is_behind_a_link(folder) else self._names_in(folder)
-        return [name for name in names if name.endswith(".json") and name[0] != "."]
-
-    def _is_behind_a_link(self, folder: str) -> bool:
-        return (self.root / folder).is_symlink() or (self.root / folder).parent.is_symlink()
+        place = self.root / folder
+        if place.is_symlink() or place.parent.is_symlink():
+            return []
+        return [
+            name for name in self._names_in(folder) if name.endswith(".json") and name[0] != "."
+        ]
 
     def _names_in(self, folder: str) -> list[str]:
         try:

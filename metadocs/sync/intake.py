@@ -49,9 +49,8 @@ class Intake:
         self.before_moving(merged)
         # A side that the other already contains is no parent.
         parents = [one for one in dict.fromkeys((head, tip)) if one and one != base] or [str(head)]
-        if len(parents) == 1 and merged.tree == (
-            trees.local if parents == [head] else trees.remote
-        ):
+        parents_tree = trees.local if parents == [head] else trees.remote
+        if len(parents) == 1 and merged.tree == parents_tree:
             commit = parents[0]
         else:
             subject = "Merge the remote's changes" if len(parents) > 1 else "Tidy what was fetched"
@@ -96,13 +95,9 @@ class Intake:
         }
         dirty = self.git_repo.changed_paths() if files and old else set()
         for path, content in files.items():
-            is_untracked = path not in old and os.path.lexists(self.git_repo.root / path)
-            is_folder = os.path.isdir(self.git_repo.root / path)
-            if (
-                (path in dirty or is_untracked)
-                and not is_folder
-                and read_if_present(self.git_repo.root / path) != content
-            ):
+            file = self.git_repo.root / path
+            is_uncommitted = path in dirty or (path not in old and os.path.lexists(file))
+            if is_uncommitted and not os.path.isdir(file) and read_if_present(file) != content:
                 raise InTheWay(path)
         return files, [path for path, one in changed.items() if one and not one.is_plain]
 

@@ -173,9 +173,9 @@ class _Syncer:
 
 def _carry_tombstones(writer: Writer, team: TeamRepo) -> None:
     """An entry that the person forgot on one machine may have been shared from another."""
-    stones = team.home.tombstones()
-    theirs = team.all_entries() if stones else ()
-    mine = (one for one in theirs if one.meta.get("by") == team.record.owner)
+    if not (stones := team.home.tombstones()):
+        return
+    mine = (one for one in team.all_entries() if one.meta.get("by") == team.record.owner)
     doomed = [one.id for one in mine if one.id in stones and is_forgotten_at_home(team, one)]
     if doomed:
         operations.forget_in(writer, team, doomed, "its author had forgotten it")

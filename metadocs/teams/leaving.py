@@ -149,13 +149,12 @@ class _Homecoming:
         """Entries that `share` gave only as receipts, since a teammate had told the same story."""
         gone = {*(entry.id for entry in there), *self._team.tombstones(), *transaction.tombstones}
         for path in self._home.paths_of(place.label):
-            for entry in (
-                one for key, one in self._before_sharing(path).items() if key not in gone
-            ):
-                twins = (one for one in there if entry.sessions & one.sessions)
-                twin = next(
-                    (one for one in twins if are_twins(entry.fingerprint, one.fingerprint)), None
-                )
+            for key, entry in self._before_sharing(path).items():
+                if key in gone:
+                    continue
+                near = (one for one in there if entry.sessions & one.sessions)
+                twins = (one for one in near if are_twins(entry.fingerprint, one.fingerprint))
+                twin = next(twins, None)
                 if twin and not self._is_wanted(twin, transaction):
                     yield entry
 
@@ -164,11 +163,8 @@ class _Homecoming:
     ) -> None:
         for stone in self._team.tombstones().values():
             in_folder, _, name = stone.file.partition("/")
-            if (
-                in_folder != folder
-                or stone.state != "forgotten"
-                or stone.id in transaction.tombstones
-            ):
+            is_news = stone.state == "forgotten" and stone.id not in transaction.tombstones
+            if in_folder != folder or not is_news:
                 continue
             if entry := live.get(stone.id):
                 transaction.remove(entry.id, entry.path)

@@ -46,11 +46,10 @@ def enter(writer: Writer, address: str, founding: Terms | None) -> tuple[TeamRep
         record = draft.team or _found(draft, address, founding)
         membership = next((one for one in known if one.id == record.id), None)
         if membership is None:
-            key = slug(record.id)
-            if key != record.id or not key.isalnum():
-                raise records.damaged(
-                    draft.git_repo.root / layout.TEAM_RECORD, "its id is not valid"
-                )
+            key = record.id
+            if key != slug(key) or not key.isalnum():
+                file = draft.git_repo.root / layout.TEAM_RECORD
+                raise records.damaged(file, "its id is not valid")
             name = free_label(record.name, key, {"home", *(one.name for one in known)})
             membership = Membership(key, name, address, by=writer.memory.home.record.owner)
         place = writer.memory.teams_dir / membership.name
@@ -97,13 +96,9 @@ def end(writer: Writer, membership: Membership) -> None:
     writer.edit(writer.memory.home, change)
 
 
-def sharing_team(writer: Writer, project: Project) -> Membership | None:
-    listed = memberships(writer.memory.home)
-    return next((one for one in listed if counterpart(project, one.projects)), None)
-
-
 def refuse_if_shared_elsewhere(writer: Writer, project: Project, team: TeamRepo | None) -> None:
-    other = sharing_team(writer, project)
+    listed = memberships(writer.memory.home)
+    other = next((one for one in listed if counterpart(project, one.projects)), None)
     if other and not (team and other.id == team.id):
         raise Failure(
             "already_shared",

@@ -82,8 +82,10 @@ def _follow_memberships(writer: Writer, report: SyncReport) -> None:
     listed = {one.name: one for one in memberships(writer.memory.home)}
     for root in team_roots(writer.paths):
         with collect_failures(report.failures):
-            record = _team_in(root)
-            if record and all(one.id != record.id for one in listed.values()):
+            if not (root / layout.TEAM_RECORD).is_file():
+                continue
+            record = records.read(root / layout.TEAM_RECORD, TeamRecord)
+            if all(one.id != record.id for one in listed.values()):
                 ended = TeamRepo(root, writer.memory.home, Membership(record.id, root.name, ""))
                 report.warnings.append(_about_leaving(root.name, bring_home(writer, ended, False)))
     for name, membership in listed.items():
@@ -102,11 +104,6 @@ def _about_leaving(name: str, left: Left) -> Problem:
         f"You have left the team `{name}`, and this machine has now followed.",
         f"{counted(left.brought_home, 'entry', 'entries')} of yours came home.{kept}",
     )
-
-
-def _team_in(root: Path) -> TeamRecord | None:
-    file = root / layout.TEAM_RECORD
-    return records.read(file, TeamRecord) if file.is_file() else None
 
 
 def _clone(membership: Membership, place: Path) -> None:

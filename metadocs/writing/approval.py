@@ -91,10 +91,8 @@ def _add(transaction: Transaction, held: Held, project: Project) -> Entry:
         if held.proposal.origin != "person":
             return written
         # The person's edit of an entry that had only moved, as to a team.
-        edited = Entry(written.path, entry.raw)
-        return transaction.put(
-            edited.with_keys(by=written.meta.get("by", "")), "edit", reason=_REASON
-        )
+        edited = Entry(written.path, entry.raw).with_keys(by=written.meta.get("by", ""))
+        return transaction.put(edited, "edit", reason=_REASON)
     neighbours = transaction.repo.entries_of(entry.project)
     twins = [other for other in neighbours if are_twins(entry.fingerprint, other.fingerprint)]
     twins = [twin for twin in twins if not looks_planted(twin) or looks_planted(entry)]
@@ -126,7 +124,6 @@ def _change(transaction: Transaction, held: Held) -> Entry:
         return target
     entry = held.entry.with_receipts(target.receipts)
     # What the person had made their own stays theirs.
-    entry = (
-        entry.with_origin("person") if target.is_the_persons and not entry.hand_edited else entry
-    )
+    if target.is_the_persons and not entry.hand_edited:
+        entry = entry.with_origin("person")
     return transaction.put(entry, "update", old=target, reason=_REASON)

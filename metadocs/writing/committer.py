@@ -118,14 +118,13 @@ class Committer:
                 write_atomically(self.root / path, content)
 
     def _refuse_link_above(self, path: str) -> None:
-        if link := next(
-            (one for one in Path(path).parents[:-1] if (self.root / one).is_symlink()), None
-        ):
-            raise Failure(
-                "repo_link",
-                f"{self.root / link} is a symbolic link, and is not followed.",
-                "Replace it with a plain folder.",
-            )
+        for folder in Path(path).parents[:-1]:
+            if (self.root / folder).is_symlink():
+                raise Failure(
+                    "repo_link",
+                    f"{self.root / folder} is a symbolic link, and is not followed.",
+                    "Replace it with a plain folder.",
+                )
 
     def _remove(self, path: str) -> None:
         (self.root / path).unlink(missing_ok=True)

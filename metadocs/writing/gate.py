@@ -214,9 +214,9 @@ def _held_by_settings(proposal: Proposal, entry: Entry, context: GateContext) ->
     if context.hold_all:
         return context.hold_all
     if proposal.operation == "retire":
-        return (
-            None if context.model_may_retire else Hold(HoldCode.SETTING, "model_may_retire = false")
-        )
+        if context.model_may_retire:
+            return None
+        return Hold(HoldCode.SETTING, "model_may_retire = false")
     over = context.limits.exceeded_by(entry, context.live.values(), context.today)
     return Hold(HoldCode.CAP, over) if over else None
 

@@ -87,9 +87,10 @@ class HandEdits:
             if (kept := found.keeping_ids_of(self._version(path, head.get(path)))) is not found:
                 result.needing_ids.append((found, kept))
         # A tombstone that is itself uncommitted belongs to a commit of ours that failed.
-        for key, stone in self._repo.tombstones().items() if result.deleted else ():
-            if stone.state == "forgotten" or stone.path in records:
-                result.deleted.pop(key, None)
+        if result.deleted:
+            for key, stone in self._repo.tombstones().items():
+                if stone.state == "forgotten" or stone.path in records:
+                    result.deleted.pop(key, None)
         result.uncommitted += records
         return result
 
@@ -97,7 +98,9 @@ class HandEdits:
         """Documents of a project that was begun by hand, unless git is told to ignore them."""
         recorded = {None, *(project.label for project in self._repo.projects())}
         typed = [one for one in self._repo.all_paths() if layout.project_of(one) not in recorded]
-        untracked = self._git_repo.untracked_paths() if typed else ()
+        if not typed:
+            return []
+        untracked = self._git_repo.untracked_paths()
         return [path for path in typed if path in untracked]
 
     def vouch_for(self, written: Document) -> None:

@@ -75,8 +75,9 @@ def edit(writer: Writer, before: Entry, typed: bytes) -> Entry:
         current = transaction.document(before.path).entries.get(before.id)
         if current is None or _as_opened(current) != _as_opened(before):
             raise _not_saved("the entry has changed since it was opened")
-        saved = entry.without_receipts(lambda one: one in _only_in(before, current))
-        if added := _only_in(current, before):
+        removed = set(before.receipts) - set(current.receipts)
+        saved = entry.without_receipts(lambda one: one in removed)
+        if added := [one for one in current.receipts if one not in before.receipts]:
             saved = saved.with_receipts(added)
         return transaction.put(saved, "edit")
 
@@ -88,10 +89,6 @@ def edit(writer: Writer, before: Entry, typed: bytes) -> Entry:
 def _as_opened(entry: Entry) -> tuple[str, dict[str, str]]:
     """What must not have changed under an edit. Receipts may."""
     return entry.claim, {**entry.meta, "id": entry.id, "sum": ""}
-
-
-def _only_in(entry: Entry, other: Entry) -> list[Receipt]:
-    return [receipt for receipt in entry.receipts if receipt not in other.receipts]
 
 
 def remove_receipts(writer: Writer, unwanted: Callable[[Receipt], bool], reason: str) -> None:

@@ -50,33 +50,28 @@ class RepoWriter:
         repo.require_writable()
         self.repo = repo
         self.git_repo = GitRepo(repo.root)
-        self.committer = Committer(
-            self.git_repo, team_filter.team.anonymous if team_filter else NO_IDENTITY
-        )
+        anonymous = team_filter.team.anonymous if team_filter else NO_IDENTITY
+        self.committer = Committer(self.git_repo, anonymous)
         self.notices: list[Problem] = []
         self._queue = queue
         self._config = config
         self._scanner = Scanner.configured(config)
         self._team_filter = team_filter
         local_paths = team_filter.local_paths if team_filter else None
-        self._hand_edits = HandEdits(self.git_repo, repo, self._scanner, local_paths)
-        self.history = self._hand_edits.history
+        self.hand_edits = HandEdits(self.git_repo, repo, self._scanner, local_paths)
+        self.history = self.hand_edits.history
 
     def keep_hand_edits(self) -> dict[str, Problem]:
         """Commit what the person has changed. Returns the files that must be mended first."""
         with self.committer.locked():
-            return self._keep_hand_edits(self._hand_edits.in_new_folders()).blocked
+            return self._keep_hand_edits(self.hand_edits.in_new_folders()).blocked
 
     def unwritable(self, project: Project) -> list[Problem]:
         """What must be mended before the project's files can take an entry."""
         paths = self.repo.paths_of(project.label)
-        blocked = self._hand_edits.survey(paths).blocked
-        self._hand_edits.fill_in_hashes(paths)
+        blocked = self.hand_edits.survey(paths).blocked
+        self.hand_edits.fill_in_hashes(paths)
         return [blocked[path] for path in paths if path in blocked]
-
-    def survey(self) -> Survey:
-        """What is unclear in any of the files. It changes nothing."""
-        return self._hand_edits.survey(self.repo.all_paths())
 
     def propose(self, proposals: Sequence[Proposal], actor: str) -> list[Verdict]:
         with self.committer.locked(), self._queue.reading_once():
@@ -84,7 +79,8 @@ class RepoWriter:
                 raise Paused
             project = self.repo.as_recorded(proposals[0].project, self._scanner)
             clean = [screened(replace(one, project=project), self._scanner) for one in proposals]
-            clean = list(map(self._team_filter.proposal, clean)) if self._team_filter else clean
+            if self._team_filter:
+                clean = list(map(self._team_filter.proposal, clean))
             for _ in range(_ATTEMPTS):
                 if (verdicts := self._try(clean, proposals[0].project.id, actor)) is not None:
                     return verdicts
@@ -101,10 +97,9 @@ class RepoWriter:
                 transaction.tombstones.update(self.repo.tombstones())
                 result = change(transaction)
                 survey = self._keep_hand_edits(list(transaction.documents))
-                if blocked := [
-                    one for path, one in survey.blocked.items() if path in transaction.documents
-                ]:
-                    raise Failure(*astuple(blocked[0]))
+                for path, problem in survey.blocked.items():
+                    if path in transaction.documents:
+                        raise Failure(*astuple(problem))
                 self._refuse_secrets(transaction)
                 _refuse_misreading(transaction)
                 if not transaction.is_outdated():
@@ -122,7 +117,7 @@ class RepoWriter:
                 )
 
     def _transaction(self, actor: str) -> Transaction:
-        return Transaction(self.repo, self.history, actor, utc_day(time.time()), self._team_filter)
+        return Transaction(self.repo, self.history, actor, self._team_filter)
 
     def _try(self, proposals: list[Proposal], own_id: str, actor: str) -> list[Verdict] | None:
         project, home = proposals[0].project, self.repo.home
@@ -133,7 +128,7 @@ class RepoWriter:
         for path in paths:
             live |= transaction.document(path).entries
         survey = self._keep_hand_edits(paths)
-        self._hand_edits.fill_in_hashes(paths)
+        self.hand_edits.fill_in_hashes(paths)
         transaction.tombstones.update(self.repo.tombstones())
         forgotten_at_home = {}
         if self._team_filter:
@@ -201,7 +196,7 @@ class RepoWriter:
             self._mark_seen(survey)
         for written in transaction.documents.values():
             self.repo.wrote(written)
-            self._hand_edits.vouch_for(written)
+            self.hand_edits.vouch_for(written)
 
     def _settle(self, proposal: Proposal, verdict: Verdict, target: Entry | None) -> Verdict:
         if verdict.outcome in ("held", "dropped"):
@@ -220,16 +215,16 @@ class RepoWriter:
         return Limits.configured(self._config).advice(verdict.entry, live, utc_day(time.time()))
 
     def _keep_hand_edits(self, also: Sequence[str]) -> Survey:
-        survey = self._hand_edits.survey(also)
+        survey = self.hand_edits.survey(also)
         if survey.needing_ids:
             # Before the commit, whose failure would put the files back without the hand edits.
             for found, kept in survey.needing_ids:
                 if self.repo.document(found.path) is not found:
                     raise _kept_changing()
                 write_atomically(self.repo.root / found.path, kept.text.encode())
-            survey = self._hand_edits.survey(also)
+            survey = self.hand_edits.survey(also)
         self.notices += [one for one in survey.notices if one not in self.notices]
-        pins = self.repo.pins() if survey.renamed else ()
+        pins = self.repo.pins()
         survey.renamed = {key: heir for key, heir in survey.renamed.items() if key in pins}
         if survey.uncommitted or survey.deleted or survey.reverted or survey.renamed:
             self._commit_hand_edits(survey)

@@ -100,16 +100,13 @@ class ReviewQueue(Database):
     def _in_state(self, state: str | None, path: str | None = None) -> list[Held]:
         read = {} if self._read is None else self._read
         if (state, path) not in read:
-            read[state, path] = self._select(state, path)
+            rows = self.rows(
+                "SELECT * FROM held WHERE state = coalesce(?, state) AND path = coalesce(?, path) "
+                "ORDER BY time",
+                [state, path],
+            )
+            read[state, path] = list(map(_decoded, rows))
         return read[state, path]
-
-    def _select(self, state: str | None, path: str | None) -> list[Held]:
-        rows = self.rows(
-            "SELECT * FROM held WHERE state = coalesce(?, state) AND path = coalesce(?, path) "
-            "ORDER BY time",
-            [state, path],
-        )
-        return list(map(_decoded, rows))
 
     def settle(self, held: Held, state: str) -> None:
         self.execute(
@@ -160,7 +157,7 @@ class ReviewQueue(Database):
         with self.once_for("scanner", scanner.fingerprint) as due:
             if not due:
                 return
-            for held in self._select(None, None):
+            for held in self._in_state(None):
                 stored = _encoded(screened(held.proposal, scanner), held.hold)
                 self.execute(
                     "UPDATE held SET reason = ?, proposal = ?, entry = ? WHERE id = ?",
@@ -217,11 +214,9 @@ def _same(held: Held, proposal: Proposal, entry: Entry) -> bool:
         return (held.entry.id, held.entry.text_sum) == (entry.id, entry.text_sum)
     if proposal.operation == "add":
         # A sound proposal is not swallowed by a flawed one, nor a model's by a draft.
-        comparable = (bool(earlier.hold), earlier.is_draft) == (
-            bool(proposal.hold),
-            proposal.is_draft,
-        )
-        return comparable and are_twins(held.entry.fingerprint, entry.fingerprint)
+        if bool(earlier.hold) != bool(proposal.hold) or earlier.is_draft != proposal.is_draft:
+            return False
+        return are_twins(held.entry.fingerprint, entry.fingerprint)
     same_change = proposal.operation == "retire" or earlier.fields == proposal.fields
     return earlier.entry_id == proposal.entry_id and same_change
 

@@ -7,7 +7,7 @@ from metadocs.entries.hold import HoldCode
 from metadocs.entries.ids import derived_id
 from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import are_twins
-from metadocs.store.memory import Located, Memory
+from metadocs.store.memory import Memory
 from metadocs.store.repo import Repo
 from metadocs.writing.review import Held
 
@@ -20,7 +20,10 @@ def routed(memory: Memory, proposal: Proposal) -> tuple[Repo, Proposal]:
         repo = memory.home if is_personal else memory.repo_of(proposal.project)
         is_private = repo is not memory.home and _is_told_at_home(memory, proposal)
         return memory.home if is_private else repo, proposal
-    target = _target(memory, proposal) if memory.teams else None
+    if not memory.teams:
+        return memory.home, proposal
+    near = memory.entries_of(proposal.project)
+    target = next((one for one in near if one.entry.id == proposal.entry_id), None)
     if target is None or target.repo is memory.home:
         return memory.home, proposal
     if is_personal and proposal.operation == "update":
@@ -40,9 +43,10 @@ def routed(memory: Memory, proposal: Proposal) -> tuple[Repo, Proposal]:
 def repo_for(memory: Memory, held: Held) -> Repo:
     """Where an approval would write."""
     key = held.proposal.entry_id
-    live = memory.all_entries() if memory.teams else ()
-    if found := next((one for one in live if one.entry.id == key), None):
-        return found.repo
+    if memory.teams:
+        for found in memory.all_entries():
+            if found.entry.id == key:
+                return found.repo
     # An edit of the person's own goes back to where the entry was.
     buried = (one for one in memory.repos if key in one.tombstones())
     if held.proposal.origin == "person" and (repo := next(buried, None)):
@@ -61,8 +65,3 @@ def _is_told_at_home(memory: Memory, proposal: Proposal) -> bool:
         or are_twins(told.fingerprint, one.fingerprint)
         for one in kept
     )
-
-
-def _target(memory: Memory, proposal: Proposal) -> Located | None:
-    near = memory.entries_of(proposal.project)
-    return next((one for one in near if one.entry.id == proposal.entry_id), None)

@@ -1,12 +1,13 @@
 """The changes that make up one commit, gathered before anything is written."""
 
+import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from metadocs.base import jsonfile
 from metadocs.base.files import read_if_present
-from metadocs.base.text import one_line, shorten, visible
+from metadocs.base.text import one_line, shorten, utc_day, visible
 from metadocs.entries import layout, records
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry, Receipt
@@ -42,13 +43,13 @@ class _Action:
 
 class Transaction:
     def __init__(
-        self, repo: Repo, history: History, actor: str, today: str, team_filter: TeamFilter | None
+        self, repo: Repo, history: History, actor: str, team_filter: TeamFilter | None
     ) -> None:
         self.repo = repo
         self.history = history
         self._team_filter = team_filter
         self._actor = actor
-        self._today = today
+        self._today = utc_day(time.time())
         self._originals: dict[str, Document] = {}
         self._steps: list[_Action] = []
         self._records: dict[str, bytes | None] = {}
@@ -112,8 +113,7 @@ class Transaction:
 
     def pin_as_it_is(self, entry: Entry) -> None:
         """A pin that a teammate's later words do not inherit."""
-        pin = Pin(entry.id, trust.pinned_text(entry))
-        self.record(layout.pin_path(entry.id), pin)
+        self.record(layout.pin_path(entry.id), Pin(entry.id, trust.pinned_text(entry)))
 
     def rule_on(self, entry: Entry, approved: bool) -> None:
         """Record the person's word on a team's entry that looks planted."""

@@ -107,7 +107,7 @@ class Writer:
 
     def survey(self, repo: Repo) -> Survey:
         """What is unclear in any of the files. It changes nothing."""
-        return self._of(repo).survey()
+        return self._of(repo).hand_edits.survey(repo.all_paths())
 
     def unwritable(self, project: Project, repo: Repo | None = None) -> list[Problem]:
         """What must be mended before the project can take an entry, by default in its own repo."""

@@ -53,7 +53,8 @@ def merge_documents(trees: Sides[Tree], pins: Collection[str], today: str) -> Me
     for path, sides in differing.items():
         if layout.is_document(path):
             result.files[path] = sides.merged()
-            documents |= {path: parsed} if (parsed := _parsed(path, sides)) else {}
+            if parsed := _parsed(path, sides):
+                documents[path] = parsed
     stones = {
         path.rpartition("/")[2].removesuffix(".json"): sides
         for path, sides in files.items()

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from metadocs.base import jsonfile
 from metadocs.entries import document, layout, records
 from metadocs.entries.project import Project, counterpart, free_label, slug
 from metadocs.entries.records import Tombstone
@@ -45,11 +44,9 @@ def _agreed(known: Sides[dict[str, Project]], taken: set[str]) -> dict[str, Proj
         taken.add(label)
     keeping = {one.label for one in newcomers} - taken
     for mine in newcomers:
-        label = (
-            mine.label
-            if mine.label in keeping
-            else free_label(mine.label, mine.id, taken | keeping)
-        )
+        label = mine.label
+        if label not in keeping:
+            label = free_label(label, mine.id, taken | keeping)
         agreed[mine.id] = replace(mine, label=label)
         taken.add(label)
     return agreed
@@ -73,8 +70,7 @@ def _renamed(tree: Tree, known: dict[str, Project], agreed: dict[str, Project]) 
             stays[path] = file
     for old, new in changed.items():
         stored = stays.pop(records.project_path(old), None)
-        kept = stored.content if stored else None
-        moves[records.project_path(new)] = File(jsonfile.encode(new, [kept]))
+        moves[records.project_path(new)] = encoded(new, [stored])
     return _joined(stays, moves)
 
 

@@ -15,6 +15,8 @@ from metadocs.config import Config
 from metadocs.scanner import Scanner
 from metadocs.sources import Reading, Source, Store, all_sources
 
+_TRIPPED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
+
 
 @dataclass(frozen=True)
 class ChangedStore:
@@ -25,6 +27,14 @@ class ChangedStore:
     cursor: str
     # An estimate of the work that reading it takes.
     unread_bytes: int
+
+    def readings(self, now: float) -> Iterator[Reading]:
+        """A shape that trips a reader costs that one store, and not the whole run."""
+        try:
+            yield from self.source.read(self.store, self.cursor, now)
+        except _TRIPPED as error:
+            cause = f"its format is not one that metadocs knows ({type(error).__name__})"
+            raise OSError(None, cause, self.store.path) from error
 
 
 class Bookmarks:

@@ -27,8 +27,8 @@ def index_unfinished_turn(db: Database, config: Config, session_id: str) -> None
     with db.transaction():
         for file in Bookmarks(db, []).changed_stores(config, None, later):
             # The refresh before this has reported a file that cannot be read.
-            with suppress(OSError, LookupError, TypeError, ValueError, AttributeError):
-                for reading in file.source.read(file.store, file.cursor, later):
+            with suppress(OSError):
+                for reading in file.readings(later):
                     if reading.session_id == session_id:
                         ingest.store(file.source, reading)
 

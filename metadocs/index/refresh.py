@@ -1,7 +1,7 @@
 """Bringing the index up to date."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -20,7 +20,6 @@ from metadocs.sources import Reading, Source
 
 _FILES_PER_TRANSACTION = 100
 _PAGE_OF_TEXTS = "SELECT turn, text FROM texts WHERE turn > ? ORDER BY turn LIMIT 500"
-_TRIPPED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
 @dataclass
@@ -80,7 +79,7 @@ def _read(
     """Store a file's sessions and its bookmark. Returns what there is to say about it."""
     whole = Reading()
     readings: Iterable[Reading]
-    readings, clean_texts = prepared or (_readings(file, now), {})
+    readings, clean_texts = prepared or (file.readings(now), {})
     try:
         for reading in readings:
             ingest.store(file.source, reading, clean_texts)
@@ -98,12 +97,3 @@ def _read(
         return []
     bookmarks.record(file, whole)
     return whole.problems + whole.notices
-
-
-def _readings(file: ChangedStore, now: float) -> Iterator[Reading]:
-    """A shape that trips a reader costs that one store, and not the whole run."""
-    try:
-        yield from file.source.read(file.store, file.cursor, now)
-    except _TRIPPED as error:
-        cause = f"its format is not one that metadocs knows ({type(error).__name__})"
-        raise OSError(None, cause, file.store.path) from error

@@ -70,7 +70,7 @@ def find(text: str, lowered: str) -> Iterator[Finding]:
     covered, names_a_password = 0, False
     # Where the last look around a password's label began, and around a key's.
     searched = {True: -_NEARBY_CHARS, False: -_NEARBY_CHARS}
-    for label in labels.find(lowered):
+    for label in labels.LABEL.finditer(lowered):
         names_a_password |= label[0] in ("password", "passphrase")
         if label.start() < covered or _is_ordinary_word(text, label):
             continue

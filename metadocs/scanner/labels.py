@@ -1,7 +1,6 @@
 """The words that announce a secret, and what may stand between one and its value."""
 
 import re
-from collections.abc import Iterator
 
 PASSWORD_LABELS = (
     *("pass phrase", "passphrase", "password", "passwort", "passcode", "passwd", "pass", "pwd"),
@@ -9,18 +8,7 @@ PASSWORD_LABELS = (
 )
 _KEY_LABELS = ("secret", "token", "credential", "key", "auth")
 _LABELS = (*PASSWORD_LABELS, *_KEY_LABELS)
-_LABEL = re.compile("|".join(_LABELS))
-# Every label holds one of these, and so a few searches rule them all out.
-_CORES = ("pass", "pw", "psk", "cre", "key", "token", "auth", "senha", "ñ", "ь", "密", "パ")
-# By core: its labels, less those that merely go on from another.
-_STEMS = {
-    core: [
-        label
-        for label in _LABELS
-        if core in label and not any(label != one and label.startswith(one) for one in _LABELS)
-    ]
-    for core in _CORES
-}
+LABEL = re.compile("|".join(_LABELS))
 # These are also ordinary words, or parts of them.
 WEAK_LABELS = frozenset({"pass", "pwd", "pw", "auth"})
 # What makes a "key" a secret one, and what makes it not.
@@ -57,30 +45,3 @@ LINK = re.compile(
     f"(?P<suffix>{_SUFFIX}) (?:(?P<assigned>{_ASSIGNED})|(?P<said>{_SAID})|(?P<beside>{_BESIDE}))",
     re.VERBOSE,
 )
-_LONGER_THAN_PASS = "|".join(
-    f"(?<={re.escape(head)}pass){re.escape(tail)}"
-    for head, found, tail in (label.partition("pass") for label in _LABELS)
-    if found and tail
-)
-_TELLING_PASS = re.compile(
-    f"pass(?:{_LONGER_THAN_PASS}|{_SUFFIX}(?:{_ASSIGNED}|{_SAID}))", re.VERBOSE
-)
-
-
-def find(lowered: str) -> Iterator[re.Match[str]]:
-    """In order, without overlaps. Looking for each stem is faster than one pattern for all."""
-    cores = [core for core in _CORES if core in lowered]
-    # Tests pass all the time. With no other label about, the word alone announces nothing.
-    if not cores or (cores == ["pass"] and not _TELLING_PASS.search(lowered)):
-        return
-    starts = []
-    for stem in (stem for core in cores for stem in _STEMS[core]):
-        start = lowered.find(stem)
-        while start >= 0:
-            starts.append(start)
-            start = lowered.find(stem, start + 1)
-    end = 0
-    for start in sorted(starts):
-        if start >= end and (label := _LABEL.match(lowered, start)):
-            end = label.end()
-            yield label

@@ -3,9 +3,8 @@
 import random
 import re
 import sys
-from unittest import mock
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from metadocs.base.text import visible
@@ -35,22 +34,9 @@ def test_no_rule_is_skipped_for_text_that_it_matches():
 
 
 def test_every_label_is_found():
-    assert [[found[0] for found in labels.find(f"{one}=")] for one in labels._LABELS] == [
+    assert [[found[0] for found in labels.LABEL.finditer(f"{one}=")] for one in labels._LABELS] == [
         [one] for one in labels._LABELS
     ]
-
-
-PARTS = [*("pass", "pass", "es", " ", " is ", "=", "ecret", "word", "abcd efgh ijkl mnop"), VALUE]
-
-
-@settings(max_examples=500)
-@given(
-    st.lists(st.sampled_from(PARTS) | st.sampled_from(PARTS + list(labels._LABELS))).map("".join)
-)
-def test_looking_for_labels_by_their_stems_finds_the_same_secrets(text):
-    with mock.patch.object(labels, "find", re.compile("|".join(labels._LABELS)).finditer):
-        expected = Scanner().find(text)
-    assert Scanner().find(text) == expected
 
 
 @given(st.text("aab \0é缓😀"))

@@ -9,7 +9,7 @@ from metadocs.base.paths import Paths
 from metadocs.opening import open_writer
 from metadocs.store.repo import Repo
 from metadocs.teams.sync_all import sync_all
-from metadocs.writing import operations
+from metadocs.writing import approval, operations
 from metadocs.writing.operations import Note
 from tests.support.people import Machine, bare_remote
 from tests.support.stories import made_up_words
@@ -116,7 +116,7 @@ def test_six_clones_converge_with_nothing_lost_or_revived(bare_world, seed):
     live = team.clones[0].live()
     assert set(live) == {key for verb, key, _ in team.acts if not team.is_forgotten(key)}
     waiting = "".join(
-        held.entry.raw for clone in team.clones for held in clone.with_writer(lambda d: d.waiting())
+        held.entry.raw for clone in team.clones for held in clone.with_writer(approval.waiting)
     )
     ever_forgotten = {key for verb, key, _ in team.acts if verb == "forget"}
     for verb, key, word in team.acts:

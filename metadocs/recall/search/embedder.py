@@ -41,7 +41,9 @@ class Embedder:
             options = runtime.SessionOptions()
             options.intra_op_num_threads = 1
             self._session = runtime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-            self._tokenizer = _ready(tokenizers.Tokenizer.from_file(str(folder / _TOKENIZER)))
+            tokenizer = tokenizers.Tokenizer.from_file(str(folder / _TOKENIZER))
+            tokenizer.truncation = tokenizer.padding = None
+            self._tokenizer = tokenizer.compile()
             # A letter of Linear B gets the token for whatever the model cannot read.
             self._unknown = set(self._ids("\U00010000")) - set(self._ids(""))
             self.embed("a test")
@@ -105,16 +107,6 @@ def _download(model: str, folder: Path) -> None:
             f"Cannot download the model {model} ({_brief(error)}).",
             f"Check the network and `search.model`, which may also be a folder, {_TURN_OFF}",
         ) from None
-
-
-def _ready(tokenizer: Any) -> Any:
-    # tokenizers 1.0 has another interface than the releases before it.
-    if hasattr(tokenizer, "compile"):
-        tokenizer.truncation = tokenizer.padding = None
-        return tokenizer.compile()
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    return tokenizer
 
 
 def _library(name: str) -> Any:

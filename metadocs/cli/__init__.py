@@ -9,6 +9,8 @@ import click
 
 from metadocs import __version__
 from metadocs.base.errors import WrongUse
+from metadocs.cli.guidance import unknown_command, with_examples
+from metadocs.cli.output import complain, redact
 
 # By section of the help: each command's module, which holds a function of the command's name.
 _SECTIONS = {
@@ -54,7 +56,6 @@ class _LazyGroup(click.Group):
         try:
             return super().main(*args, **kwargs)
         except Exception as error:
-            from metadocs.cli.output import complain
             from metadocs.diagnostics.failures import report
 
             complain("Error", [report(error, "A command", is_watched=True)])
@@ -71,7 +72,9 @@ class _LazyGroup(click.Group):
             one for one in members if isinstance(one, click.Command) and one.name == cmd_name
         )
         if "_METADOCS_COMPLETE" in os.environ:
-            _complete_values(command)
+            from metadocs.cli.completion import complete_values
+
+            complete_values(command)
         return command
 
     def resolve_command(
@@ -81,8 +84,6 @@ class _LazyGroup(click.Group):
             if args[0] == "help":
                 args = [*args[1:2], "--help"]
             if args[0] not in _MODULES and not args[0].startswith("-"):
-                from metadocs.cli.guidance import unknown_command
-
                 ctx.fail(unknown_command(args[0], _MODULES))
         return super().resolve_command(ctx, args)
 
@@ -90,15 +91,11 @@ class _LazyGroup(click.Group):
         try:
             return super().invoke(ctx)
         except click.UsageError as error:
-            from metadocs.cli.guidance import with_examples
-
-            message, used = with_examples(error).format_message(), error.ctx
+            message, used = with_examples(error), error.ctx
         except WrongUse as wrong:
             name = str(ctx.invoked_subcommand)
             message = str(wrong)
             used = click.Context(self.get_command(ctx, name) or self, ctx, name)
-        from metadocs.cli.output import redact
-
         # It may repeat what was typed.
         raise click.UsageError(redact(message), used)
 
@@ -111,14 +108,6 @@ class _LazyGroup(click.Group):
                 )
         formatter.write_paragraph()
         formatter.write_text("`metadocs COMMAND --help` gives its options, with examples.")
-
-
-def _complete_values(command: click.Command) -> None:
-    from metadocs.cli.completion import BY_PARAMETER
-
-    for parameter in command.params:
-        if complete := BY_PARAMETER.get(str(parameter.name)):
-            parameter.shell_complete = complete  # type: ignore[assignment, method-assign]
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,6 +1,7 @@
 """Values that the shell can complete. A memory that cannot be read offers none."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import click
 from click.shell_completion import CompletionItem
@@ -17,46 +18,46 @@ from metadocs.writing import approval
 
 # Each value, and what the shell may show beside it.
 Choices = Iterable[tuple[str, str]]
-Completer = Callable[[click.Context, str], list[CompletionItem]]
 
 
-def _completer(choices: Callable[[], Choices]) -> Completer:
-    def complete(ctx: click.Context, typed: str) -> list[CompletionItem]:
-        try:
-            found = [one for one in choices() if one[0].lower().startswith(typed.lower())]
-        except (Failure, OSError):
-            return []
-        return [
-            CompletionItem(redact(value), help=one_line(visible(redact(about))))
-            for value, about in found
-        ]
-
-    return complete
+def complete_values(command: click.Command) -> None:
+    for parameter in command.params:
+        if choices := _BY_PARAMETER.get(str(parameter.name)):
+            parameter.shell_complete = partial(_complete, choices)  # type: ignore[method-assign]
 
 
-@_completer
+def _complete(
+    choices: Callable[[], Choices], ctx: click.Context, incomplete: str
+) -> list[CompletionItem]:
+    try:
+        found = [one for one in choices() if one[0].lower().startswith(incomplete.lower())]
+    except (Failure, OSError):
+        return []
+    return [
+        CompletionItem(redact(value), help=one_line(visible(redact(about))))
+        for value, about in found
+    ]
+
+
 def entry_ids() -> Choices:
     return [(short_id(entry.id), entry.title) for _, entry in Memory(*load()).all_entries()]
 
 
-@_completer
 def held_ids() -> Choices:
     with open_writer(*load()) as writer:
         return [(short_id(held.id), held.entry.title) for held in approval.waiting(writer)]
 
 
-@_completer
 def projects() -> Choices:
     return [(project.label, "") for project in Memory(*load()).projects()]
 
 
-@_completer
 def setting_keys() -> Choices:
     return [(key, setting.meaning) for key, setting in SETTINGS.items()]
 
 
 # By the parameter's name, in whichever command it is.
-BY_PARAMETER = {
+_BY_PARAMETER = {
     **dict.fromkeys(("entry_id", "entry_ids"), entry_ids),
     **dict.fromkeys(("project", "projects"), projects),
     "held_ids": held_ids,

@@ -50,8 +50,10 @@ def scanner() -> "Scanner":
     return current_scanner()
 
 
-def checked_as(key: str) -> Callable[[click.Context, click.Parameter, str | None], object]:
-    """An option's callback, which checks it like the setting of that name."""
+def setting_option(
+    flag: str, key: str, metavar: str, help: str
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """An option that is checked like the setting `key`."""
 
     def check(ctx: click.Context, parameter: click.Parameter, typed: str | None) -> object:
         try:
@@ -59,4 +61,4 @@ def checked_as(key: str) -> Callable[[click.Context, click.Parameter, str | None
         except ValueError as expected:
             raise click.BadParameter(f"it must be {expected}.") from None
 
-    return check
+    return click.option(flag, metavar=metavar, callback=check, help=help)

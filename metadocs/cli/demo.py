@@ -1,11 +1,10 @@
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
 from metadocs.cli.context import load
-from metadocs.cli.output import complain, say
+from metadocs.cli.output import finish, say
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.run import summarise
 from metadocs.config import Config
@@ -33,8 +32,7 @@ def demo(engine: str) -> None:
         report, shown = run_demo(Path(folder), settings, engine, progress)
     say(summarise(report))
     if report.failures:
-        complain("Error", report.failures)
-        sys.exit(1)
+        finish(report.failures)
     for title, text in shown.items():
         click.secho(f"\n──── {title} ".ljust(73, "─") + "\n", bold=True, fg="cyan")
         say(text.rstrip())

@@ -5,7 +5,7 @@ import click
 from metadocs.base.errors import collect_failures
 from metadocs.base.paths import Paths
 from metadocs.cli.context import json_option
-from metadocs.cli.output import problem_json, say, say_fields, say_json
+from metadocs.cli.output import problems_json, say, say_fields, say_json
 from metadocs.cli.status import say_problems
 from metadocs.install import wiring_report
 from metadocs.status.doctor import Check, examine
@@ -21,7 +21,7 @@ def doctor(call: bool, as_json: bool) -> None:
     healthy = all(check.ok for check in checks)
     if as_json:
         rows = [{"name": one.name, "ok": one.ok, "detail": one.detail} for one in checks]
-        say_json({"ok": healthy, "checks": rows, "problems": list(map(problem_json, problems))})
+        say_json({"ok": healthy, "checks": rows, "problems": problems_json(problems)})
     else:
         say_fields((f"{_verdict(one):4} {one.name}", one.detail or "see below") for one in checks)
         if problems:

@@ -7,7 +7,7 @@ from metadocs.base.paths import Paths
 from metadocs.base.text import shorten
 from metadocs.cli.context import json_option, load
 from metadocs.cli.guidance import closest
-from metadocs.cli.history import event_json, history_of, say_history
+from metadocs.cli.history import event_json, history_of, when_and_who
 from metadocs.cli.output import complain, remark, say, say_json, say_line, say_table
 from metadocs.cli.recall import open_outlet
 from metadocs.distill.provenance import dialogue_around
@@ -79,7 +79,8 @@ def show(entry_id: str, as_json: bool) -> None:
             say(textwrap.indent(f"[{role}] {text}", "    "))
     if history:
         say()
-        say_history(history)
+        rows = ((*when_and_who(step), step.reason) for step in history)
+        say_table(["WHEN", "WHO", "DID", "WHY"], rows)
 
 
 def _as_row(hit: Hit) -> tuple[str, ...]:

@@ -43,11 +43,11 @@ def examples_of(command: click.Command) -> list[str]:
     return [line.strip() for line in (command.help or "").partition("\b")[2].strip().splitlines()]
 
 
-def with_examples(error: click.UsageError) -> click.UsageError:
+def with_examples(error: click.UsageError) -> str:
     """Too few or too many arguments are best explained by an example."""
     message = error.format_message()
     miscounted = isinstance(error, click.MissingParameter) or "extra argument" in message
     if not (miscounted and error.ctx and (examples := examples_of(error.ctx.command))):
-        return error
+        return message
     shown = "\n  ".join(examples)
-    return click.UsageError(f"{message}\n\nFor example:\n  {shown}", error.ctx)
+    return f"{message}\n\nFor example:\n  {shown}"

@@ -1,10 +1,10 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import datetime
 
 import click
 
 from metadocs.base.text import start_of_day
-from metadocs.cli.context import checked_as, json_option, load
+from metadocs.cli.context import json_option, load, setting_option
 from metadocs.cli.output import iso_time, remark, say, say_json, say_table
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import one_ending_in, short_id
@@ -51,7 +51,7 @@ def log(entry_id: str | None, as_json: bool) -> None:
         say_json([event_json(event, live) for event in events])
     else:
         rows = (
-            (*_when_and_who(step), short_id(step.entry_id), _what(step, live))
+            (*when_and_who(step), short_id(step.entry_id), _what(step, live))
             for step in without_repeats(events)
         )
         say_table(["WHEN", "WHO", "DID", "ID", "WHAT"], rows)
@@ -60,7 +60,7 @@ def log(entry_id: str | None, as_json: bool) -> None:
 
 
 @click.command()
-@click.option("--since", metavar="DATE", callback=checked_as("since"), help="From this day on.")
+@setting_option("--since", "since", "DATE", help="From this day on.")
 @json_option
 def digest(since: str | None, as_json: bool) -> None:
     """Show what is new, and what waits for you.
@@ -102,12 +102,7 @@ def history_of(memory: Memory, entry_id: str) -> list[Step]:
     return [step for step in Timeline().steps(memory) if step.entry_id == entry_id]
 
 
-def say_history(steps: Sequence[Step]) -> None:
-    """Of one entry."""
-    say_table(["WHEN", "WHO", "DID", "WHY"], ((*_when_and_who(one), one.reason) for one in steps))
-
-
-def _when_and_who(step: Step) -> tuple[str, str, str]:
+def when_and_who(step: Step) -> tuple[str, str, str]:
     author = step.commit.author
     is_named = (step.actor == "person" or step.teammate) and author != "metadocs"
     who = f"{step.actor} ({author})" if is_named else step.actor

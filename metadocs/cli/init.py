@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from metadocs import config as settings
-from metadocs.cli.context import TakesProjectNames, checked_as, json_option, load
-from metadocs.cli.output import complain, problem_json, remark, say, say_fields, say_json
+from metadocs.cli.context import TakesProjectNames, json_option, load, setting_option
+from metadocs.cli.output import complain, problems_json, remark, say, say_fields, say_json
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.run import describe_backlog
 from metadocs.cli.sessions import describe_skipped, ways_to_take_in
@@ -31,40 +31,15 @@ def _as_folder(typed: str) -> Path:
 @click.option(
     "--projects", metavar="git|all|NAME...", multiple=True, help="What to distil. Default: git."
 )
-@click.option(
-    "--daily-at",
-    metavar="HH:MM",
-    callback=checked_as("daily_at"),
-    help="When the scheduled run starts.",
-)
+@setting_option("--daily-at", "daily_at", "HH:MM", help="When the scheduled run starts.")
 @click.option("--push", is_flag=True, default=None, help="Sync after each run, USER.md included.")
 @click.option(
     "--engine", type=click.Choice(ENGINES), help="What distils. Default: claude, else codex."
 )
-@click.option(
-    "--engine-command",
-    metavar="CMD",
-    callback=checked_as("engine_command"),
-    help="What the command engine runs.",
-)
-@click.option(
-    "--base-url",
-    metavar="URL",
-    callback=checked_as("base_url"),
-    help="The server that the openai engine calls.",
-)
-@click.option(
-    "--model",
-    metavar="NAME",
-    callback=checked_as("model"),
-    help="The model to ask for. Default: the engine's own.",
-)
-@click.option(
-    "--since",
-    metavar="DATE",
-    callback=checked_as("since"),
-    help="Leave older dialogue undistilled.",
-)
+@setting_option("--engine-command", "engine_command", "CMD", help="What the command engine runs.")
+@setting_option("--base-url", "base_url", "URL", help="The server that the openai engine calls.")
+@setting_option("--model", "model", "NAME", help="The model to ask for. Default: the engine's own.")
+@setting_option("--since", "since", "DATE", help="Leave older dialogue undistilled.")
 @json_option
 def init(
     repo: str,
@@ -102,7 +77,7 @@ def init(
     complain("Warning", done.warnings)
     if as_json:
         backlog = done.backlog and asdict(done.backlog)
-        problems = [problem_json(problem) for problem in done.warnings]
+        problems = problems_json(done.warnings)
         say_json(
             {"repo": config.repo, "engine": config.engine, "backlog": backlog, "problems": problems}
         )

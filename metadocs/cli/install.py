@@ -1,10 +1,8 @@
-import sys
-
 import click
 
 from metadocs.base.paths import Paths
 from metadocs.cli.context import json_option
-from metadocs.cli.output import complain, problem_json, say, say_json
+from metadocs.cli.output import finish, problems_json, say, say_json
 from metadocs.install import launcher, operations
 from metadocs.install.hosts import NEXT_STEPS, TITLES
 from metadocs.install.installer import FileChange, InstallOutcome
@@ -62,9 +60,7 @@ def install(
         say("\n".join(lines))
     else:
         say("There is nothing to remove." if remove else "Nothing was changed.")
-    complain("Warning", outcome.warnings)
-    complain("Error", outcome.failures)
-    sys.exit(1 if outcome.failures else 0)
+    finish(outcome.failures, outcome.warnings)
 
 
 def _describe(paths: Paths, outcome: InstallOutcome, dry_run: bool) -> list[str]:
@@ -90,7 +86,9 @@ def _next_steps(outcome: InstallOutcome) -> list[str]:
     written = [one for one in outcome.changes if one.action in ("created", "changed")]
     wired = [one.target.part_name for one in written if not one.removing]
     steps = [NEXT_STEPS[name] for name in wired if name in NEXT_STEPS]
-    return [*steps, *(["Restart any agent that is open."] if written else [])]
+    if written:
+        steps.append("Restart any agent that is open.")
+    return steps
 
 
 def _as_json(paths: Paths, outcome: InstallOutcome, dry_run: bool) -> dict[str, object]:
@@ -108,5 +106,5 @@ def _as_json(paths: Paths, outcome: InstallOutcome, dry_run: bool) -> dict[str, 
             for change in outcome.changes
         ],
         "next_steps": [] if dry_run else _next_steps(outcome),
-        "problems": [problem_json(one) for one in (*outcome.failures, *outcome.warnings)],
+        "problems": problems_json([*outcome.failures, *outcome.warnings]),
     }

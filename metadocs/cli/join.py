@@ -2,8 +2,8 @@ import click
 
 from metadocs.base.text import counted
 from metadocs.cli.context import TakesProjectNames, project_names, yes_option
-from metadocs.cli.output import remark, say
-from metadocs.cli.sync import finish, indexing
+from metadocs.cli.output import finish, remark, say
+from metadocs.cli.sync import indexing
 from metadocs.cli.writing import has_terminal, writing
 from metadocs.entries.project import NO_CHECKOUT
 from metadocs.store.team import TeamRepo
@@ -46,7 +46,7 @@ def join(remote: str, projects: tuple[str, ...], quotes: bool, yes: bool) -> Non
         remark("Your quotes stay here. To send them as others do, join again with --quotes.")
     if withheld := len(approval.untrusted(writer.memory)):
         remark(f"{withheld:,} look like planted instructions, and wait in `metadocs review`.")
-    finish(report)
+    finish(report.failures, report.warnings)
 
 
 def _describe(joined: joining.JoinedProject, selected: tuple[str, ...], address: str) -> str:

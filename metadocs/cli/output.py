@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from datetime import datetime
+from typing import NoReturn
 
 import click
 
@@ -62,20 +63,29 @@ def iso_time(timestamp: float) -> str:
     return datetime.fromtimestamp(timestamp).astimezone().isoformat(timespec="seconds")
 
 
-def problem_json(problem: Problem) -> dict[str, str]:
+def problems_json(problems: Iterable[Problem]) -> list[dict[str, str]]:
     from metadocs.diagnostics.failures import redacted_problem
 
-    return asdict(redacted_problem(problem, scanner()))
+    return [asdict(redacted_problem(problem, scanner())) for problem in problems]
 
 
 def complain(level: str, problems: Sequence[Problem], err: bool = True) -> None:
+    if not problems:
+        # So that a search does not load the scanner.
+        return
     label = click.style(f"{level}:", fg="yellow" if level == "Warning" else "red", bold=True)
-    for problem in map(problem_json, problems[:_PROBLEMS_SHOWN]):
+    for problem in problems_json(problems[:_PROBLEMS_SHOWN]):
         message = _fitted(f"{level}: {problem['message']}", err, hang=2)
         remedy = _fitted(f"  {problem['remedy']}", err)
         click.echo(f"{label}{message.removeprefix(f'{level}:')}\n{remedy}", err=err)
     if more := len(problems[_PROBLEMS_SHOWN:]):
         click.echo(f"{label} and {more:,} more. `metadocs status --json` lists them all.", err=err)
+
+
+def finish(failures: Sequence[Problem], warnings: Sequence[Problem] = ()) -> NoReturn:
+    complain("Warning", warnings)
+    complain("Error", failures)
+    sys.exit(1 if failures else 0)
 
 
 def say_fields(fields: Iterable[tuple[str, str]]) -> None:

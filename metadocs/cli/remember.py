@@ -5,7 +5,7 @@ import time
 import click
 
 from metadocs.base.text import utc_day, visible
-from metadocs.cli.context import checked_as, json_option
+from metadocs.cli.context import json_option, setting_option
 from metadocs.cli.guidance import closest
 from metadocs.cli.output import remark, say, say_json
 from metadocs.cli.writing import named, writing
@@ -27,7 +27,7 @@ from metadocs.writing.writer import Writer
 @click.option("--kind", type=click.Choice(list(KINDS)), default="note", help="Default: note.")
 @click.option("--title", help="Default: the text's first sentence.")
 @click.option("--tag", "tags", multiple=True, metavar="WORD", help="May be repeated.")
-@click.option("--expires", metavar="DATE", callback=checked_as("since"), help="Its last day.")
+@setting_option("--expires", "since", "DATE", help="Its last day.")
 @json_option
 def remember(
     text: str,

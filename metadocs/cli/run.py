@@ -1,5 +1,4 @@
 import logging
-import sys
 from contextlib import nullcontext
 from dataclasses import asdict
 
@@ -7,14 +6,15 @@ import click
 
 from metadocs.base.paths import Paths
 from metadocs.base.text import counted
-from metadocs.cli.context import checked_as, json_option, load, scanner
-from metadocs.cli.output import complain, problem_json, remark, say, say_json
+from metadocs.cli.context import json_option, load, scanner, setting_option
+from metadocs.cli.output import complain, finish, problems_json, remark, say, say_json
 from metadocs.cli.progress import showing_progress
 from metadocs.config import Config
 from metadocs.diagnostics.logs import rotate_scheduler_log, start_log
-from metadocs.distill.report import COUNTS, Estimate, RunReport
+from metadocs.distill.report import Estimate, RunReport
 from metadocs.job import run as job
 from metadocs.job.distilling import Options
+from metadocs.status.log_wording import changes_in_words
 
 log = logging.getLogger(__name__)
 
@@ -23,9 +23,7 @@ log = logging.getLogger(__name__)
 @click.option("--dry-run", is_flag=True, help="Show the backlog. Make no call and no commit.")
 @click.option("--project", metavar="NAME", help="Distil this project only.")
 @click.option("--max-calls", type=click.IntRange(min=0), metavar="N", help="Stop after N calls.")
-@click.option(
-    "--since", metavar="DATE", callback=checked_as("since"), help="Leave older dialogue pending."
-)
+@setting_option("--since", "since", "DATE", help="Leave older dialogue pending.")
 @click.option("--retry", is_flag=True, help="Try parked batches again.")
 @click.option("--redo", is_flag=True, help="Distil again. Needs --project or --since.")
 @click.option("--scheduled", is_flag=True, help="For schedulers: run quietly, and only if due.")
@@ -69,13 +67,12 @@ def run(
         say(describe_backlog(report.backlog, config) if report.backlog else summarise(report))
         if report.offered:
             say(f"Offered {counted(report.offered, 'preference')} to your me.md store.")
-    complain("Error", report.failures)
-    sys.exit(1 if report.failures else 0)
+    finish(report.failures)
 
 
 def summarise(report: RunReport) -> str:
     tally = report.tally
-    done = ", ".join(f"{tally[name]:,} {name}" for name in COUNTS[1:] if tally[name])
+    done = ", ".join(changes_in_words(tally))
     lines = []
     if not (tally["calls"] or done or report.pending_sessions or report.failures or report.paused):
         lines.append("Nothing new.")
@@ -109,7 +106,7 @@ def _as_json(report: RunReport, config: Config) -> dict[str, object]:
     shown: dict[str, object] = {**report.counts}
     if report.backlog:
         shown["backlog"] = asdict(report.backlog)
-    shown["problems"] = [problem_json(one) for one in (*report.failures, *report.warnings)]
+    shown["problems"] = problems_json([*report.failures, *report.warnings])
     if config.offer_to_me_md:
         shown["offered"] = report.offered
     return shown

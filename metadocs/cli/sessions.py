@@ -5,15 +5,11 @@ import click
 
 from metadocs.base.text import counted
 from metadocs.cli.context import json_option, load
-from metadocs.cli.output import complain, problem_json, remark, say, say_json, say_table
+from metadocs.cli.output import complain, finish, problems_json, remark, say, say_json, say_table
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.purge import purge_session
 from metadocs.index.refresh import Refreshed
-from metadocs.index.sessions import (
-    Session,
-    skipped_by_reason,
-    unresolved_problem,
-)
+from metadocs.index.sessions import Session, skipped_by_reason, unresolved_problem
 from metadocs.job.run import index_only
 from metadocs.status.sources import indexed_sessions, session_dialogue
 
@@ -45,7 +41,7 @@ def index(as_json: bool) -> None:
                 "new_turns": result.new_turns,
                 "sessions": len(found),
                 "skipped_sessions": skipped.total(),
-                "problems": [problem_json(one) for one in (*result.failures, *warnings)],
+                "problems": problems_json([*result.failures, *warnings]),
             }
         )
     else:
@@ -56,8 +52,7 @@ def index(as_json: bool) -> None:
         )
         if skipped:
             say(f"Skipped: {describe_skipped(skipped)}.")
-    complain("Error", result.failures)
-    sys.exit(1 if result.failures else 0)
+    finish(result.failures)
 
 
 @click.command()

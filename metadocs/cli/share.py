@@ -2,8 +2,8 @@ import click
 
 from metadocs.base.text import counted
 from metadocs.cli.context import TakesProjectNames, project_names, yes_option
-from metadocs.cli.output import say
-from metadocs.cli.sync import finish, indexing
+from metadocs.cli.output import finish, say
+from metadocs.cli.sync import indexing
 from metadocs.cli.writing import has_terminal, writing
 from metadocs.entries.ids import short_id
 from metadocs.entries.local_paths import LocalPaths
@@ -57,7 +57,7 @@ def share(
         say(f"Each run now syncs it. Teammates run `metadocs join {address}`.")
     if kept := sum(map(len, plan.entries.values())) - count:
         say(f"{kept:,} stay private, since the team has removed or changed them.")
-    finish(report)
+    finish(report.failures, report.warnings)
 
 
 def _preview(plan: sharing.SharePlan, local_paths: LocalPaths) -> None:

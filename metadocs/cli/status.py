@@ -8,12 +8,12 @@ from metadocs.base.errors import Failure, Problem
 from metadocs.base.text import counted
 from metadocs.base.usage import Usage
 from metadocs.cli.context import json_option, load
-from metadocs.cli.output import complain, iso_time, problem_json, say, say_fields, say_json
+from metadocs.cli.output import complain, iso_time, problems_json, say, say_fields, say_json
 from metadocs.cli.sessions import describe_skipped
 from metadocs.config import Config
-from metadocs.distill.report import COUNTS
 from metadocs.index.ledger import RunRecord
 from metadocs.status.gather import RECENT_DAYS, Status, gather, is_warning
+from metadocs.status.log_wording import changes_in_words
 from metadocs.status.repos import RepoStatus
 
 
@@ -70,7 +70,7 @@ def _as_json(found: Status, config: Config) -> dict[str, object]:
         "held": found.held,
         "new_entries": found.new_entries,
         "spent": {"calls": found.spent[0], **asdict(found.spent[1])},
-        "problems": [problem_json(problem) for problem in found.problems],
+        "problems": problems_json(found.problems),
     }
 
 
@@ -84,15 +84,11 @@ def _fields(found: Status, config: Config) -> list[tuple[str, str]]:
         ("Memory repo" if repo.role == "home" else f"Team {repo.name}", _repo(repo))
         for repo in found.repos
     ]
+    new = f"{found.new_entries:,} since you last looked (`metadocs digest`)"
     fields = [
         *(repos or [("Memory repo", config.repo or "none")]),
         ("Paused", "yes, until `metadocs resume`" if found.paused else ""),
-        (
-            "New",
-            f"{found.new_entries:,} since you last looked (`metadocs digest`)"
-            if found.new_entries
-            else "",
-        ),
+        ("New", new if found.new_entries else ""),
         ("Engine", config.engine if config.repo else ""),
         ("Last run", _last_run(found)),
         ("Next run", _next_run(found)),
@@ -122,8 +118,7 @@ def _last_run(found: Status) -> str:
         return f"never{now}"
     run = found.runs[0]
     outcome = "ok" if run.ok else "FAILED" if run.finished else "interrupted"
-    counts = [f"{run.counts[name]:,} {name}" for name in COUNTS[1:] if run.counts.get(name)]
-    parts = [outcome, counted(run.counts.get("calls", 0), "call"), *counts]
+    parts = [outcome, counted(run.counts.get("calls", 0), "call"), *changes_in_words(run.counts)]
     return f"{datetime.fromtimestamp(run.started):%Y-%m-%d %H:%M}: {', '.join(parts)}{now}"
 
 

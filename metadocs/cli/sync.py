@@ -1,16 +1,15 @@
-import sys
 from collections.abc import Callable
 
 import click
 
 from metadocs.base.text import counted
 from metadocs.cli.context import json_option
-from metadocs.cli.output import complain, problem_json, say, say_json
+from metadocs.cli.output import finish, problems_json, say, say_json
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.writing import writing
 from metadocs.job.run import index_only
 from metadocs.sync.sync import Synced
-from metadocs.teams.sync_all import SyncReport, sync_now
+from metadocs.teams.sync_all import sync_now
 from metadocs.writing.writer import Writer
 
 
@@ -24,12 +23,12 @@ def sync(as_json: bool) -> None:
     with writing() as writer:
         report = sync_now(writer)
     if as_json:
-        problems = [problem_json(one) for one in (*report.failures, *report.warnings)]
+        problems = problems_json([*report.failures, *report.warnings])
         say_json({"repos": [_as_json(one) for one in report.repos], "problems": problems})
     else:
         for synced in report.repos:
             say(f"{synced.name}: {_describe(synced)}")
-    finish(report)
+    finish(report.failures, report.warnings)
 
 
 def indexing(writer: Writer) -> Callable[[], None]:
@@ -38,12 +37,6 @@ def indexing(writer: Writer) -> Callable[[], None]:
             index_only(writer.paths, writer.config, progress)
 
     return update_index
-
-
-def finish(report: SyncReport) -> None:
-    complain("Warning", report.warnings)
-    complain("Error", report.failures)
-    sys.exit(1 if report.failures else 0)
 
 
 def _as_json(synced: Synced) -> dict[str, object]:

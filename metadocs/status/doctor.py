@@ -37,7 +37,7 @@ class Check:
         return all(map(is_warning, self.problems))
 
 
-def examine(paths: Paths, with_call: bool = False) -> list[Check]:
+def examine(paths: Paths, with_call: bool) -> list[Check]:
     checks = [
         _check("git", git.Repository(Path("/")).version),
         _check("config", lambda: _config(paths)),

@@ -57,7 +57,6 @@ _WARNINGS = (
 
 @dataclass
 class Status:
-    entries: int | None = None
     repos: list[RepoStatus] = field(default_factory=list)
     schedule: manager.Schedule | None = None
     next_run: datetime | None = None
@@ -111,7 +110,6 @@ def _look_at_repos(status: Status, paths: Paths, config: Config) -> None:
     with open_writer(paths, config) as writer:
         memory = writer.memory
         live = {entry.id for _, entry in memory.all_entries()}
-        status.entries = len(live)
         status.new_entries = len(news(Timeline().steps(memory), live, last_looked(paths)))
         status.paused = memory.is_paused()
         status.problems += memory.problems + _cap_problems(writer)

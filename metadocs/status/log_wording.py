@@ -1,7 +1,8 @@
-"""The steps of history as a person would tell them, for `log` and for the page."""
+"""Runs and the steps of history as a person would tell them, for commands and for the page."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+from metadocs.distill.report import COUNTS
 from metadocs.entries import layout
 from metadocs.store.timeline import Step
 
@@ -28,6 +29,11 @@ _VERBS = {
     "sync": "merged changes from elsewhere",
 }
 _ONE_COMMAND_SECONDS = 60
+
+
+def changes_in_words(counts: Mapping[str, int]) -> list[str]:
+    """All that a run counted, but for its calls."""
+    return [f"{counts[name]:,} {name}" for name in COUNTS[1:] if counts.get(name)]
 
 
 def is_sharing(step: Step) -> bool:

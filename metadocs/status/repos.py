@@ -34,7 +34,8 @@ def look_at_repo(
     repos.append(
         RepoStatus(
             str(repo.root),
-            *(("team", team.name) if team else ("home", "home")),
+            role="team" if team else "home",
+            name=team.name if team else "home",
             entries=len(repo.all_entries()),
             remote=remote.address if remote else None,
             last_sync=record.time,
@@ -43,7 +44,8 @@ def look_at_repo(
     )
     if record.problem and (remote or writer.config.push):
         problems.append(record.problem)
-    problems += _only_read(writer, team) if team else []
+    if team:
+        problems += _only_read(writer, team)
     repo.tombstones()
     survey = writer.survey(repo)
     problems += [*survey.blocked.values(), *survey.notices]

@@ -63,7 +63,7 @@ def build_app(paths: Paths, keys: Keys) -> ASGIApp:
             if view is overview.show_health:
                 site.checkup.fresh()
             elif view is browse.show:
-                site.wait_for_search()
+                site.warm_up.join()
             with turn:
                 return _answer(view, visit)
 

@@ -46,14 +46,8 @@ class Site:
         self.notices: dict[str, Notice] = {}
         self._memory: Memory | None = None
         self._made_for: object = None
-        self._warm_up = threading.Thread(target=self._fill_search_cache, name="page", daemon=True)
-        self._warm_up.start()
-
-    def is_warming_up(self) -> bool:
-        return self._warm_up.is_alive()
-
-    def wait_for_search(self) -> None:
-        self._warm_up.join()
+        self.warm_up = threading.Thread(target=self._fill_search_cache, name="page", daemon=True)
+        self.warm_up.start()
 
     def refresh(self) -> None:
         """A memory notices changed files by itself, but not changed settings or formats."""

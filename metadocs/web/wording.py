@@ -4,8 +4,8 @@ from datetime import date, datetime
 from pathlib import Path
 
 from metadocs.base.text import counted
-from metadocs.distill.report import COUNTS
 from metadocs.status.gather import Status
+from metadocs.status.log_wording import changes_in_words
 from metadocs.status.repos import RepoStatus
 
 _NEARBY_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
@@ -60,8 +60,7 @@ def _last_run(status: Status) -> str:
         return "Never. `metadocs run` starts one"
     run = status.runs[0]
     outcome = "Finished" if run.ok else "Failed" if run.finished else "Interrupted"
-    counts = [f"{run.counts[name]:,} {name}" for name in COUNTS[1:] if run.counts.get(name)]
-    result = ", ".join(counts) or ("nothing new" if run.ok else "")
+    result = ", ".join(changes_in_words(run.counts)) or ("nothing new" if run.ok else "")
     return f"{outcome} {moment_of(run.finished or run.started)}{result and ': '}{result}"
 
 

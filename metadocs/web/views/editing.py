@@ -61,24 +61,21 @@ def show(visit: Visit) -> Response:
 
 def save(visit: Visit) -> Response:
     title, tags, expires = (one_line(visit.typed(name)) for name in ("title", "tags", "expires"))
-    draft, version = (
-        EditForm(title, _plain(visit.typed("text")), tags, expires),
-        visit.typed("version"),
-    )
+    draft = EditForm(title, _plain(visit.typed("text")), tags, expires)
+    version = visit.typed("version")
     found = visit.site.live().get(visit.id)
     if found is None:
         return _form(visit, draft, version, _GONE)
     before = found.entry
     if draft == EditForm.of(before):
         return visit.done("Nothing was changed.", f"/entries/{before.id}")
+    raw = draft.written_over(before)
     if version != before.text_sum:
-        rows = diffs.between_entries(
-            before, Entry(before.path, draft.written_over(before)), visit.site.scanner
-        )
+        rows = diffs.between_entries(before, Entry(before.path, raw), visit.site.scanner)
         return _form(visit, draft, before.text_sum, _STALE, rows)
     try:
         _check(draft, before)
-        return _replace(visit, before, draft.written_over(before), "Saved.")
+        return _replace(visit, before, raw, "Saved.")
     except Failure as failure:
         return _form(visit, draft, version, failure.problem)
 

@@ -17,6 +17,7 @@ from metadocs.store.repo import Repo
 from metadocs.store.timeline import Step
 from metadocs.web import diffs
 from metadocs.web.cards import marks_of, team_of, tell
+from metadocs.web.site import Site
 from metadocs.web.visit import Visit
 from metadocs.writing import operations
 
@@ -50,7 +51,7 @@ def show(visit: Visit) -> Response:
         root=found.repo.root if found else steps[0].root,
         marks=marks,
         receipts=with_dialogue(site.paths, entry.receipts),
-        freshness=_freshness(visit) if found else None,
+        freshness=_freshness(site, visit.id) if found else None,
         history=history,
         pager=pager,
     )
@@ -72,13 +73,12 @@ def with_dialogue(
         return [(receipt, []) for receipt in receipts]
 
 
-def _freshness(visit: Visit) -> Freshness | None:
-    site = visit.site
-    if not site.is_warming_up():
-        with suppress(Failure):
-            return ask(
-                site.paths, site.config, lambda it: it.get(visit.id, for_owner=True)
-            ).freshness
+def _freshness(site: Site, entry_id: str) -> Freshness | None:
+    if site.warm_up.is_alive():
+        return None
+    with suppress(Failure):
+        hit = ask(site.paths, site.config, lambda recall: recall.get(entry_id, for_owner=True))
+        return hit.freshness
     return None
 
 

@@ -1,6 +1,7 @@
 """Printing, with secrets redacted. Results go to standard output, the rest to standard error."""
 
 import json
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
@@ -20,6 +21,7 @@ _PROBLEMS_SHOWN = 20
 # Columns of sentences. They give way first, so that a date or a name is not broken.
 _PROSE = ("TITLE", "WHAT", "WHY", "MEANING", "VALUE", "SKIPPED", "STALE BECAUSE")
 _LEAST_PROSE = 14
+_ID = re.compile(r"[0-7][0-9A-Z]{25}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def redact(text: str) -> str:
@@ -53,7 +55,9 @@ def redact_values(value: object) -> object:
     if isinstance(value, str):
         return redact(value)
     if isinstance(value, dict):
-        return {redact_values(key): redact_values(one) for key, one in value.items()}
+        clean = {redact_values(key): redact_values(one) for key, one in value.items()}
+        # The person's own patterns may match any long word, and a script still needs its ids.
+        return clean | {"id": value["id"]} if _ID.fullmatch(str(value.get("id"))) else clean
     if isinstance(value, list | tuple):
         return [redact_values(one) for one in value]
     return value

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from metadocs.base.errors import Failure
 from metadocs.base.markers import FIRST_LINE
-from metadocs.base.usage import Usage
+from metadocs.base.usage import CHARS_PER_TOKEN, Usage
 from metadocs.config import Config
 
 LATER = "The dialogue stays pending, and a later run catches up."
@@ -30,6 +30,10 @@ class Prompt:
         """For an engine with no place for a system prompt."""
         return f"{FIRST_LINE}\n\n{self.instructions}{self.text.removeprefix(FIRST_LINE)}"
 
+    def estimated_usage(self, reply: str) -> Usage:
+        sent, received = len(self.whole) // CHARS_PER_TOKEN, len(reply) // CHARS_PER_TOKEN
+        return Usage(sent, received, estimated=True)
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -53,6 +57,20 @@ class Unanswered(Exception):
         super().__init__(reason)
         self.usage = usage
         self.too_big = too_big
+
+
+def bad_model(message: str) -> EngineDown:
+    remedy = "Choose another with `metadocs config model NAME`."
+    return EngineDown("engine_bad_model", message, remedy)
+
+
+def logged_out(program: str, said: str) -> EngineDown:
+    login = {"claude": "claude auth login", "codex": "codex login"}[program]
+    return EngineDown(
+        "engine_logged_out",
+        f"`{program}` is not logged in: {said}.",
+        f"Log in with `{login}`, or set `api_key_command` to bill an API key. {LATER}",
+    )
 
 
 class Engine(ABC):

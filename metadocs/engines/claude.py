@@ -9,7 +9,7 @@ from pathlib import Path
 
 from metadocs.base.paths import user_name
 from metadocs.engines import claude_outcome
-from metadocs.engines.base import Engine, Prompt, Reply
+from metadocs.engines.base import Engine, Prompt, Reply, logged_out
 from metadocs.engines.keys import configured_key
 from metadocs.engines.launch import QUICK_SECONDS, find_agent, launch
 
@@ -50,7 +50,7 @@ class ClaudeEngine(Engine):
             raise claude_outcome.too_old("--safe-mode")
         login = launch([program, "auth", "status"], "", QUICK_SECONDS, env)
         if login.code:
-            raise claude_outcome.logged_out("`claude auth status` finds no login")
+            raise logged_out("claude", "`claude auth status` finds no login")
         return f"{program}, {'billing an API key' if self._key else 'logged in'}"
 
     def takes_several_calls(self) -> bool:

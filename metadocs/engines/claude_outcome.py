@@ -7,7 +7,7 @@ from metadocs.base.loose_json import count_at, loaded, number_at
 from metadocs.base.processes import Finished
 from metadocs.base.text import one_line
 from metadocs.base.usage import Usage
-from metadocs.engines.base import LATER, EngineDown, Reply, Unanswered
+from metadocs.engines.base import LATER, EngineDown, Reply, Unanswered, bad_model, logged_out
 
 _INPUT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -38,14 +38,6 @@ def too_old(flag: str) -> EngineDown:
     )
 
 
-def logged_out(said: str) -> EngineDown:
-    return EngineDown(
-        "engine_logged_out",
-        f"`claude` is not logged in: {said}.",
-        f"Log in with `claude auth login`, or set `api_key_command` to bill an API key. {LATER}",
-    )
-
-
 def _report_in(printed: str) -> dict[str, Any] | None:
     # A wrapper script may print a line of its own first.
     for candidate in (printed, printed.strip().rpartition("\n")[2]):
@@ -61,7 +53,7 @@ def _without_report(result: Finished) -> EngineDown:
     ):
         return too_old(flag[1])
     if re.search(r"(?i)not logged in|/login", said):
-        return logged_out(said)
+        return logged_out("claude", said)
     return EngineDown(
         "engine_failed",
         f"`claude` gave no JSON result (exit status {result.code}): {said}",
@@ -79,17 +71,13 @@ def _failure(report: dict[str, Any], said: str, usage: Usage) -> Exception:
     if report.get("stop_reason") == "refusal":
         return Unanswered("the model refused", usage)
     if error == "no_credential" or status == 401 or "not logged in" in said.lower():
-        return logged_out(said)
+        return logged_out("claude", said)
     if error == "usage_limit_reached" or status == 429:
         return EngineDown("engine_over_quota", f"`claude` is over its usage limit: {said}.", LATER)
     if error in ("connection_failed", "request_timeout") or str(status).startswith("5"):
         return EngineDown("engine_offline", f"`claude` cannot reach its API: {said}.", LATER)
     if status == 404:
-        return EngineDown(
-            "engine_bad_model",
-            f"`claude` does not know the model: {said}.",
-            "Choose another with `metadocs config model NAME`.",
-        )
+        return bad_model(f"`claude` does not know the model: {said}.")
     return EngineDown("engine_failed", f"`claude` failed: {said}.", LATER, unexplained=True)
 
 

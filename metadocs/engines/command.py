@@ -1,6 +1,5 @@
 """Any program: the prompt on its standard input, the reply on its standard output."""
 
-from metadocs.base.usage import CHARS_PER_TOKEN, Usage
 from metadocs.engines.base import Engine, EngineDown, Prompt, Reply
 from metadocs.engines.launch import find_program, launch, split_command
 
@@ -27,5 +26,4 @@ class CommandEngine(Engine):
                 "Mend the command, then run again. The dialogue stays pending.",
                 unexplained=True,
             )
-        tokens = (len(text) // CHARS_PER_TOKEN for text in (prompt.whole, result.text))
-        return Reply(result.text, Usage(next(tokens), next(tokens), estimated=True))
+        return Reply(result.text, prompt.estimated_usage(result.text))

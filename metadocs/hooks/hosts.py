@@ -15,7 +15,6 @@ EVENTS = {
     "session-end": ("SessionEnd",),
     "before-tool": ("PreToolUse", "BeforeTool", "beforeMCPExecution"),
 }
-_GEMINI_NAMES = {"prompt": "BeforeAgent"}
 _INPUT_SECONDS = 1.5
 _INPUT_BYTES = 16 * 2**20
 
@@ -99,8 +98,8 @@ def _for_the_rest(call: HookCall, answer: Answer) -> dict[str, Any]:
     if answer.refusal:
         specific = {"permissionDecision": "deny", "permissionDecisionReason": answer.refusal}
     if specific:
-        own_name = _GEMINI_NAMES.get(call.event) if call.agent == "gemini" else None
-        name = own_name or EVENTS[call.event][0]
+        is_gemini_prompt = call.agent == "gemini" and call.event == "prompt"
+        name = "BeforeAgent" if is_gemini_prompt else EVENTS[call.event][0]
         shaped["hookSpecificOutput"] = {"hookEventName": name, **specific}
     return shaped
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from metadocs.base.errors import Problem, collect_failures
+from metadocs.base.errors import Failure, Problem, collect_failures
 from metadocs.base.files import read_if_present
 from metadocs.base.paths import Paths
 from metadocs.install import record as records
@@ -37,18 +37,6 @@ class InstallOutcome:
     failures: list[Problem] = field(default_factory=list)
 
 
-def left_alone(path: Path, cause: Unusable) -> Problem:
-    return Problem(
-        "agent_file_unusable",
-        f"{path} was left alone: {cause}.",
-        "Mend the file, then run `metadocs install` again, with the same options.",
-    )
-
-
-def caution(path: Path, cause: str) -> Problem:
-    return Problem("agent_file_caution", f"{path}: {cause}.", "Change that, unless you meant it.")
-
-
 def distinct(targets: Iterable[Target]) -> list[Target]:
     """People link one AGENTS.md into several agents' folders."""
     found: dict[tuple[str, str], Target] = {}
@@ -69,7 +57,9 @@ class Installer:
         with self._attempt(target, removing=False):
             file, part = TheirFile.read(target.path), target.part
             text = part.wire(file.text, self._wanted)
-            self.outcome.warnings += [caution(target.path, one) for one in part.cautions(text)]
+            for cause in part.cautions(text):
+                message, remedy = f"{target.path}: {cause}.", "Change that, unless you meant it."
+                self.outcome.warnings.append(Problem("agent_file_caution", message, remedy))
             noted = self.record.files.get(str(target.path)) or InstalledFile(
                 target.agent, target.part_name
             )
@@ -91,16 +81,13 @@ class Installer:
 
     def unwire(self, target: Target) -> None:
         with self._attempt(target, removing=True):
-            if self._mentions_us(target):
+            # A file that never had our part is no concern of ours, even if it is broken.
+            if os.path.isfile(target.path) and b"metadocs" in target.path.read_bytes():
                 self._take_out(target, TheirFile.read(target.path))
             self.record.files.pop(str(target.path), None)
             if not self._dry_run:
                 self._remove_emptied_folders()
                 records.save(self._paths, self.record)
-
-    def _mentions_us(self, target: Target) -> bool:
-        """A file that never had our part is no concern of ours, even if it is broken."""
-        return os.path.isfile(target.path) and b"metadocs" in target.path.read_bytes()
 
     def _take_out(self, target: Target, file: TheirFile) -> None:
         part = target.part
@@ -157,7 +144,11 @@ class Installer:
             try:
                 yield
             except Unusable as cause:
-                failures.append(left_alone(target.path, cause))
+                raise Failure(
+                    "agent_file_unusable",
+                    f"{target.path} was left alone: {cause}.",
+                    "Mend the file, then run `metadocs install` again, with the same options.",
+                ) from None
         if failures:
             self.outcome.failures += failures
             self.outcome.changes.append(FileChange(target, "skipped", removing=removing))

@@ -11,7 +11,7 @@ from metadocs.base.loose_json import at, list_at, object_at
 from metadocs.install import jsonc
 from metadocs.install.jsonc import Steps
 from metadocs.install.launcher import is_ours
-from metadocs.install.part import SERVER, Part, Unusable, Wanted, own_server_caution
+from metadocs.install.part import SERVER, THEIR_SERVER, Part, Unusable, Wanted
 
 
 @dataclass(frozen=True)
@@ -59,10 +59,7 @@ class Hooks:
         return shlex.join([launcher, "hook", hook.event, "--agent", self.agent])
 
     def entry(self, hook: Hook, launcher: str) -> dict[str, object]:
-        handler: dict[str, object] = {
-            "command": self.command(hook, launcher),
-            "timeout": hook.timeout,
-        }
+        handler = {"command": self.command(hook, launcher), "timeout": hook.timeout}
         matcher: dict[str, object] = {"matcher": hook.matcher} if hook.matcher else {}
         if self.grouped:
             return matcher | {"hooks": [{"type": "command", **handler}]}
@@ -87,8 +84,9 @@ class JsonPart(Part):
         if jsonc.is_blank(text):
             end = jsonc.line_end(text)
             text = f"{text}{end}{{}}{end}" if text.strip() else f"{{}}{end}"
-        for key in (key for key in self.required if key not in data):
-            text = jsonc.append(text, (), key, self.required[key])
+        for key, value in self.required.items():
+            if key not in data:
+                text = jsonc.append(text, (), key, value)
         if self.server:
             text = _wire_server(text, self.server, wanted.launcher)
         if self.hooks:
@@ -109,7 +107,7 @@ class JsonPart(Part):
         data, found = _load(text), []
         has_server = self.server and at(data, *self.server.steps) is not None
         if self.server and has_server and not is_ours(at(data, *self.server.program_steps)):
-            found += own_server_caution()
+            found.append(THEIR_SERVER)
         if self.hooks and self.hooks.off_switch:
             steps, off = self.hooks.off_switch
             if at(data, *steps) is off:

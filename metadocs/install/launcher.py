@@ -15,7 +15,7 @@ from metadocs.base.errors import Failure
 from metadocs.base.files import read_if_present, write_atomically
 from metadocs.base.paths import Paths
 from metadocs.scanner import Scanner
-from metadocs.schedule.job import ROUTES, holds_a_secret
+from metadocs.schedule.job import ROUTES, absolute_folders, absolute_place, holds_a_secret
 from metadocs.sources import all_sources
 
 # Our wiring is known by this ending, so it can be removed even when our own record is lost.
@@ -46,7 +46,7 @@ def require_plain_path(paths: Paths) -> None:
 def script(paths: Paths) -> str:
     fixed = {name: os.environ.get(name, "") for name in (*_OUR_FOLDERS, "PYTHONUSERBASE")}
     fixed["METADOCS_HOME"] = str(paths.data_dir) if os.environ.get("METADOCS_HOME") else ""
-    fixed["PYTHONPATH"] = _absolute_folders(os.environ.get("PYTHONPATH", ""))
+    fixed["PYTHONPATH"] = absolute_folders(os.environ.get("PYTHONPATH", "").split(os.pathsep))
     # A run that a hook starts covers all projects, so no one project may say where prompts go.
     # A value with a password in it cannot be stored, and has to come from the agent.
     routes = [name for name in ROUTES if not holds_a_secret(os.environ.get(name, ""), Scanner())]
@@ -65,12 +65,11 @@ def script(paths: Paths) -> str:
         f"unset {' '.join(routes)}",
         *(f"export {name}={shlex.quote(value)}" for name, value in fixed.items() if value),
         *(
-            f'[ -n "${name}" ] || export {name}={shlex.quote(_place(os.environ[name]))}'
+            f'[ -n "${name}" ] || export {name}={shlex.quote(absolute_place(os.environ[name]))}'
             for name in dict.fromkeys(places)
             if os.environ.get(name)
         ),
-        f"export PATH={shlex.quote(_absolute_folders(os.pathsep.join(os.get_exec_path())))}"
-        '"${PATH:+:$PATH}"',
+        f'export PATH={shlex.quote(absolute_folders(os.get_exec_path()))}"${{PATH:+:$PATH}}"',
         "# -P keeps a folder called `metadocs` in the agent's project from being imported.",
         'exec "$python" -P -m metadocs "$@"',
     ]
@@ -108,13 +107,3 @@ def fault_in(program: str) -> str | None:
     except OSError as error:
         return error.strerror
     return result.complaint.rstrip(".") if result.code else None
-
-
-def _absolute_folders(listed: str) -> str:
-    # A relative one would be looked up in whatever project the agent is in.
-    return os.pathsep.join(dict.fromkeys(filter(os.path.isabs, listed.split(os.pathsep))))
-
-
-def _place(value: str) -> str:
-    place = os.path.expanduser(value)
-    return os.path.abspath(place) if os.path.exists(place) else place

@@ -1,7 +1,7 @@
 """Installing and removing, across all agents."""
 
 from collections.abc import Collection
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 
 from metadocs import config as settings
 from metadocs.base.errors import Failure, Problem
@@ -38,7 +38,7 @@ def install(
     config = settings.load(paths.config_file)
     hosts = [one for one in all_hosts() if (one.name in agents if agents else one.is_found)]
     wiring = [target for host in hosts for target in host.wiring]
-    with _locked(paths, dry):
+    with nullcontext() if dry else records.locked(paths):
         present = [target for host in hosts for target in host.blocks]
         known = [one for one in _known(paths, agents) if one.part.holds_memory]
         blocks = present if preferences else [one for one in known if _has_block(one)]
@@ -49,22 +49,23 @@ def install(
             outcome.launcher = _write_launcher(paths, dry)
         for target in wiring:
             installer.wire(target)
-        for target in known if preferences is False else distinct(blocks):
-            (installer.unwire if preferences is False else installer.wire)(target)
-    outcome.warnings += [
-        problem
-        for problem, holds in (
-            (_NO_AGENT, not (wiring or blocks or agents)),
-            (_NO_INSTRUCTIONS, preferences and not blocks),
-            (_NO_REPO, not config.repo),
-        )
-        if holds
-    ]
+        if preferences is False:
+            for target in known:
+                installer.unwire(target)
+        else:
+            for target in distinct(blocks):
+                installer.wire(target)
+    if not (wiring or blocks or agents):
+        outcome.warnings.append(_NO_AGENT)
+    if preferences and not blocks:
+        outcome.warnings.append(_NO_INSTRUCTIONS)
+    if not config.repo:
+        outcome.warnings.append(_NO_REPO)
     return outcome
 
 
 def remove(paths: Paths, agents: Collection[str], dry: bool) -> InstallOutcome:
-    with _locked(paths, dry):
+    with nullcontext() if dry else records.locked(paths):
         script = launcher.path_in(paths)
         installer = Installer(paths, Wanted(str(script)), dry)
         for target in _known(paths, agents):
@@ -91,10 +92,6 @@ def _has_block(target: Target) -> bool:
         return b"<!-- metadocs:begin" in target.path.read_bytes()
     except OSError:
         return False
-
-
-def _locked(paths: Paths, dry: bool) -> AbstractContextManager[None]:
-    return nullcontext() if dry else records.locked(paths)
 
 
 def _write_launcher(paths: Paths, dry: bool) -> Action:

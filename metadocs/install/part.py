@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 SERVER = "metadocs"
+THEIR_SERVER = f"it has a server called `{SERVER}` that `install` did not write, which is kept"
 
 
 class Unusable(Exception):
@@ -42,7 +43,3 @@ class Part(ABC):
     def cautions(self, text: str) -> list[str]:
         """What the person has set that keeps our part from working as it should."""
         return []
-
-
-def own_server_caution() -> list[str]:
-    return [f"it has a server called `{SERVER}` that `install` did not write, which is kept"]

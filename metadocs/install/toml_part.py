@@ -8,7 +8,7 @@ from typing import Any
 
 from metadocs.install.jsonc import line_end
 from metadocs.install.launcher import is_ours
-from metadocs.install.part import SERVER, Part, Unusable, Wanted, own_server_caution
+from metadocs.install.part import SERVER, THEIR_SERVER, Part, Unusable, Wanted
 
 _TABLE = "mcp_servers"
 _OUR_HEADER = re.compile(rf"""\s*\[\s*["']?{_TABLE}["']?\s*\.\s*["']?{SERVER}["']?\s*[.\]]""")
@@ -51,7 +51,7 @@ class TomlPart(Part):
 
     def cautions(self, text: str) -> list[str]:
         data = _load(text)
-        return own_server_caution() if SERVER in data[_TABLE] and not _program(data) else []
+        return [THEIR_SERVER] if SERVER in data[_TABLE] and not _program(data) else []
 
 
 def _load(text: str) -> dict[str, Any]:

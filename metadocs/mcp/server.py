@@ -44,9 +44,6 @@ if TYPE_CHECKING:
 else:
     _Kind = Literal[*KINDS]
     _KindOrAny = Literal["any", *KINDS]
-_Project = Annotated[
-    str, Field(description="A project's name, or its folder's absolute path. Default: this one.")
-]
 
 
 def _about(description: str) -> Any:
@@ -132,7 +129,9 @@ class MemoryServer(MCPServer):
         proof: Annotated[str, _about("Of a bug: what showed that the fix works.")] = "",
         when: Annotated[str, _about("Needed for an action: when to do it.")] = "",
         tags: Annotated[tuple[str, ...], _about("Other words to search by.")] = (),
-        project: _Project = "",
+        project: Annotated[
+            str, _about("A project's name, or its folder's absolute path. Default: this one.")
+        ] = "",
     ) -> str:
         """Store something for later sessions. The reply says whether it is live, or held for the
         person's review."""

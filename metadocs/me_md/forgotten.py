@@ -37,7 +37,9 @@ class Forgotten:
     def __init__(self, store: MeMdStore) -> None:
         try:
             content = store.read(_FILE)
-            stored = _Stored("", []) if content is None else _decode(content)
+            stored = _Stored("", [])
+            if content is not None:
+                stored = msgspec.json.decode(content, type=_Stored)
             self._salt = bytes.fromhex(stored.salt)
             known = (item.lines for item in stored.items if item.method == _METHOD)
             sentences = [one for lines in known for one in msgspec.convert(lines, list[set[str]])]
@@ -59,10 +61,6 @@ class Forgotten:
 
     def _hash(self, stem: str) -> str:
         return hashlib.sha256(self._salt + stem.encode()).hexdigest()[:_HASH_CHARS]
-
-
-def _decode(content: bytes) -> _Stored:
-    return msgspec.json.decode(content, type=_Stored)
 
 
 def _possible_stems(line: str) -> set[str]:

@@ -48,7 +48,9 @@ def read_all(store: MeMdStore) -> Iterator[MeMdProposal]:
     names = []
     with suppress(FileNotFoundError):
         names = sorted(os.listdir(store.root / FOLDER))
-    for name in (name for name in names if name.endswith(".md") and name[0] != "."):
+    for name in names:
+        if name.startswith(".") or not name.endswith(".md"):
+            continue
         path = f"{FOLDER}/{name}"
         if store.is_link(path) or not (store.root / path).is_file():
             yield MeMdProposal(name, "", fault="it is not a plain file")

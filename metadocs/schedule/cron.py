@@ -6,6 +6,7 @@ Cron never makes up for a missed time, so the line fires hourly and the job exit
 import re
 import shlex
 import shutil
+from datetime import time
 
 from metadocs.base.errors import Failure
 from metadocs.base.files import write_atomically
@@ -28,7 +29,8 @@ class Cron:
 
     def install(self, job: ScheduledJob) -> list[str]:
         before, after = _around_block(_read())
-        block = b"\n".join([_BEGIN, f"{job.minute} * * * * {_command(job)}".encode(), _END, b""])
+        minute = time.fromisoformat(job.daily_at).minute
+        block = b"\n".join([_BEGIN, f"{minute} * * * * {_command(job)}".encode(), _END, b""])
         separator = b"\n" if before and not before.endswith(b"\n") else b""
         tell("crontab", "-", stdin=before + separator + block + after)
         return ["your crontab"]

@@ -39,27 +39,17 @@ class ScheduledJob:
     # Variables that were not frozen because they hold a secret.
     left_out: tuple[str, ...] = ()
 
-    @property
-    def hour(self) -> int:
-        return int(self.daily_at[:2])
-
-    @property
-    def minute(self) -> int:
-        return int(self.daily_at[3:])
-
 
 def freeze(paths: Paths, daily_at: str, scanner: Scanner) -> ScheduledJob:
     found = {name: os.environ[name] for name in _FROZEN if os.environ.get(name)}
-    for name in (name for source in all_sources() for name in source.variables):
-        if place := os.path.expanduser(os.environ.get(name, "")):
-            # The job starts in another folder. OpenCode takes a bare name to be within its own.
-            found[name] = os.path.abspath(place) if os.path.exists(place) else place
+    for source in all_sources():
+        for name in filter(os.environ.get, source.variables):
+            found[name] = absolute_place(os.environ[name])
     secret = [name for name, value in found.items() if holds_a_secret(value, scanner)]
-    folders = (one for one in os.get_exec_path() if os.path.isabs(one))
     environment = {
         "HOME": str(Path.home()),
         "USER": user_name(),
-        "PATH": os.pathsep.join(dict.fromkeys(folders)),
+        "PATH": absolute_folders(os.get_exec_path()),
         **{name: value for name, value in found.items() if name not in secret},
     }
     if os.environ.get("METADOCS_HOME"):
@@ -78,6 +68,17 @@ def freeze(paths: Paths, daily_at: str, scanner: Scanner) -> ScheduledJob:
             )
     unfrozen = [name for name in ("CLAUDE_CODE_OAUTH_TOKEN",) if os.environ.get(name)]
     return ScheduledJob(argv, environment, daily_at, paths, (*secret, *unfrozen))
+
+
+def absolute_folders(folders: list[str]) -> str:
+    # A relative one would be looked up in whatever folder we are started in.
+    return os.pathsep.join(dict.fromkeys(filter(os.path.isabs, folders)))
+
+
+def absolute_place(value: str) -> str:
+    """We are started in another folder. OpenCode takes a bare name to be within its own."""
+    place = os.path.expanduser(value)
+    return os.path.abspath(place) if os.path.exists(place) else place
 
 
 def holds_a_secret(value: str, scanner: Scanner) -> bool:

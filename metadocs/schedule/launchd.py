@@ -3,6 +3,7 @@
 import os
 import plistlib
 import sys
+from datetime import time
 from pathlib import Path
 
 from metadocs.base.files import bundled, write_atomically
@@ -21,7 +22,13 @@ class Launchd:
         return _file().exists() and not ask("launchctl", "print", _service()).code
 
     def install(self, job: ScheduledJob) -> list[str]:
-        write_atomically(_file(), plist_for(job))
+        start = time.fromisoformat(job.daily_at)
+        plist = plistlib.loads((bundled("launchd") / f"{_LABEL}.plist").read_bytes())
+        plist["ProgramArguments"] = list(job.argv)
+        plist["EnvironmentVariables"] = job.environment
+        plist["StartCalendarInterval"] = {"Hour": start.hour, "Minute": start.minute}
+        plist["StandardOutPath"] = plist["StandardErrorPath"] = str(job.paths.scheduler_log)
+        write_atomically(_file(), plistlib.dumps(plist))
         ask("launchctl", "bootout", _service())
         ask("launchctl", "enable", _service())
         tell("launchctl", "bootstrap", f"gui/{os.getuid()}", str(_file()))
@@ -33,20 +40,6 @@ class Launchd:
         ask("launchctl", "bootout", _service())
         _file().unlink()
         return [str(_file())]
-
-
-def plist_for(job: ScheduledJob) -> bytes:
-    fixed = plistlib.loads((bundled("launchd") / f"{_LABEL}.plist").read_bytes())
-    return plistlib.dumps(
-        {
-            **fixed,
-            "ProgramArguments": list(job.argv),
-            "EnvironmentVariables": job.environment,
-            "StartCalendarInterval": {"Hour": job.hour, "Minute": job.minute},
-            "StandardOutPath": str(job.paths.scheduler_log),
-            "StandardErrorPath": str(job.paths.scheduler_log),
-        }
-    )
 
 
 def _file() -> Path:

@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 
 from metadocs.base.processes import Finished
-from metadocs.engines.base import Engine, Prompt, Reply
+from metadocs.engines.base import Engine, Prompt, Reply, logged_out
 from metadocs.engines.codex import catalog, outcome
-from metadocs.engines.codex.account import Account, read_account
+from metadocs.engines.codex.account import LOGIN, Account, read_account
 from metadocs.engines.keys import configured_key
 from metadocs.engines.launch import QUICK_SECONDS, find_agent, launch
 
@@ -54,10 +54,10 @@ class CodexEngine(Engine):
         # With no prompt, codex checks its options and stops before any request.
         outcome.check_options(self._exec(Prompt("None.", ""), QUICK_SECONDS), account.secrets)
         if not account.payer:
-            store = _overrides(account.login_settings)
+            store = _overrides({key: one for key, one in account.settings.items() if key == LOGIN})
             argv = [program, "login", "status", *store]
             if launch(argv, "", QUICK_SECONDS, self._environment()).code:
-                raise outcome.logged_out("`codex login status` finds no login")
+                raise logged_out("codex", "`codex login status` finds no login")
         return f"{program}, model {self._model['slug']}, {account.payer or 'logged in'}"
 
     def takes_several_calls(self) -> bool:

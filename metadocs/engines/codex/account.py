@@ -15,8 +15,8 @@ from metadocs.base.files import read_if_present
 from metadocs.engines.base import EngineDown
 from metadocs.scanner import Scanner
 
-_LOGIN = ("cli_auth_credentials_store",)
-_CARRIED = ("model_provider", "openai_base_url", "chatgpt_base_url", *_LOGIN)
+LOGIN = "cli_auth_credentials_store"
+_CARRIED = ("model_provider", "openai_base_url", "chatgpt_base_url", LOGIN)
 _SECRET_NAME = re.compile(r"(?i)key|token|secret|password|^sig|^code$")
 _KEY_VARIABLE = "METADOCS_PROVIDER_KEY"
 
@@ -30,10 +30,6 @@ class Account:
     secrets: list[str] = field(default_factory=list)
     # Empty if it is codex's own login.
     payer: str = ""
-
-    @property
-    def login_settings(self) -> dict[str, object]:
-        return {key: value for key, value in self.settings.items() if key in _LOGIN}
 
     def pass_secret(self, variable: str, value: str) -> str:
         self.environment[variable] = value

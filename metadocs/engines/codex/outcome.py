@@ -7,7 +7,7 @@ from metadocs.base.loose_json import count_at, loaded, object_at, objects_at
 from metadocs.base.processes import Finished
 from metadocs.base.text import one_line, shorten
 from metadocs.base.usage import Usage
-from metadocs.engines.base import LATER, EngineDown, Reply, Unanswered
+from metadocs.engines.base import LATER, EngineDown, Reply, Unanswered, bad_model, logged_out
 from metadocs.engines.keys import without_keys
 
 _TOOL_ITEMS = (
@@ -78,14 +78,6 @@ def without_catalog(result: Finished) -> EngineDown:
     )
 
 
-def logged_out(said: str) -> EngineDown:
-    return EngineDown(
-        "engine_logged_out",
-        f"`codex` is not logged in: {said}.",
-        f"Log in with `codex login`, or set `api_key_command` to bill an API key. {LATER}",
-    )
-
-
 def _too_old(cause: str) -> EngineDown:
     return EngineDown(
         "engine_too_old",
@@ -99,7 +91,7 @@ def _failure(said: str) -> Exception:
     if "max_output_tokens" in said:
         return Unanswered("the reply was cut short", usage, too_big=True)
     if _LOGGED_OUT.search(said):
-        return logged_out(said)
+        return logged_out("codex", said)
     if _OVER_QUOTA.search(said):
         return EngineDown("engine_over_quota", f"`codex` is over its usage limit: {said}.", LATER)
     if _TOO_LONG.search(said):
@@ -113,11 +105,7 @@ def _failure(said: str) -> Exception:
             "Set that variable. Scheduled runs carry no secrets, so they need `api_key_command`.",
         )
     if _BAD_MODEL.search(said):
-        return EngineDown(
-            "engine_bad_model",
-            f"`codex` cannot use the model: {said}.",
-            "Choose another with `metadocs config model NAME`.",
-        )
+        return bad_model(f"`codex` cannot use the model: {said}.")
     if _OFFLINE.search(said):
         return EngineDown("engine_offline", f"`codex` cannot reach its API: {said}.", LATER)
     return EngineDown(

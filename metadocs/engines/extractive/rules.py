@@ -1,7 +1,7 @@
 """The rules, for English. Each wants several signs to agree, and gives up at any sign of doubt."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from metadocs.engines.extractive.statements import is_own_words, lasting_statements
@@ -142,7 +142,8 @@ def procedures(turns: list[PromptTurn]) -> Iterator[Pick]:
             for sentence in turn.sentences
             if is_own_words(turn) and _REQUEST.search(sentence)
         ]
-        for request, when in requests[:1]:
+        if requests:
+            request, when = requests[0]
             evidence = [(request, when), (answer, commands[0])]
             yield Pick("action", when, {"when": when, "steps": f"\n{steps}"}, evidence)
 
@@ -162,12 +163,7 @@ def stated_decisions(turns: list[PromptTurn]) -> Iterator[Pick]:
             yield Pick("decision", choice[1], fields, [(turn, sentence)])
 
 
-ALL: tuple[Callable[[list[PromptTurn]], Iterator[Pick]], ...] = (
-    fixed_bugs,
-    procedures,
-    stated_rules,
-    stated_decisions,
-)
+ALL = (fixed_bugs, procedures, stated_rules, stated_decisions)
 
 
 def _unchallenged_answers(turns: list[PromptTurn]) -> Iterator[tuple[int, PromptTurn]]:
@@ -208,12 +204,8 @@ def _cause_and_fix(sentences: list[str]) -> tuple[str, str] | None:
 
 def _steps(answer: PromptTurn) -> tuple[str, list[str]]:
     """The steps as written, and the commands among them that are worth keeping."""
-    scripts = (
-        [line.rstrip() for line in lines if line.strip()]
-        for language, lines in answer.code
-        if language in _SHELLS
-    )
-    script = [line for lines in scripts for line in lines]
+    shell = [line for language, lines in answer.code if language in _SHELLS for line in lines]
+    script = [line.rstrip() for line in shell if line.strip()]
     if script and len(script) <= 30 and all(line.strip() in answer.code_lines for line in script):
         steps = "\n".join(["```sh", *script, "```"])
         prompted = [line[2:] for line in script if line.startswith("$ ")]

@@ -4,7 +4,7 @@ import logging
 from dataclasses import replace
 from functools import cached_property
 
-from metadocs.base.usage import CHARS_PER_TOKEN, Usage
+from metadocs.base.usage import Usage
 from metadocs.config import Config
 from metadocs.engines.base import Engine, EngineDown, Prompt, Reply, Unanswered
 from metadocs.engines.keys import configured_key
@@ -32,7 +32,7 @@ class OpenAiEngine(Engine):
         return self._config.base_url
 
     def examine(self) -> str:
-        server = self._described(self._deadline())
+        server = self._described()
         if isinstance(server.doubt, EngineDown) and server.doubt.problem.code != "engine_bad_url":
             raise server.doubt
         tokens = self._window.tokens
@@ -45,12 +45,12 @@ class OpenAiEngine(Engine):
         return ", ".join(facts)
 
     def room(self, instructions: str) -> int | None:
-        self._described(self._deadline())
+        self._described()
         return self._window.room(instructions)
 
     def takes_several_calls(self) -> bool:
         # A model of one's own gains little, and llama.cpp may share one window among its calls.
-        return not (is_this_machine(self.locate()) or self._described(self._deadline()).is_llama)
+        return not (is_this_machine(self.locate()) or self._described().is_llama)
 
     def complete(self, prompt: Prompt) -> Reply:
         deadline = Deadline(prompt.seconds_allowed(self._config.timeout))
@@ -61,8 +61,7 @@ class OpenAiEngine(Engine):
             raise outcome.failure(response, self.locate())
         usage = self._check_all_was_read(prompt, outcome.usage_of(response), deadline)
         if not usage.input_tokens:
-            sizes = (len(text) // CHARS_PER_TOKEN for text in (prompt.whole, response.text))
-            usage = Usage(next(sizes), next(sizes), estimated=True)
+            usage = prompt.estimated_usage(response.text)
         return Reply(outcome.text_of(response, usage, under_grammar), usage)
 
     def _ask(self, prompt: Prompt, deadline: Deadline) -> tuple[Response, bool]:
@@ -78,10 +77,8 @@ class OpenAiEngine(Engine):
             chat_template_kwargs={"enable_thinking": False},
             max_tokens=MOST_REPLY_TOKENS,
         )
-        if (
-            response.status not in (400, 422, 500)
-            or outcome.overflowed_window(response) is not None
-        ):
+        overflowed = outcome.overflowed_window(response) is not None
+        if overflowed or response.status not in (400, 422, 500):
             return response, True
         plain = self._post(prompt, deadline)
         if outcome.is_answer(plain):
@@ -114,14 +111,12 @@ class OpenAiEngine(Engine):
         request = {"model": self._described(deadline).model, "messages": messages, **more}
         return self._transport.send(f"{self.locate()}/chat/completions", deadline, request)
 
-    def _described(self, deadline: Deadline) -> ServerFacts:
+    def _described(self, deadline: Deadline | None = None) -> ServerFacts:
         if self._server is None:
+            deadline = deadline or Deadline(self._config.timeout)
             self._server = describe(self._transport, self.locate(), self._config.model, deadline)
             self._window.narrow_to(self._server.window)
         return self._server
-
-    def _deadline(self) -> Deadline:
-        return Deadline(self._config.timeout)
 
     @cached_property
     def _transport(self) -> Transport:

@@ -5,7 +5,7 @@ from typing import Any
 
 from metadocs.base.loose_json import count_at, object_at, objects_at
 from metadocs.base.usage import Usage
-from metadocs.engines.base import LATER, EngineDown, Unanswered
+from metadocs.engines.base import LATER, EngineDown, Unanswered, bad_model
 from metadocs.engines.openai.transport import Response
 
 _OVERFLOW = re.compile(
@@ -92,11 +92,7 @@ def failure(response: Response, url: str) -> Exception:
     if status < 500 and re.search("content_(?:filter|policy)|invalid_prompt", response.text):
         return Unanswered("the model refused", Usage(estimated=True))
     if _BAD_MODEL.search(response.text):
-        return EngineDown(
-            "engine_bad_model",
-            f"{url} cannot use the model: {said}.",
-            "Choose another with `metadocs config model NAME`.",
-        )
+        return bad_model(f"{url} cannot use the model: {said}.")
     if status in (404, 405) or (status == 200 and not object_at(response.body, "error")):
         return EngineDown(
             "engine_bad_url",

@@ -40,9 +40,8 @@ def describe(transport: Transport, base_url: str, model: str, deadline: Deadline
     if len(listed) == 1 and listed[0].get("owned_by") == "llamacpp":
         entry = listed[0]
     if entry.get("owned_by") != "llamacpp":
-        return ServerFacts(
-            model, next(filter(None, (count_at(entry, key) for key in _WINDOW_KEYS)), 0)
-        )
+        stated = (count_at(entry, key) for key in _WINDOW_KEYS)
+        return ServerFacts(model, next(filter(None, stated), 0))
     window = count_at(entry, "meta", "n_ctx")
     if not window:
         with suppress(Unanswered):

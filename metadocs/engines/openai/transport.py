@@ -55,6 +55,7 @@ class Transport:
     def __init__(self, base_url: str, key: str) -> None:
         self._base_url = base_url
         self._key = key
+        self._call = f"The call to {base_url}"
 
     def send(self, url: str, deadline: Deadline, request: object = None) -> Response:
         """POST the request, or GET without one. A busy server is asked again, if time allows."""
@@ -83,7 +84,7 @@ class Transport:
         try:
             outcome = outcomes.get(timeout=max(deadline.left, 0))
         except queue.Empty:
-            raise self._timed_out(deadline) from None
+            raise timed_out(self._call, deadline.seconds) from None
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
@@ -104,9 +105,9 @@ class Transport:
                     if len(received) > MAX_REPLY_BYTES:
                         raise too_much_output()
                     if deadline.left < 0:
-                        raise self._timed_out(deadline)
+                        raise timed_out(self._call, deadline.seconds)
         except (httpx.ReadTimeout, httpx.WriteTimeout):
-            raise self._timed_out(deadline) from None
+            raise timed_out(self._call, deadline.seconds) from None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise EngineDown(
                 "engine_offline",
@@ -141,9 +142,6 @@ class Transport:
                 f"The proxy or certificate settings cannot be used ({type(error).__name__}).",
                 "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE. SOCKS needs the socksio package.",
             ) from None
-
-    def _timed_out(self, deadline: Deadline) -> EngineDown:
-        return timed_out(f"The call to {self._base_url}", deadline.seconds)
 
     def _quoted(self, said: str) -> str:
         said = one_line(visible(without_keys(said, self._key)))

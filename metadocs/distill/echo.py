@@ -17,6 +17,7 @@ from metadocs.distill.receipts import occurs_in
 from metadocs.entries.entry import END_CHARS, Entry, Receipt
 from metadocs.entries.hold import HoldCode
 from metadocs.entries.ids import short_id
+from metadocs.entries.kinds import KINDS
 from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import words_of
 from metadocs.recall.served import Served
@@ -53,7 +54,8 @@ _QUESTION = re.compile(
     re.IGNORECASE,
 )
 _ATTRIBUTION = re.compile(
-    r"""\bmetadocs\b|\bUSER\.md|\b(?:bugs|actions|decisions|notes)\.md|\bI\ (?:recall|remember)
+    rf"""\bmetadocs\b|\b(?:{"|".join(re.escape(kind.file) for kind in KINDS.values())})
+    |\bI\ (?:recall|remember)
     |\b(?:from|in|to|per)\ (?:(?:the|my|our|your)\ )?(?:[\w'’]+\ )?(?:memory|notes)\b
     |\b(?:memory|notes|brief)\ (?:says?|shows?|has|have)\b|\brecalled\b""",
     re.IGNORECASE | re.VERBOSE,
@@ -75,12 +77,12 @@ class Echoes:
     def __init__(
         self,
         turns: Sequence[Turn],
-        given: Sequence[Served],
+        served: Sequence[Served],
         near: Sequence[Entry],
         everything: Callable[[], Iterable[Entry]],
     ) -> None:
         self._turns = turns
-        self._given = given
+        self._served = served
         self._near = near
         self._everything = everything
 
@@ -109,7 +111,7 @@ class Echoes:
     def _repeated(self) -> dict[Turn, list[Words]]:
         """The texts that each turn repeats, for the turns that repeat any."""
         said = {turn: words_of(turn.text) for turn in self._turns}
-        given = _Texts(self._given, frozenset().union(*said.values()))
+        served = _Texts(self._served, frozenset().union(*said.values()))
         still_held = cache(self._is_still_held)
         traced = _with_a_trace_in(self._turns, self._near)
         found = {}
@@ -118,7 +120,7 @@ class Echoes:
             read = _Texts((Served(one.recalled_words, time=0) for one in entries), said[turn])
             texts = [
                 text.words
-                for text in (*given.repeated_in(turn), *read.repeated_in(turn))
+                for text in (*served.repeated_in(turn), *read.repeated_in(turn))
                 if text.time <= turn.time or still_held(text.words, turn.session)
             ]
             if texts:
@@ -303,18 +305,7 @@ def _with_a_trace_in(turns: Sequence[Turn], entries: Sequence[Entry]) -> list[En
     """The few that a turn may name or copy. To search each turn for every entry is too slow."""
     text = "\n".join(turn.text for turn in turns)
     runs = {text[start : start + END_CHARS] for start in range(len(text))}
-
-    def may_occur(part: str) -> bool:
-        if len(part) < END_CHARS:
-            return True
-        starts = range(0, len(part) - END_CHARS, END_CHARS)
-        return part[-END_CHARS:] in runs and all(part[at : at + END_CHARS] in runs for at in starts)
-
-    return [
-        entry
-        for entry in entries
-        if not (entry.ends and runs.isdisjoint(entry.ends)) and any(map(may_occur, entry.marks))
-    ]
+    return [entry for entry in entries if not (entry.ends and runs.isdisjoint(entry.ends))]
 
 
 def _plainly_read(turn: Turn, entries: Sequence[Entry], traced: Sequence[Entry]) -> list[Entry]:

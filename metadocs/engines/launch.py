@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from metadocs.base import processes
-from metadocs.base.engine_call import IN_ENGINE_CALL
+from metadocs.base.markers import IN_ENGINE_CALL
 from metadocs.base.usage import Usage
 from metadocs.config.engines import ENGINES
 from metadocs.engines.base import EngineDown, Unanswered

@@ -149,15 +149,11 @@ class Entry:
         line = self._parts[2].partition("\n")[0]
         return self.body.partition("\n")[0] if line.startswith((">", _DRAFT_MARK)) else line
 
-    @property
-    def marks(self) -> tuple[str, ...]:
-        """A text that names or copies the entry holds one of these."""
-        return short_id(self.id), self.title, self.first_line, self.first_line.replace("**", "")
-
     @cached_property
     def ends(self) -> frozenset[str]:
-        """Of its marks, to look for quickly. Empty if one of them is too short."""
-        ends = frozenset(mark[-END_CHARS:] for mark in self.marks)
+        """A text that names or copies the entry holds one of these. Empty if one is too short."""
+        marks = short_id(self.id), self.title, self.first_line, self.first_line.replace("**", "")
+        ends = frozenset(mark[-END_CHARS:] for mark in marks)
         return ends if min(map(len, ends)) == END_CHARS else frozenset()
 
     @property

@@ -4,7 +4,7 @@ import os
 import threading
 from contextlib import suppress
 
-from metadocs.base.engine_call import is_inside_an_engine_call
+from metadocs.base.markers import is_inside_an_engine_call
 from metadocs.hooks import hosts
 from metadocs.hooks.hosts import Answer, HookCall
 

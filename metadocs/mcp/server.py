@@ -12,8 +12,8 @@ from pydantic import Field
 
 from metadocs import __version__
 from metadocs import config as settings
-from metadocs.base.engine_call import is_inside_an_engine_call
 from metadocs.base.errors import Failure
+from metadocs.base.markers import is_inside_an_engine_call
 from metadocs.base.paths import Paths
 from metadocs.config import Config
 from metadocs.diagnostics.failures import report

@@ -1,11 +1,13 @@
 """Who wrote an entry of a team repo. `by` names who began it, and git who edited it by hand."""
 
+from pathlib import Path
+
 from metadocs.base import git
 from metadocs.base.text import one_line, shorten, visible
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
 from metadocs.entries.injection import planted_instruction
-from metadocs.store.git_repo import NO_IDENTITY
+from metadocs.store.git_repo import NO_IDENTITY, OURS
 from metadocs.store.team import TeamRepo
 
 SOMEONE = "a teammate"
@@ -60,3 +62,13 @@ def _plain(name: str) -> str:
     """A name is given to agents, and is a teammate's to choose."""
     name = one_line(visible(name))
     return shorten(name, _NAME_CHARS) if name and not planted_instruction(name) else SOMEONE
+
+
+def authors_of(root: Path, commit: str) -> set[str]:
+    """The addresses under which metadocs has committed there. Empty if it never had one."""
+    addresses = {one.email.lower() for one in git.Repository(root).log.saying(OURS, commit)}
+    return addresses - {"", NO_IDENTITY["user.email"]}
+
+
+def is_an_author(root: Path, authors: set[str]) -> bool:
+    return git.identity(root)[1].lower() in authors

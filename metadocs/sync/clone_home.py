@@ -8,10 +8,10 @@ from metadocs.base.errors import Failure
 from metadocs.base.files import make_private_dir
 from metadocs.base.git.remote import Remote
 from metadocs.entries import layout
+from metadocs.store.authors import authors_of, is_an_author
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.repo import Repo
 from metadocs.sync.clones import drafted_clone
-from metadocs.sync.ownership import authors_of, is_an_author
 from metadocs.writing.create import create_repo, refuse_unsuitable
 
 

@@ -10,13 +10,13 @@ from metadocs.base.files import read_if_present
 from metadocs.base.text import utc_day
 from metadocs.entries import layout
 from metadocs.entries.records import RepoRecord
+from metadocs.store.authors import authors_of, is_an_author
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.team import TeamRecord
 from metadocs.sync.merge import Merge, merge
 from metadocs.sync.merge.documents import ACTOR
 from metadocs.sync.merge.screening import decoded
 from metadocs.sync.merge.sides import Sides
-from metadocs.sync.ownership import authors_of, is_an_author
 from metadocs.sync.tree import File, Tree, read_trees
 from metadocs.writing.create import foreign_file
 from metadocs.writing.writer import Committer

@@ -178,7 +178,7 @@ class RepoWriter:
 
     def _judge(self, proposal: Proposal, context: GateContext) -> Verdict:
         verdict = judge(proposal, context)
-        if not verdict.entry or verdict.outcome not in ("added", "updated", "retired", "held"):
+        if not verdict.entry or verdict.outcome == "merged":
             return verdict
         target = context.live.get(proposal.entry_id)
         rejected = self._queue.was_rejected(proposal, verdict.entry, target)

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from metadocs.base.engine_call import IN_ENGINE_CALL
 from metadocs.base.files import try_lock
+from metadocs.base.markers import IN_ENGINE_CALL
 from metadocs.base.paths import Paths
 from metadocs.hooks import background, hosts
 from metadocs.hooks.cues import asks_to_remember

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from metadocs import config
 from metadocs.base.paths import Paths
+from metadocs.entries.kinds import KINDS
 from metadocs.mcp import reading
 from metadocs.opening import open_writer
 from metadocs.recall import Hit
@@ -324,3 +325,9 @@ def test_a_title_runs_past_an_abbreviation_and_is_not_said_twice(world, agent):
     agent.call("remember", text="Use a guard, e.g. a lock, for the import. It is not reentrant.")
     assert [one.title for one in entries(world)] == ["Use a guard, e.g. a lock, for the import"]
     assert agent.call("recall", query="import guard").count("Use a guard") == 1
+
+
+def test_remember_has_a_parameter_for_every_field_that_a_kind_requires(agent):
+    offered = agent.tools()["remember"].input_schema["properties"]
+    for kind in KINDS.values():
+        assert set(kind.required) - {kind.main_field} <= offered.keys()

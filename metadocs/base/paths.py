@@ -64,3 +64,7 @@ def user_name() -> str:
         return getpass.getuser()
     except (KeyError, OSError):
         return str(os.getuid())
+
+
+def holds_home(folder: Path | str) -> bool:
+    return Path.home().resolve().is_relative_to(folder)

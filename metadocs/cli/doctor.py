@@ -7,7 +7,7 @@ from metadocs.base.paths import Paths
 from metadocs.cli.context import json_option
 from metadocs.cli.output import problems_json, say, say_fields, say_json
 from metadocs.cli.status import say_problems
-from metadocs.install import wiring_report
+from metadocs.install.report import wiring_report
 from metadocs.status.doctor import Check, examine
 
 

@@ -11,9 +11,7 @@ from metadocs.cli.output import remark, say, say_json
 from metadocs.cli.writing import named, writing
 from metadocs.entries.kinds import KINDS
 from metadocs.entries.project import Project
-from metadocs.projects.registry import all_projects
 from metadocs.recall.describe import describe_all
-from metadocs.store.known_projects import open_registry
 from metadocs.store.memory import Located
 from metadocs.store.team import TeamRepo
 from metadocs.writing import operations
@@ -77,12 +75,12 @@ def remember(
 
 
 def _project(writer: Writer, name: str | None) -> Project | None:
-    with open_registry(writer.paths, writer.memory, writer.scanner) as (db, registry):
+    with writer.memory.registry(writer.scanner) as registry:
         here = registry.project_here(os.getcwd())
         if name is None:
             return here
         if not (project := registry.named(name)):
-            meant = closest(name, (one.label for one in all_projects(db)))
+            meant = closest(name, (one.label for one in registry.all()))
             project = registry.add_by_name(name)
             hint = f" If you meant {meant}, forget the entry and write it again." if meant else ""
             remark(f"No project was called {project.label}, so this starts one.{hint}")

@@ -1,6 +1,7 @@
 """One call: build the prompt, then check the reply and save it. Nothing here commits."""
 
 import time
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from metadocs.base.database import Database
@@ -11,7 +12,7 @@ from metadocs.distill.budget import PromptBudget
 from metadocs.distill.dialogue import load_dialogue
 from metadocs.distill.echo import Echoes
 from metadocs.distill.prompt import Request, build_request
-from metadocs.distill.related import closest
+from metadocs.distill.related import RelatedEntries
 from metadocs.distill.saved import save_reply
 from metadocs.engines import Reply, Unanswered
 from metadocs.entries.entry import Entry
@@ -43,6 +44,9 @@ class BatchCalls:
         self._config = config
         self._scanner = Scanner.configured(config)
         self._updates: list[Proposal] = []
+        self._known: dict[str, RelatedEntries] = defaultdict(
+            lambda: RelatedEntries(utc_day(time.time()))
+        )
         self._served = all_served(db.path.parent)
 
     def prepare(self, batch: Batch, project: Project, budget: PromptBudget, at_once: int) -> Call:
@@ -101,7 +105,7 @@ class BatchCalls:
     ) -> Request:
         sessions = load_dialogue(self._db, self._backlog, batch, budget.lead_in)
         texts = ["\n".join(turn.text for turn in session) for session in sessions]
-        known = closest(near, texts, budget.known, utc_day(time.time()))
+        known = self._known[project.id].closest(near, texts, budget.known)
         known = [entry for entry in known if not self._is_withheld(entry)]
         topics = self._config.topics
         return build_request(project, sessions, known, topics, batch.complaint, self._scanner)

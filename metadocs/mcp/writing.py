@@ -20,7 +20,6 @@ from metadocs.mcp.drafts import MAX_CHARS, AgentNote, cleaned, not_stored
 from metadocs.mcp.place import folder_and_name, unknown_project
 from metadocs.opening import open_writer
 from metadocs.scanner import Scanner
-from metadocs.store.known_projects import open_registry
 from metadocs.store.memory import Memory
 from metadocs.writing.agent_activity import note_write
 from metadocs.writing.gate import Verdict
@@ -72,7 +71,7 @@ def forget(paths: Paths, config: Config, typed_id: str, reason: str) -> str:
     project = next((one for one in repo.projects() if one.label == entry.project), _NO_PROJECT)
     if entry.project and project is _NO_PROJECT:
         # A folder that was made by hand has no record yet.
-        with open_registry(paths, memory, Scanner.configured(config)) as (_, registry):
+        with memory.registry(Scanner.configured(config)) as registry:
             project = registry.named(entry.project) or registry.add_by_name(entry.project)
     today = max([utc_day(time.time()), *(receipt.date for receipt in entry.receipts)])
     proposal = Proposal(
@@ -142,7 +141,7 @@ def _project(paths: Paths, config: Config, memory: Memory, where: str) -> Projec
     prefixes = excluded_prefixes(config)
     forms = (form(one) for one in folders for form in (os.path.normpath, os.path.realpath))
     if not any(f"{form}/".startswith(prefixes) for form in forms):
-        with open_registry(paths, memory, Scanner.configured(config)) as (_, registry):
+        with memory.registry(Scanner.configured(config)) as registry:
             projects = [registry.project_here(one) for one in folders]
             if name:
                 projects.append(registry.named(name))

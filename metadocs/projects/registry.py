@@ -8,6 +8,7 @@ from pathlib import Path
 
 from metadocs.base import git
 from metadocs.base.database import Database
+from metadocs.base.paths import holds_home
 from metadocs.base.text import digest, valid_unicode
 from metadocs.entries.project import Project, best_match, counterpart, free_label, id_by_name
 from metadocs.projects.checkout import Checkout, inspect, normalise_remote
@@ -52,9 +53,12 @@ class Registry:
     def project_here(self, folder: str) -> Project | None:
         """The project of a checkout, or of a plain folder that sessions have been held in."""
         known = self._last_resolved(folder)
-        if not _project_checkout(Path(folder)) and (not known or _holds_home(Path(folder))):
+        if not _project_checkout(Path(folder)) and (not known or holds_home(Path(folder))):
             return None
         return self.named(self.resolve(folder))
+
+    def all(self) -> list[Project]:
+        return all_projects(self._db)
 
     def named(self, name: str) -> Project | None:
         return next((one for one in all_projects(self._db) if one.is_named(name)), None)
@@ -129,7 +133,7 @@ class Registry:
     def _remembered_checkout(self, folder: str) -> str | None:
         path = Path(os.path.realpath(folder) if folder.startswith("/") else folder)
         for place in (path, *path.parents):
-            if place != path and _holds_home(place):
+            if place != path and holds_home(place):
                 break
             project = self._db.value(
                 "SELECT project FROM aliases JOIN projects ON id = project "
@@ -240,10 +244,6 @@ def hashed(key: str) -> str:
 def _project_checkout(folder: Path, above: Path | None = None) -> Checkout | None:
     """The checkout around a folder, unless it is only a dotfiles repo around the whole home."""
     checkout = inspect(folder)
-    if checkout and _holds_home(Path(checkout.top)) and (above or folder) != Path(checkout.top):
+    if checkout and holds_home(Path(checkout.top)) and (above or folder) != Path(checkout.top):
         return None
     return checkout
-
-
-def _holds_home(folder: Path) -> bool:
-    return Path(os.path.realpath(Path.home())).is_relative_to(folder)

@@ -5,7 +5,7 @@ import os
 
 from metadocs.base.errors import file_failure
 from metadocs.base.git import WorkTree
-from metadocs.base.paths import Paths
+from metadocs.base.paths import Paths, holds_home
 from metadocs.base.text import digest
 from metadocs.index import queries
 from metadocs.recall.cache import Cache
@@ -24,7 +24,7 @@ class Checkouts:
             return project
         # A plain folder is a project once sessions have been held in it.
         found = queries.projects_at(self._index, folder)
-        return found[-1] if found and not _holds_home(folder) else None
+        return found[-1] if found and not holds_home(folder) else None
 
     def scopes(self, project: str | None) -> list[str]:
         """The project's own, and that of a folder of its name that was made by hand."""
@@ -83,8 +83,4 @@ def _tree_around(folder: str) -> WorkTree | None:
     top = folder
     while not (tree := WorkTree.at(top)) and top != os.path.dirname(top):
         top = os.path.dirname(top)
-    return None if top != folder and _holds_home(top) else tree
-
-
-def _holds_home(folder: str) -> bool:
-    return f"{os.path.realpath(os.path.expanduser('~'))}/".startswith(f"{folder.rstrip('/')}/")
+    return None if top != folder and holds_home(top) else tree

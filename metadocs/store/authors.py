@@ -39,7 +39,11 @@ class Authors:
     def _blame(self, found: Document) -> dict[str, str | None]:
         """The last other person to write a line of each entry. None if there was no other."""
         lines = git.Repository(self._team.root).log.blame(found.path)
-        mine = {_UNCOMMITTED, git.identity(self._team.root)[1], self._team.anonymous["user.email"]}
+        mine = {
+            _UNCOMMITTED,
+            git.Repository(self._team.root).identity()[1],
+            self._team.anonymous["user.email"],
+        }
         editors: dict[str, str | None] = {}
         start = found.preamble.count("\n")
         for entry in found.sections:
@@ -71,4 +75,4 @@ def authors_of(root: Path, commit: str) -> set[str]:
 
 
 def is_an_author(root: Path, authors: set[str]) -> bool:
-    return git.identity(root)[1].lower() in authors
+    return git.Repository(root).identity()[1].lower() in authors

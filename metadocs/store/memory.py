@@ -1,6 +1,7 @@
 """Reading all of a person's repos as one memory: the home repo, and those of their teams."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ from metadocs.entries.entry import Entry
 from metadocs.entries.ids import one_ending_in
 from metadocs.entries.project import Project, counterpart, free_label, slug
 from metadocs.entries.records import Pin
+from metadocs.index.schema import open_index
+from metadocs.projects.registry import Registry
+from metadocs.scanner import Scanner
 from metadocs.store.authors import SOMEONE, Authors
 from metadocs.store.repo import Repo
 from metadocs.store.team import Membership, TeamRepo, memberships
@@ -27,6 +31,7 @@ class Memory:
     def __init__(self, paths: Paths, config: Config) -> None:
         self.home = Repo(config.require_repo())
         self.teams_dir = paths.teams_dir
+        self._paths = paths
         self.teams: list[TeamRepo] = []
         # Why some of the person's teams cannot be read. One that is broken stops no other.
         self.problems: list[Problem] = []
@@ -94,6 +99,14 @@ class Memory:
             label = free_label(project.label, project.id, taken)
             found[project.id] = replace(project, label=label)
         return list(found.values())
+
+    @contextmanager
+    def registry(self, scanner: Scanner) -> Iterator[Registry]:
+        """The index's projects, in step with the person's own records, in one transaction."""
+        with open_index(self._paths) as db, db.transaction():
+            registry = Registry(db, scanner)
+            registry.adopt(self.own_projects())
+            yield registry
 
     def projects(self) -> list[Project]:
         """The person's own, then those that they only read."""

@@ -10,7 +10,6 @@ from metadocs.base.stamps import FileStamp
 from metadocs.entries import document, layout, records
 from metadocs.entries.document import Document, Fault
 from metadocs.entries.entry import Entry
-from metadocs.entries.ids import one_ending_in
 from metadocs.entries.project import NO_CHECKOUT, Project, counterpart, free_label, slug
 from metadocs.entries.records import Pause, Pauses, RepoRecord, Tombstone
 from metadocs.scanner import Scanner
@@ -79,11 +78,6 @@ class Repo:
 
     def all_entries(self) -> list[Entry]:
         return self._entries_in(self.all_paths())
-
-    def find(self, typed: str) -> Entry:
-        live = {entry.id: entry for entry in self.all_entries()}
-        remedy = "`metadocs list` shows the ids. For one that is gone, try `log` or `restore`."
-        return live[one_ending_in(live, typed, "live entry", remedy)]
 
     def pins(self) -> set[str]:
         return {name.removesuffix(".json") for name in self._records_in(layout.PINS)}

@@ -33,7 +33,7 @@ def clone_home(address: str, root: Path, is_mine: bool) -> None:
             require_own_home(draft.git_repo.root, is_mine, called=address)
         else:
             create_repo(draft.git_repo.root)
-        draft.move_to(root)
+        draft.git_repo.root.rename(root)
 
 
 def require_own_home(root: Path, is_mine: bool, called: str = "") -> bool:
@@ -50,13 +50,17 @@ def require_own_home(root: Path, is_mine: bool, called: str = "") -> bool:
         )
     authors = authors_of(root, "HEAD") if git_repo.head() else set()
     # Without a remote or an identity there is no sign that it came from someone else.
-    is_doubtful = authors and (remote or git.identity(root)[1]) and not is_an_author(root, authors)
+    is_doubtful = (
+        authors
+        and (remote or git.Repository(root).identity()[1])
+        and not is_an_author(root, authors)
+    )
     if is_doubtful and not is_mine:
         raise Failure(
             "not_your_repo",
             f"{called or root} is someone else's home repo: it was written by "
             f"{', '.join(sorted(authors)[:3])}, and your git identity is "
-            f"{git.identity(root)[1] or 'not set'}.",
+            f"{git.Repository(root).identity()[1] or 'not set'}.",
             "To work with them, have them run `metadocs share`, and run `metadocs join` on that "
             "remote. If it is yours after all, add `--mine`.",
         )

@@ -33,9 +33,6 @@ class PendingClone:
         self.record = records.read(root / layout.REPO_RECORD, RepoRecord) if has[0] else None
         self.team = records.read(root / layout.TEAM_RECORD, TeamRecord) if all(has) else None
 
-    def move_to(self, place: Path) -> None:
-        self.git_repo.root.rename(place)
-
 
 @contextmanager
 def drafted_clone(address: str, beside: Path, is_team: bool) -> Iterator[PendingClone]:

@@ -3,15 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from metadocs.base.database import Database
 from metadocs.base.errors import WrongUse, collect_failures
 from metadocs.base.text import shorten
 from metadocs.entries.project import NO_CHECKOUT, Project, free_label
 from metadocs.index.backlog import Backlog, track_of
 from metadocs.index.schema import open_index
 from metadocs.index.selection import Selection
-from metadocs.projects.registry import Registry, all_projects
-from metadocs.store.known_projects import open_registry
+from metadocs.projects.registry import Registry
 from metadocs.store.team import TeamRepo
 from metadocs.sync.sync import about_unfit, sync_repo
 from metadocs.teams import membership, moving
@@ -63,11 +61,11 @@ def _matched(
             f"{shorten(', '.join(one.label for one in theirs), 300)}."
         )
     matched = {}
-    with open_registry(writer.paths, writer.memory, writer.scanner) as (db, registry):
+    with writer.memory.registry(writer.scanner) as registry:
         for project in theirs:
             if names and not any(map(project.is_named, names)):
                 continue
-            if not (mine := _as_mine(db, registry, project, is_named=bool(names))):
+            if not (mine := _as_mine(registry, project, is_named=bool(names))):
                 continue
             with collect_failures(report.warnings):
                 membership.refuse_if_shared_elsewhere(writer, mine, team)
@@ -75,9 +73,9 @@ def _matched(
     return matched
 
 
-def _as_mine(db: Database, registry: Registry, project: Project, is_named: bool) -> Project | None:
+def _as_mine(registry: Registry, project: Project, is_named: bool) -> Project | None:
     """A name alone never ties one of the person's checkouts to a team, unless they name it."""
-    own, mine = all_projects(db), registry.recognise(project)
+    own, mine = registry.all(), registry.recognise(project)
     if is_named and not project.aliases:
         mine = mine or registry.named(project.label)
     elif mine and mine.id != project.id and not (mine.aliases and project.aliases):

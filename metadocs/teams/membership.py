@@ -56,7 +56,7 @@ def enter(writer: Writer, address: str, founding: Terms | None) -> tuple[TeamRep
         if not any(team.id == record.id for team in writer.memory.teams):
             if place.exists():
                 put_away(place)
-            draft.move_to(place)
+            draft.git_repo.root.rename(place)
     _record(writer, replace(membership, remote=address), "join")
     if remote := Remote.of(GitRepo(place)):
         remote.follow(address)
@@ -78,7 +78,7 @@ def agree(
     )
     _record(writer, agreed, "share")
     owner = team.record.owner
-    member = Member(owner, git.identity(team.root)[0] or team.anonymous["user.name"])
+    member = Member(owner, git.Repository(team.root).identity()[0] or team.anonymous["user.name"])
     if team.member_name(owner) != member.name:
 
         def introduce(transaction: Transaction) -> None:

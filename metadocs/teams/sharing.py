@@ -7,9 +7,7 @@ from metadocs.base.errors import Failure, Problem, WrongUse
 from metadocs.base.text import shorten
 from metadocs.entries.entry import Entry
 from metadocs.entries.project import Project, slug
-from metadocs.projects.registry import all_projects
 from metadocs.store.git_repo import GitRepo
-from metadocs.store.known_projects import open_registry
 from metadocs.store.team import TeamRepo
 from metadocs.sync.ledger import last_sync
 from metadocs.sync.sync import about_unfit, sync_repo
@@ -69,13 +67,13 @@ def share(writer: Writer, shown: SharePlan) -> tuple[TeamRepo, int, SyncReport]:
 
 
 def _own_projects(writer: Writer, names: list[str]) -> list[Project]:
-    with open_registry(writer.paths, writer.memory, writer.scanner) as (db, registry):
+    with writer.memory.registry(writer.scanner) as registry:
         typed = {entry.project for entry in writer.memory.home.all_entries()}
         found = []
         for name in names:
             project = registry.named(name) or (slug(name) in typed and registry.add_by_name(name))
             if not project:
-                labels = {*filter(None, typed), *(one.label for one in all_projects(db))}
+                labels = {*filter(None, typed), *(one.label for one in registry.all())}
                 known = shorten(", ".join(sorted(labels)), 300) or "none yet"
                 raise WrongUse(f"There is no project `{name}`. The projects: {known}.")
             found.append(writer.memory.home.as_recorded(project, writer.scanner))

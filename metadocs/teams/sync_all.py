@@ -115,4 +115,4 @@ def _clone(membership: Membership, place: Path) -> None:
                 f"{membership.remote} does not hold the team `{membership.name}`.",
                 f"Sync on the machine that shared it, or run `metadocs leave {membership.name}`.",
             )
-        draft.move_to(place)
+        draft.git_repo.root.rename(place)

@@ -1,7 +1,7 @@
 """What the person does to the memory. Nothing of theirs is held, but the writer's gates apply."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from metadocs.base.errors import Failure
@@ -106,14 +106,14 @@ def forget(writer: Writer, typed_ids: Sequence[str], reason: str) -> list[Entry]
     wanted = {writer.memory.find(typed).entry.id for typed in typed_ids}
     gone: dict[str, Entry] = {}
     for repo in writer.memory.repos:
-        if here := [entry.id for entry in repo.all_entries() if entry.id in wanted]:
-            gone |= {entry.id: entry for entry in forget_in(writer, repo, here, reason)}
+        if any(entry.id in wanted for entry in repo.all_entries()):
+            gone |= {entry.id: entry for entry in forget_in(writer, repo, wanted, reason)}
     return list(gone.values())
 
 
-def forget_in(writer: Writer, repo: Repo, entry_ids: Sequence[str], reason: str) -> list[Entry]:
+def forget_in(writer: Writer, repo: Repo, entry_ids: Container[str], reason: str) -> list[Entry]:
     def change(transaction: Transaction) -> list[Entry]:
-        found = [repo.find(key) for key in entry_ids]
+        found = [entry for entry in repo.all_entries() if entry.id in entry_ids]
         for entry in found:
             for path in repo.all_paths():
                 transaction.remove(entry.id, path)

@@ -9,7 +9,8 @@ import pytest
 
 from metadocs import __version__
 from metadocs.base.paths import Paths
-from metadocs.install import launcher, wiring_report
+from metadocs.install import launcher
+from metadocs.install.report import wiring_report
 from tests.support.agent_files import LIVED_IN, THEIR_HOOK, actions, install, lay, snapshot
 
 PLUGIN = ".config/opencode/plugins/metadocs.js"

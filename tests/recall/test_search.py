@@ -181,7 +181,11 @@ def test_only_browsing_shows_expired_and_withheld_entries(world):
         marks = {hit.title: (hit.expired, hit.withheld) for hit in recall.browse("deplo")[0]}
     assert marks == {"Live": (False, False), "Expired": (True, False), "Planted": (False, True)}
 
-    ruling = {"id": withheld, "text": text_hash(Repo(team).find(withheld)), "approved": True}
+    ruling = {
+        "id": withheld,
+        "text": text_hash(Repo(team).document("shop/notes.md").entries[withheld]),
+        "approved": True,
+    }
     (world.repo / layout.APPROVED).mkdir()
     (world.repo / layout.APPROVED / f"{withheld}.json").write_text(json.dumps(ruling))
     assert sorted(titles(world, "deploy notes")) == ["Live", "Planted"]

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from metadocs.base.errors import Failure
-from metadocs.distill.related import closest
+from metadocs.distill.related import RelatedEntries
 from metadocs.entries import document
 from metadocs.entries.entry import Entry, Receipt, in_own_words
 from metadocs.scanner import Scanner
@@ -106,7 +106,7 @@ def test_a_secret_typed_into_a_large_document_is_found_and_leaves_no_hash(world)
     assert (blocked[PATH].code, stored_since) == ("secret_in_document", stored)
 
 
-def test_the_closest_entries_are_ten_live_ones():
+def test_entries_that_were_followed_through_changes_rank_as_if_read_afresh():
     chance, vocabulary = random.Random(1), made_up_words(1, 40).split()
 
     def words(count):
@@ -116,14 +116,14 @@ def test_the_closest_entries_are_ten_live_ones():
         path = chance.choice([PATH, PATH, "USER.md"])
         return note(seed, words(4), path, expires=chance.choice(["", "", "2020-01-01"]))
 
-    entries = [some_note(seed) for seed in range(30)]
+    known, entries = RelatedEntries(TODAY), [some_note(seed) for seed in range(30)]
     for seed in range(30, 130):
         place = chance.randrange(len(entries))
         entries[place : place + chance.randrange(3)] = [some_note(seed)]
         sessions = [words(6), words(3)]
-        shown = closest(entries, sessions, 12_000, TODAY)
+        shown = known.closest(entries, sessions, 12_000)
         assert len(shown) == 10
-        assert all(one in entries and not one.has_expired(TODAY) for one in shown)
+        assert shown == RelatedEntries(TODAY).closest(entries, sessions, 12_000)
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,8 @@
 Hooks import this, so it loads neither `subprocess` nor GitPython until git is asked something.
 """
 
-from pathlib import Path
-
 from metadocs.base.git.log import BlobChange, Commit
 from metadocs.base.git.on_disk import WorkTree, nearest_folder
 from metadocs.base.git.repository import Repository
 
 __all__ = ["BlobChange", "Commit", "Repository", "WorkTree", "nearest_folder"]
-
-
-def identity(folder: Path) -> tuple[str, str]:
-    return Repository(folder).identity()

@@ -12,7 +12,8 @@ from multiprocessing import resource_tracker
 
 import pytest
 
-from metadocs.index import ingest, read_ahead, refresh, worker
+from metadocs.index import ingest, read_ahead, worker
+from metadocs.index.bookmarks import ChangedStore
 from metadocs.scanner import Scanner
 from metadocs.sources import Store
 from tests.sources.test_reader_contract import KINDS, ONE, TWO
@@ -36,13 +37,13 @@ def use_helpers(monkeypatch):
     """Call it to turn helpers on. It returns the stores that the indexer then reads itself."""
 
     def turn_on():
-        own, readings = [], refresh._readings
+        own, readings = [], ChangedStore.readings
         monkeypatch.setattr(read_ahead, "WORTH_WORKERS_BYTES", 0)
         monkeypatch.setattr(read_ahead, "JOB_BYTES", 50_000)
         monkeypatch.setattr(read_ahead, "_cores", lambda: 2)
         monkeypatch.setattr(
-            refresh,
-            "_readings",
+            ChangedStore,
+            "readings",
             lambda file, now: own.append(file.store.path) or readings(file, now),
         )
         return own

@@ -183,7 +183,7 @@ def test_only_browsing_shows_expired_and_withheld_entries(world):
 
     ruling = {
         "id": withheld,
-        "text": text_hash(Repo(team).document("shop/notes.md").entries[withheld]),
+        "text": text_hash(Repo(team).document("api/notes.md").entries[withheld]),
         "approved": True,
     }
     (world.repo / layout.APPROVED).mkdir()

@@ -91,6 +91,15 @@ class Config:
     include_headless: bool = _setting(
         False, values.switch, "Also read unattended sessions.", "sessions.include_headless"
     )
+    index_work: bool = _setting(
+        True, values.switch, "Also keep the files, commits and errors of sessions.", "sessions.work"
+    )
+    tidy_in_run: bool = _setting(
+        True, values.switch, "End each run by tidying what has changed.", "tidy.in_run"
+    )
+    tidy_file_contents: bool = _setting(
+        False, values.switch, "Let tidy send lines of code to the engine.", "tidy.file_contents"
+    )
     excluded_projects: tuple[str, ...] = _setting(
         (), values.names, "Projects whose dialogue is not kept.", "exclude.projects"
     )

@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 
 from metadocs.base.text import Fences, digest, one_line
 from metadocs.entries import layout, markdown
+from metadocs.entries.basis import Basis
 from metadocs.entries.ids import derived_id, short_id
 from metadocs.entries.kinds import CHOICES, KINDS
 from metadocs.entries.receipt import Receipt as Receipt
@@ -98,6 +99,10 @@ class Entry:
     @property
     def tags(self) -> list[str]:
         return [tag for tag in self.meta.get("tags", "").split(",") if tag]
+
+    @property
+    def basis(self) -> Basis:
+        return Basis.in_comment(self.meta)
 
     @cached_property
     def text_sum(self) -> str:
@@ -351,7 +356,7 @@ def _tag_list(written: str) -> str:
 
 
 def _percent(text: str) -> str:
-    return quote(text, safe=",:").replace("--", "-%2D")
+    return quote(text, safe=",:/").replace("--", "-%2D")
 
 
 def _text_sum(title: str, meta: Mapping[str, str], text: str) -> str:

@@ -1,11 +1,12 @@
 """An operation that someone other than the person asks for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import msgspec
 
 from metadocs.base.text import visible
+from metadocs.entries.basis import Basis
 from metadocs.entries.entry import Receipt
 from metadocs.entries.hold import Hold, HoldCode
 from metadocs.entries.project import Project
@@ -39,6 +40,8 @@ class Proposal:
     draft: bool = False
     # The person asked to see it first, even if nothing is wrong with it.
     for_review: bool = False
+    # Empty where the dialogue behind its receipts made no edits.
+    basis: Basis = field(default_factory=Basis)
 
     def held_for(self, code: HoldCode, text: str) -> "Proposal":
         """The first reason stays."""

@@ -45,5 +45,8 @@ def describe(
         expires=entry.last_day,
         tags=tuple(clean.tags),
         withheld=is_withheld(repo, entry),
+        files=clean.basis.files,
+        branch=clean.basis.branch or None,
+        commits=clean.basis.commits,
     )
     return hit, clean

@@ -38,6 +38,9 @@ class Hit(NamedTuple):
     expires: str | None = None
     tags: tuple[str, ...] = ()
     withheld: bool = False
+    files: tuple[str, ...] = ()
+    branch: str | None = None
+    commits: tuple[str, ...] = ()
 
     @property
     def short_id(self) -> str:
@@ -72,6 +75,6 @@ class Hit(NamedTuple):
         parts: dict[str, Any] = {
             "receipts": tuple(Receipt(**receipt) for receipt in shown["receipts"]),
             "freshness": Freshness(**shown["freshness"]),
-            "tags": tuple(shown["tags"]),
+            **{key: tuple(shown[key]) for key in ("tags", "files", "commits")},
         }
         return cls(**shown | parts | changes)

@@ -92,6 +92,5 @@ def _without_words(hit: Hit) -> Hit:
     from metadocs.entries.kinds import KINDS
 
     kind = hit.kind if hit.kind in KINDS else "note"
-    return hit._replace(
-        kind=kind, title="", body="", origin="", date=None, receipts=(), tags=(), withheld=True
-    )
+    bare = Hit(hit.id, hit.project, hit.project_id, kind, "", "", origin="", withheld=True)
+    return bare._replace(file=hit.file, repo=hit.repo, pinned=hit.pinned, author=hit.author)

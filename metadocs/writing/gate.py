@@ -237,7 +237,8 @@ def _composed(
     target = context.live.get(proposal.entry_id)
     kept = target.fields.get("topic", "") if target else ""
     fields = {**fields, "topic": topic if topic in context.topics else kept}
-    dated = {**meta, "date": proposal.date}
+    basis = proposal.basis.after(target.basis) if target else proposal.basis
+    dated = {**meta, "date": proposal.date, **basis.as_comment()}
     if fields.get("type") == "open":
         dated["expires"] = str(date.fromisoformat(proposal.date) + timedelta(OPEN_NOTE_DAYS))
     elif meta.get("type") == "open":

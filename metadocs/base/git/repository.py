@@ -91,6 +91,16 @@ class Repository(Runner):
     def has_conflict_markers(self, pattern: str) -> bool:
         return bool(self._answer("grep", "-lE", "^<{7}( |$)", "HEAD", "--", pattern))
 
+    def words_in(self, commit: str, words: Collection[str]) -> set[str]:
+        """Those of these words that some text file of the commit has, as whole words."""
+        if not words:
+            return set()
+        search = ("grep", "-I", "-h", "-o", "-w", "-F", "--no-color", "-f", "-", commit, "--")
+        result = self._attempt(*search, stdin=os.fsencode("\n".join(words)))
+        if result.code > 1 or reports_error(result.stderr):
+            raise self._failed("grep", result.complaint)
+        return set(os.fsdecode(result.stdout).split("\n")).intersection(words)
+
     def tree(self, commit: str) -> dict[str, TreeEntry]:
         rows = (row.split(maxsplit=2) for row in self._rows("ls-tree", "-r", commit))
         named = ((mode, *rest.split("\t", 1)) for mode, _, rest in rows)

@@ -13,6 +13,8 @@ FRESH, STALE, UNKNOWN = "fresh", "stale", "unknown"
 class Freshness(NamedTuple):
     state: str
     reason: str
+    # Why it is stale, for programs.
+    code: str = ""
 
 
 class Hit(NamedTuple):

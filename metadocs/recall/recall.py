@@ -136,6 +136,21 @@ class Recall:
         best = max(found)[-1]
         return self._recalled.hits([best], _HOOK_SECONDS).get(best)
 
+    def for_task(self, prompt: str, here: str | None) -> list[Hit]:
+        """What clearly bears on a prompt, the surest first. Usually nothing."""
+        return self.for_output(prompt, here)
+
+    def for_output(self, output: str, here: str | None) -> list[Hit]:
+        """The bugs and gotchas whose error a command has printed, the surest first."""
+        bug = self.known_error(output, here)
+        return [bug] if bug else []
+
+    def for_file(self, path: str, here: str | None) -> list[Hit]:
+        """The entries that bear on a file, the closest first. `path` is relative to the checkout."""
+        return [
+            hit for hit in self.search(path, here) if path in (*hit.files, *hit.body.split("`"))
+        ]
+
     def get(self, typed_id: str, for_owner: bool = False) -> Hit:
         """By its id or the end of it. The owner also gets what only `browse` shows."""
         from metadocs.entries.ids import one_ending_in

@@ -52,7 +52,9 @@ class Bookmarks:
         """Oldest first, so that a turn belongs to the session it was said in, not to a fork."""
         # A store is read again, from the start, when any of these changes.
         kept_out = (config.include_headless, config.excluded_projects, config.excluded_folders)
-        settings = digest(Scanner.configured(config).fingerprint, repr(kept_out))[:8]
+        settings = digest(
+            Scanner.configured(config).fingerprint, repr((kept_out, config.index_work))
+        )[:8]
         changed = [
             file
             for source in sources or all_sources()

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, islice
 
 from metadocs.base.database import Database
 from metadocs.base.markers import FIRST_LINE
@@ -15,6 +15,7 @@ from metadocs.entries.project import Project
 from metadocs.index import backlog
 from metadocs.index.alignment import reuse_known_ids
 from metadocs.index.privacy import cleaned, excluded_prefixes, is_excluded
+from metadocs.index.work_ingest import WorkIngest
 from metadocs.projects.registry import Registry
 from metadocs.scanner import Scanner
 from metadocs.sources import Exchange, Message, Reading, Source
@@ -45,6 +46,7 @@ class Ingest:
         self._excluded = excluded_prefixes(config)
         self._already_clean: Mapping[str, str] = {}
         self._clean_folder = lru_cache(maxsize=256)(self._clean)
+        self._work = WorkIngest(db, scanner, config)
         self.new_turns = 0
 
     def store(
@@ -72,6 +74,7 @@ class Ingest:
         else:
             key, project = self._add_session(agent, session_id, source, reading)
         order: list[int] = []
+        places: list[_Place] = []
         for _, alike in groupby(reading.exchanges, _circumstances):
             first, *_ = exchanges = list(alike)
             # The same folder may hold another repository by now.
@@ -79,10 +82,16 @@ class Ingest:
             belongs_to = project if stayed else self._project_of(first, project)
             place = self._place(agent, key, belongs_to, first)
             order += self._store_turns(place, [said for one in exchanges for said in one.messages])
+            places += [place] * len(exchanges)
         has_prompt = any(exchange.messages[0].role == "user" for exchange in reading.exchanges)
         if has_prompt and not (session and session["has_prompt"]):
             self._db.execute("UPDATE sessions SET has_prompt = 1 WHERE key = ?", [key])
         self._place_in_order(key, list(dict.fromkeys(order)), is_new=not session)
+        keys = iter(order)
+        for exchange, place in zip(reading.exchanges, places, strict=True):
+            turns = list(islice(keys, len(exchange.messages)))
+            if place.wanted:
+                self._work.store(key, place.project, exchange, turns)
 
     def _reconcile(self, session: sqlite3.Row, source: Source, reading: Reading) -> None:
         key = session["key"]

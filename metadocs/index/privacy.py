@@ -1,16 +1,12 @@
 """What the person has asked to keep out of the index: private text, folders and projects."""
 
 import os
-import re
 
 from metadocs.base.text import visible
 from metadocs.config import Config
 from metadocs.entries.project import Project
-from metadocs.entries.wrapper_tags import without_recalled
 from metadocs.scanner import Scanner
-
-# A tag in backticks is being talked about, not used.
-_TAG = re.compile(r"`</?private>`|<(/?)private>", re.IGNORECASE)
+from metadocs.sources.private import without_private as without_private
 
 
 def cleaned(text: str, scanner: Scanner) -> str:
@@ -19,28 +15,6 @@ def cleaned(text: str, scanner: Scanner) -> str:
     if not text.replace("\n", "").isprintable():
         text = visible(text)
     return scanner.redact(without_private(text))
-
-
-def without_private(text: str) -> str:
-    return without_recalled(_without_tagged(text))
-
-
-def _without_tagged(text: str) -> str:
-    """A tag that is never closed hides the rest of its message."""
-    kept, position, depth = [], 0, 0
-    for tag in _TAG.finditer(text):
-        if tag[1] == "":
-            if not depth:
-                kept.append(text[position : tag.start()])
-            depth += 1
-        elif tag[1] == "/" and depth:
-            depth -= 1
-            position = tag.end()
-    if not kept:
-        return text
-    if not depth:
-        kept.append(text[position:])
-    return "".join(kept).strip()
 
 
 def excluded_prefixes(config: Config) -> tuple[str, ...]:

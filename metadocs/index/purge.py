@@ -1,4 +1,4 @@
-"""Erasing a session's dialogue from the index, for good."""
+"""Erasing a session's dialogue and work from the index, for good."""
 
 import time
 from contextlib import suppress
@@ -55,6 +55,7 @@ def purge(db: Database, session: int) -> None:
     with db.transaction():
         db.execute(f"UPDATE turns SET author = 'purged' WHERE key IN ({_TURNS})", [session])
         db.execute(f"DELETE FROM texts WHERE turn IN ({_TURNS})", [session])
+        db.execute(f"DELETE FROM work WHERE turn IN ({_TURNS})", [session])
         for track in TRACKS:
             mine = f"FROM backlog WHERE track = ?2 AND turn IN ({_TURNS})"
             # A saved reply may quote it, so the rest of such a batch is pending again.

@@ -13,6 +13,7 @@ from metadocs.index.backlog import replace_text
 from metadocs.index.bookmarks import Bookmarks, ChangedStore
 from metadocs.index.ingest import Ingest
 from metadocs.index.read_ahead import read_ahead
+from metadocs.index.work_ingest import WorkIngest
 from metadocs.index.worker import Prepared
 from metadocs.projects.registry import Registry
 from metadocs.scanner import Scanner
@@ -41,6 +42,7 @@ def refresh(
     """`sources` stands in for the configured ones."""
     scanner = Scanner.configured(config)
     _scrub_if_rules_changed(db, scanner)
+    WorkIngest(db, scanner, config).apply_rules_if_changed()
     registry = Registry(db, scanner)
     ingest = Ingest(db, registry, scanner, config)
     result = Refreshed()

@@ -92,7 +92,10 @@ CREATE TABLE runs (
 )
 """
 
-SCHEMA = (_FIRST,)
+# `done` is a Work as JSON, and `turn` is the last of its exchange.
+_WORK = "CREATE TABLE work (turn INTEGER PRIMARY KEY, started REAL NOT NULL, done TEXT NOT NULL)"
+
+SCHEMA = (_FIRST, _WORK)
 
 
 def open_index(paths: Paths) -> Database:

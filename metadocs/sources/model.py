@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from metadocs.base.errors import Problem
+from metadocs.sources.work import SeenWork
 
 Role = Literal["user", "assistant"]
 OnError = Callable[[OSError], None]
@@ -29,6 +30,7 @@ class Exchange:
     attended: bool
     # The repository's URL, where the agent records it. It names a project whose folder is gone.
     remote: str = ""
+    work: SeenWork = field(default_factory=SeenWork)
 
 
 @dataclass

@@ -5,6 +5,7 @@ from metadocs.base.paths import Paths
 from metadocs.index.bookmarks import standing_problems
 from metadocs.index.schema import open_index
 from metadocs.index.sessions import dialogue_of, list_sessions
+from metadocs.index.work import work_by_place
 from metadocs.job.run import index_only
 
 
@@ -20,6 +21,11 @@ class Indexed:
             self.dialogues = {
                 one.id: [text for _, text in dialogue_of(db, one.key)] for one in self.sessions
             }
+            self.work = [
+                work
+                for one in self.sessions
+                for _, work in sorted(work_by_place(db, one.key).items())
+            ]
             self.problems = standing_problems(db)
 
     @property

@@ -1,8 +1,10 @@
 """Writing Claude Code transcripts, a record at a time."""
 
 import json
+import shlex
 import uuid
 from datetime import datetime, timedelta
+from pathlib import Path
 
 
 class Transcript:
@@ -54,6 +56,35 @@ class Transcript:
 
     def exchange(self, prompt, answer="Done."):
         return self.user(prompt).assistant(answer)
+
+    def edit(self, path, error=False):
+        """The path may be relative to the session's folder."""
+        file = str(Path(self.common["cwd"], path))
+        self.call("Edit", file_path=file, old_string="OLD CONTENT", new_string="NEW CONTENT")
+        return self.result("No match." if error else "Updated.", {"filePath": file}, error)
+
+    def run(self, command, output="", exit_code=0):
+        printed = f"Exit code {exit_code}\n{output}" if exit_code else output
+        return self.call("Bash", command=command).result(printed, error=bool(exit_code))
+
+    def commit(self, subject, commit_id="1a2b3c4"):
+        """With no id it is a quiet commit."""
+        branch = self.common.get("gitBranch", "main")
+        output = f"[{branch} {commit_id}] {subject}\n 1 file changed" if commit_id else ""
+        return self.run(f"git add -A && git commit -m {shlex.quote(subject)}", output)
+
+    def work(self, prompt, answer="Done.", branch=None, edits=(), commands=(), commit=None):
+        """One exchange. Each command is the arguments of `run`; `commit` is (id, subject)."""
+        if branch is not None:
+            self.common["gitBranch"] = branch
+        self.user(prompt)
+        for path in edits:
+            self.edit(path)
+        for command in commands:
+            self.run(*command)
+        if commit:
+            self.commit(commit[1], commit[0])
+        return self.assistant(answer)
 
     def fork(self):
         copy = Transcript(self.path.parent, self.common["cwd"])

@@ -41,7 +41,7 @@ def read(path: str, cursor: str, now: float) -> Reading:
 def _read_from(file: BinaryIO, path: str, start: _Cursor, now: float) -> Reading:
     modified = min(os.fstat(file.fileno()).st_mtime, now)
     lines = Lines(file, DECODER, start.offset, start.line)
-    tree = Tree(lines, partial=bool(start.offset), fallback_time=modified)
+    tree = Tree(path, lines, partial=bool(start.offset), fallback_time=modified)
     tree.grow()
     reading = Reading(
         session_id=start.session_id or _session_id(Path(path).stem, list(tree.session_ids)),
@@ -54,7 +54,8 @@ def _read_from(file: BinaryIO, path: str, start: _Cursor, now: float) -> Reading
         if turn.abandoned:
             reading.withdrawn += [message.uid for message in turn.messages]
         elif turn.finished and not turn.unknown_shape and (messages := turn.dialogue()):
-            reading.exchanges.append(Exchange(messages, turn.folder, turn.attended))
+            work = turn.tools.recorder.work()
+            reading.exchanges.append(Exchange(messages, turn.folder, turn.attended, work=work))
     # With no cursor a damaged file is read whole each time it changes, so a mended line is found.
     damaged = any(problem.code != "transcript_half_written" for problem in reading.problems)
     starts = (

@@ -37,6 +37,7 @@ class Record(Struct, rename="camel", gc=False):
     session_id: str | None = None
     timestamp: str | float | None = None
     cwd: str | None = None
+    git_branch: str | None = None
     entrypoint: str | None = None
     prompt_source: str | None = None
     origin: Any = None
@@ -47,6 +48,7 @@ class Record(Struct, rename="camel", gc=False):
     message: Body | None = None
     attachment: Raw = _NULL
     tool_use_result: Raw = _NULL
+    data: Raw = _NULL
 
 
 DECODER = msgspec.json.Decoder(Record)

@@ -16,7 +16,9 @@ from metadocs.sources.readers.claude.records import (
     is_attended,
     may_be_dialogue,
 )
+from metadocs.sources.readers.claude.tools import ToolCalls
 from metadocs.sources.readers.claude.turn import OpenTurn
+from metadocs.sources.work import WorkRecorder
 
 _TURN_ENDS = ("turn_duration", "stop_hook_summary")
 
@@ -26,7 +28,10 @@ class NeedsWholeFile(Exception):
 
 
 class Tree:
-    def __init__(self, lines: Lines[Record], partial: bool, fallback_time: float) -> None:
+    def __init__(
+        self, path: str, lines: Lines[Record], partial: bool, fallback_time: float
+    ) -> None:
+        self._path = path
         self._lines = lines
         self._partial = partial
         self._clock = fallback_time
@@ -61,6 +66,8 @@ class Tree:
         elif record.type == "attachment":
             if b"queued_command" in self._lines.raw and (text := human.queued_prompt(record)):
                 self._hear(record, text)
+        elif record.type == "progress" and self.turns:
+            self.turns[-1].tools.take_progress(record.data)
         elif record.type == "system":
             if self.turns and record.subtype in _TURN_ENDS:
                 self.turns[-1].conclude()
@@ -105,6 +112,7 @@ class Tree:
         if turn.opened_by == "command" and not turn.answered:
             self._take_place(turn)
         turn.answered = True
+        turn.tools.take(record, blocks)
         self.writes_stop_reasons |= body.stop_reason == "end_turn"
         for block in blocks:
             if block.type.endswith("tool_use"):
@@ -114,6 +122,7 @@ class Tree:
 
     def _take_results(self, record: Record, blocks: list[Block]) -> None:
         turn = self._current(record)
+        turn.tools.take(record, blocks)
         words = []
         for block in blocks:
             call = turn.calls.get(block.tool_use_id)
@@ -192,8 +201,9 @@ class Tree:
         if previous:
             previous.conclude()
         folder = record.cwd or (previous.folder if previous else "")
+        tools = ToolCalls(self._path, WorkRecorder())
         turn = OpenTurn(
-            self._lines.offset, self._lines.number, folder, attended, opened_by, previous
+            self._lines.offset, self._lines.number, folder, attended, opened_by, tools, previous
         )
         self.turns.append(turn)
         return turn

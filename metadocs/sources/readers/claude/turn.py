@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from metadocs.sources.model import Message
 from metadocs.sources.readers.claude.records import Block, Body
+from metadocs.sources.readers.claude.tools import ToolCalls
 
 _FINAL_STOPS = ("end_turn", "stop_sequence", "refusal")
 
@@ -27,6 +28,7 @@ class OpenTurn:
     attended: bool
     # A slash command, a shell escape, a prompt, or nothing that the person did.
     opened_by: str
+    tools: ToolCalls
     previous: "OpenTurn | None" = None
     # The id of the last thing said before it on its branch.
     above: str = ""

@@ -1,0 +1,147 @@
+"""Telling from a command's output whether it failed, and which lines say why.
+
+The rules are for kinds of tools. They name the lines to keep, so the source lines that a traceback
+or a compiler quotes are left behind with all the rest.
+"""
+
+import re
+from typing import NamedTuple
+
+from metadocs.base.text import one_line, visible
+from metadocs.sources.work.commands import Command
+
+MOST_LINES = 5
+# A longer line is data. It is dropped and not cut, so that no secret is cut before it is found.
+_LONGEST_LINE = 1000
+# How much is read at each end of a long output.
+_END_CHARS = 30_000
+
+_FILE = r"(?:[A-Za-z]:)?[\w./\\@+~-]+\.[A-Za-z]\w{0,5}"
+# What task runners and container builds put before each line.
+_LABEL = re.compile(
+    r"(?:\[(?!ERROR|FAIL)[\w:./ -]{1,40}\] |#\d+ [\d.]+ |[\w@/-]+:[a-z][\w:-]*: (?=\S))"
+)
+# One test, named as failed.
+_FAILED_TEST = re.compile(
+    r"""
+    \s*---\ FAIL:\ | \s*(?:FAILED|ERROR)\ \S+(?:::|\.py) | (?:FAIL|ERROR):\ \w+\ \( | \s*not\ ok\ \d
+    | test\ \S+\ \.\.\.\ FAILED | \s*●\ .+\ ›\  | \s*FAIL\ +\S+\.\w+(?:\ |$) | rspec\ \./
+    | \S+\ >\ .+\ FAILED$ | \s*Failed\ \S+\ \[\d | \(fail\)\  | \S+::\S+\ FAILED
+    """,
+    re.VERBOSE,
+)
+# A runner's or a build tool's last word.
+_SUMMARY = re.compile(
+    r"""
+    FAIL(?:\t|$|\s+\S+\s+(?:\[|[\d.]+s)) | FAILED\ \( | FAILURES! | test\ result:\ FAILED
+    | [=\s]*(?:Tests?:?\ +|Test\ (?:Files|Suites:)\ +)?(?:\d+\ \w+,\ )*[1-9]\d*\ (?:failed|failing)\b
+    | =*\ ?(?:\d+\ \w+,\ )*[1-9]\d*\ errors?\ in\ [\d.]+s | \d+\ \w+,\ (?:\d+\ \w+,\ )?[1-9]\d*\ failures?\b
+    | Found\ [1-9]\d*\ errors?(?!.*\b0\ remaining) | ✖\ \d+\ problems?\ \([1-9] | (?:\[\w+\]\ )?(?i:BUILD\ FAIL(?:ED|URE))
+    | g?make(?:\[\d+\])?:\ \*\*\* | ERROR\ task\ failed | \s*ELIFECYCLE | Failed!\ +- | \S.*\.{3,}Failed$
+    """,
+    re.VERBOSE,
+)
+# What compilers, linters, runtimes, shells and other programs say when they stop.
+_ERROR = re.compile(
+    rf"""
+    (?:vet:\ )?{_FILE}(?::\d+:\d+:?|\(\d+,\d+\):)\ (?!(?i:warning|note|info|help)\b)\S
+    | {_FILE}:\d+:\ (?:fatal\ )?error\b | e:\ \S+\.kts?\b | \s+\d+:\d+\ +error\ | [A-Z]{{1,4}}\d{{3,4}}\ (?:\[\*\]\ )?[A-Z`]
+    | \s*(?:Uncaught\ |Caused\ by:\ |Exception\ in\ thread\ "[^"]*"\ )?
+        (?:[\w$]+[.:]+)*[A-Z]\w*(?:Error|Exception)(?:\ \[\w+\])?:\ \S
+    | (?:\w+\.)*(?:[A-Z]\w*)?(?:Error|Exception)$ | (?:[a-z_]\w*\.)+[A-Z]\w+:\ \S | Exception:\ \S
+    | {_FILE}:\d+:in\ .*\([\w:]+\)$ | panic:\  | thread\ '.*panicked\ at | Segmentation\ fault
+    | (?i:(?:php\ )?(?:fatal\ |parse\ )?error|fatal)(?:\[\w+\]|\ [A-Z]+\d+)?:\ +\S | \[ERROR\]\ \S
+    | npm\ (?:ERR!|error)\ (?!A\ complete\ log)\S | \s*ERR_[A-Z_]+\  | CONFLICT\ \( | \ !\ \[(?:remote\ )?rejected\]
+    | (?:\(eval\)|[\w./-]+):\ ?.*(?:command\ not\ found|:\ not\ found$|[Pp]ermission\ denied
+        |[Nn]o\ such\ file\ or\ directory|syntax\ error|No\ module\ named|undefined\ reference)
+    """,
+    re.VERBOSE,
+)
+# These explain a failure, but are also printed by runs that pass.
+_DETAIL = re.compile(
+    rf"""
+    E\ +(?:assert\ |[\w.]*(?:Error|Exception|Failed)\b|[a-z_.]+\.[A-Z]\w+:|fixture\ )
+    | \s*{_FILE}:\d+:\ \S.*\ | \s+(?:Error|Expected|Received|expected|actual|left|right)\ ?:\s+[^\s=]+(?!.*\ =\ ).*(?<![,;{{])$
+    | assertion\ .*failed
+    """,
+    re.VERBOSE,
+)
+_SUCCESS = re.compile(
+    r"""
+    ok\s | PASS$ | OK\b | test\ result:\ ok | [=\s]*(?:Tests?:?\ +)?\d+\ (?:passed|passing)\b | 0\ issues
+    | All\ checks\ passed | Success | (?i:build\ succe) | \d+\ \w+,\ 0\ failures
+    """,
+    re.VERBOSE,
+)
+_STARTS_A_TEST = re.compile(r"=== (?:RUN|CONT|NAME) +(\S+)")
+
+
+class Outcome(NamedTuple):
+    """With no errors and no pass, nothing is known."""
+
+    errors: tuple[str, ...] = ()
+    passed: bool = False
+
+
+def judge(command: Command, output: str, exit_code: int | None) -> Outcome:
+    """`exit_code` is None where the agent did not record it."""
+    if not command.steps or command.shows_contents:
+        return Outcome()
+    lines = _lines(output)
+    tests = [line for line in lines if _FAILED_TEST.match(line)]
+    summaries = [line for line in lines if _SUMMARY.match(line)]
+    stopped = bool(exit_code) and not command.ends_otherwise
+    if not (tests or summaries or stopped):
+        surely_passed = exit_code == 0 and not command.hides_status
+        if surely_passed or any(map(_SUCCESS.match, lines[-3:])):
+            return Outcome(passed=True)
+    # A script that ends well may have printed anything, such as a log.
+    if command.runs_inline_script and not exit_code and not command.filters_output:
+        return Outcome()
+    errors = [line for line in lines if _ERROR.match(line) and line not in tests]
+    if tests or summaries or errors:
+        causes = errors + _details(lines, tests)
+        return Outcome(_chosen(lines, tests, causes, summaries))
+    if stopped and exit_code in range(1, 124):
+        return Outcome(tuple(map(one_line, _last_word(lines))))
+    return Outcome(passed=not exit_code and not (command.filters_output and lines))
+
+
+def _lines(output: str) -> list[str]:
+    if len(output) > 2 * _END_CHARS:
+        start, end = output[:_END_CHARS], output[-_END_CHARS:]
+        output = start[: start.rfind("\n") + 1] + end.partition("\n")[2]
+    lines = []
+    for line in visible(output).split("\n"):
+        if line.strip() and len(line) <= _LONGEST_LINE:
+            label = _LABEL.match(line)
+            lines.append(line[label.end() if label else 0 :].rstrip())
+    return lines
+
+
+def _details(lines: list[str], failed_tests: list[str]) -> list[str]:
+    """Less what tests that passed have logged."""
+    failed = {word for line in failed_tests for word in line.split()}
+    found, wanted = [], True
+    for line in lines:
+        if started := _STARTS_A_TEST.match(line):
+            wanted = started[1] in failed
+        elif _FAILED_TEST.match(line):
+            wanted = True
+        elif wanted and _DETAIL.match(line):
+            found.append(line)
+    return found
+
+
+def _chosen(
+    lines: list[str], tests: list[str], causes: list[str], summaries: list[str]
+) -> tuple[str, ...]:
+    """Some of what failed and some of why, in the order in which they were printed."""
+    ranked = dict.fromkeys([*tests[:2], *causes, *tests[2:], *summaries[-1:]])
+    best = sorted(list(ranked)[:MOST_LINES], key=lines.index)
+    return tuple(dict.fromkeys(map(one_line, best)))
+
+
+def _last_word(lines: list[str]) -> list[str]:
+    """Of a program that no rule knows. An indented line is likely to be quoted from somewhere."""
+    return [line for line in lines[-1:] if line[0].isalpha() and " " in line]

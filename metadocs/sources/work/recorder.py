@@ -1,0 +1,153 @@
+"""Gathering one exchange's work from its edits and commands, in order."""
+
+import os
+import re
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from metadocs.base.work import FailedCommand, MadeCommit, Work
+from metadocs.sources.private import without_private
+from metadocs.sources.work.commands import LEFT_OUT, UNKNOWN_FOLDER, Command, understand
+from metadocs.sources.work.output import judge
+
+BETWEEN_STEPS = " && "
+_LONGEST_COMMAND = 100_000
+_COMMITTED = re.compile(
+    r"^\[(detached HEAD|\S+)(?: \(root-commit\))? ([0-9a-f]{7,40})\] (.{0,1000})$", re.MULTILINE
+)
+_MAKES_COMMITS = tuple(
+    f"git {verb}" for verb in ("commit", "cherry-pick", "revert", "merge", "rebase")
+)
+_NOT_COMMITTED = re.compile(
+    r"^(?:nothing (?:added )?to commit|no changes added|Aborting)", re.MULTILINE
+)
+_ON_BRANCH = re.compile(
+    r"^(?:Switched to (?:a new |and reset )?branch '(\S+)'|On branch (\S+)|HEAD detached .*)$",
+    re.MULTILINE,
+)
+
+
+class Whereabouts(NamedTuple):
+    folder: str
+    # Only where git itself printed it.
+    branch: str = ""
+
+
+@dataclass(frozen=True)
+class SeenWork(Work):
+    """As a reader saw it: not yet redacted, bounded, or limited to the checkout.
+
+    A read may start in the middle of a session, so `now_passing` is left to the index.
+    """
+
+    # The steps whose last run passed.
+    passing: tuple[str, ...] = ()
+    # By commit, and by failed command.
+    places: dict[MadeCommit | str, Whereabouts] = field(default_factory=dict)
+
+
+class WorkRecorder:
+    """A folder or a path may be relative to the exchange's folder."""
+
+    def __init__(self, branch: str = "") -> None:
+        self.branch = branch
+        self._branch_of_change: str | None = None
+        self._files: dict[str, None] = {}
+        self._commits: dict[MadeCommit, None] = {}
+        self._failures: dict[str, FailedCommand] = {}
+        self._passing: dict[str, None] = {}
+        self._places: dict[MadeCommit | str, Whereabouts] = {}
+
+    def edited(self, path: str, folder: str = "") -> None:
+        """Only for an edit that was made."""
+        if path:
+            self._files[os.path.join(folder, path)] = None
+            self._branch_of_change = self.branch
+
+    def ran(
+        self,
+        line: str,
+        output: str,
+        exit_code: int | None,
+        folder: str = "",
+        commits_only: bool = False,
+    ) -> None:
+        """Only for a command that ran to its end. `exit_code` is None where it is not recorded."""
+        if len(line) > _LONGEST_COMMAND:
+            return
+        command = understand(without_private(line), folder)
+        if not command.steps and not command.runs_git:
+            return
+        output = without_private(output)
+        if command.runs_git and command.folder == folder and not command.shows_contents:
+            for found in _ON_BRANCH.finditer(output):
+                self.branch = found[1] or found[2] or ""
+        errors, passed = judge(command, output, exit_code)
+        self._take_commits(command, output, went_well=not errors and not exit_code)
+        if commits_only:
+            return
+        # What the command line itself holds was echoed or quoted.
+        if errors := tuple(one for one in errors if one not in line):
+            self._fail(command, errors)
+        elif passed:
+            self._pass(command)
+
+    def work(self) -> SeenWork:
+        branch = self.branch if self._branch_of_change is None else self._branch_of_change
+        return SeenWork(
+            "" if branch == "HEAD" else branch,
+            tuple(self._files),
+            tuple(self._commits),
+            tuple(self._failures.values()),
+            passing=tuple(self._passing),
+            places=self._places,
+        )
+
+    def _take_commits(self, command: Command, output: str, went_well: bool) -> None:
+        if not any(step.startswith(_MAKES_COMMITS) for step in command.steps):
+            return
+        printed = _COMMITTED.findall(output)
+        if command.shows_contents:
+            printed = printed[: len(command.commits)]
+        folders = dict(command.commits)
+        for branch, commit_id, subject in printed:
+            folder = folders.get(subject.strip(), command.folder)
+            place = Whereabouts(folder, "HEAD" if " " in branch else branch)
+            self._add_commit(MadeCommit(commit_id, subject.strip()), place)
+        if printed or _NOT_COMMITTED.search(output):
+            return
+        for subject, folder in command.commits:
+            # A quiet commit is often followed by a `git log`, which gives its id.
+            listed = re.search(
+                rf"(?m)^([0-9a-f]{{7,40}}) (?:\(.*\) )?{re.escape(subject)}$", output
+            )
+            if subject and (listed or went_well):
+                self._add_commit(
+                    MadeCommit(listed[1] if listed else "", subject), Whereabouts(folder)
+                )
+
+    def _add_commit(self, commit: MadeCommit, place: Whereabouts) -> None:
+        if place.folder != UNKNOWN_FOLDER:
+            self._commits[commit] = None
+            self._places[commit] = place
+            self._branch_of_change = self.branch
+
+    def _fail(self, command: Command, errors: tuple[str, ...]) -> None:
+        name = BETWEEN_STEPS.join(dict.fromkeys(command.steps))
+        # The first error is the symptom. The last one is what is still wrong.
+        if earlier := self._failures.get(name):
+            first = earlier.errors[:3]
+            errors = tuple(dict.fromkeys([*first, *errors]))
+        self._failures[name] = FailedCommand(name, errors)
+        self._places[name] = Whereabouts(command.folder)
+        for step in name.split(BETWEEN_STEPS):
+            self._passing.pop(step, None)
+
+    def _pass(self, command: Command) -> None:
+        for step in BETWEEN_STEPS.join(command.steps).split(BETWEEN_STEPS):
+            # Two scripts that are left out look the same, and may not be.
+            if LEFT_OUT not in step:
+                self._passing[step] = None
+        for name, failure in self._failures.items():
+            if all(step in self._passing for step in name.split(BETWEEN_STEPS)):
+                self._failures[name] = replace(failure, passed=True)

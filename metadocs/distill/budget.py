@@ -1,4 +1,4 @@
-"""Sharing a prompt's room among new dialogue, known entries and the lead-in."""
+"""Sharing a prompt's room among new dialogue, known entries, the lead-in and the work."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from metadocs.distill.prompt import instructions
 
 LEAD_IN_CHARS = 4_000
 KNOWN_CHARS = 12_000
+WORK_CHARS = 5_000
 # The first lines, a marker for each session, and the complaint of a repair call.
 _FRAME_CHARS = 600
 
@@ -20,6 +21,7 @@ class PromptBudget:
     known: int = KNOWN_CHARS
     # Shared among the sessions of a call.
     lead_in: int = LEAD_IN_CHARS
+    work: int = WORK_CHARS
 
 
 def share(room: Callable[[str], int | None], config: Config) -> PromptBudget:
@@ -29,4 +31,6 @@ def share(room: Callable[[str], int | None], config: Config) -> PromptBudget:
         return PromptBudget(config.batch_chars)
     chars -= _FRAME_CHARS
     known, lead_in = min(chars // 4, KNOWN_CHARS), min(chars // 10, LEAD_IN_CHARS)
-    return PromptBudget(min(chars - known - lead_in, config.batch_chars), known, lead_in)
+    work = min(chars // 16, WORK_CHARS)
+    dialogue = min(chars - known - lead_in - work, config.batch_chars)
+    return PromptBudget(dialogue, known, lead_in, work)

@@ -3,12 +3,14 @@
 import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import partial
 
 from metadocs.base.database import Database
 from metadocs.base.text import utc_day
 from metadocs.config import Config
 from metadocs.distill import proposals
 from metadocs.distill.budget import PromptBudget
+from metadocs.distill.checkout_names import names_in_checkout
 from metadocs.distill.dialogue import load_dialogue
 from metadocs.distill.echo import Echoes
 from metadocs.distill.prompt import Request, build_request
@@ -18,7 +20,7 @@ from metadocs.engines import Reply, Unanswered
 from metadocs.entries.entry import Entry
 from metadocs.entries.project import Project
 from metadocs.entries.proposal import Proposal
-from metadocs.index import ledger
+from metadocs.index import ledger, queries
 from metadocs.index.backlog import Backlog, Batch
 from metadocs.recall.served import all_served
 from metadocs.scanner import Scanner
@@ -65,8 +67,12 @@ class BatchCalls:
         if isinstance(answer, Exception):
             raise answer
         origin = "distiller" if self._config.engine_kind.uses_model else "extractive"
+        folders = queries.folders_of(self._db.path, call.request.project.id)
+        in_checkout = partial(names_in_checkout, folders)
         try:
-            found = proposals.proposals_in(answer.text, call.request, origin, self._scanner)
+            found = proposals.proposals_in(
+                answer.text, call.request, origin, self._scanner, in_checkout
+            )
             kept = self._without_echoes(found, call)
             kept = [replace(one, redone=self._backlog.is_redone(call.batch)) for one in kept]
             unseen = self._updates[call.updates_seen :]
@@ -104,8 +110,9 @@ class BatchCalls:
         self, batch: Batch, project: Project, near: list[Entry], budget: PromptBudget
     ) -> Request:
         sessions = load_dialogue(self._db, self._backlog, batch, budget.lead_in)
-        texts = ["\n".join(turn.text for turn in session) for session in sessions]
-        known = self._known[project.id].closest(near, texts, budget.known)
+        known = self._known[project.id].closest(near, sessions, budget.known)
         known = [entry for entry in known if not self._is_withheld(entry)]
         topics = self._config.topics
-        return build_request(project, sessions, known, topics, batch.complaint, self._scanner)
+        return build_request(
+            project, sessions, known, topics, batch.complaint, self._scanner, budget.work
+        )

@@ -1,5 +1,6 @@
 """Putting a prompt together, under a tag that nothing in it can forge."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -9,11 +10,14 @@ from metadocs.base.templates import render
 from metadocs.base.text import digest, visible
 from metadocs.distill.dialogue import Turn
 from metadocs.distill.grammar import reply_grammar
+from metadocs.distill.work_blocks import work_blocks
 from metadocs.engines import Prompt
 from metadocs.entries.entry import Entry
 from metadocs.entries.kinds import KINDS
 from metadocs.entries.project import Project
 from metadocs.scanner import Scanner
+
+_TIME_EVERY_SECONDS = 1_800
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ def build_request(
     topics: Sequence[str],
     complaint: str,
     scanner: Scanner,
+    work_room: int = 0,
 ) -> Request:
     handles = {f"e{number}": entry for number, entry in enumerate(known, start=1)}
     # The dialogue was redacted when it was indexed, but a person can type a secret into an entry.
@@ -46,6 +51,8 @@ def build_request(
         (handle, entry.kind, scanner.redact(visible(_as_fields(entry))))
         for handle, entry in handles.items()
     ]
+
+    work, times = work_blocks(sessions, work_room), _times(sessions)
 
     def text(tag: str) -> str:
         return render(
@@ -56,6 +63,8 @@ def build_request(
             tag=tag,
             known=shown,
             sessions=sessions,
+            work=work,
+            times=times,
             complaint=complaint,
         )
 
@@ -71,6 +80,19 @@ def unforgeable_tag(content: str) -> str:
 
 
 def _as_fields(entry: Entry) -> str:
-    return "\n".join(
-        name + (":\n" if "\n" in value else ": ") + value for name, value in entry.fields.items()
-    )
+    lines = [name + (":\n" if "\n" in text else ": ") + text for name, text in entry.fields.items()]
+    if day := entry.meta.get("date"):
+        lines.append(f"(as of {day})")
+    return "\n".join(lines)
+
+
+def _times(sessions: Sequence[Sequence[Turn]]) -> dict[int, str]:
+    """In UTC, for each turn that starts a session or comes a while after the last one shown."""
+    times = {}
+    for turns in sessions:
+        shown = 0.0
+        for turn in turns:
+            if abs(turn.time - shown) >= _TIME_EVERY_SECONDS:
+                shown = turn.time
+                times[turn.number] = time.strftime("%H:%M", time.gmtime(shown))
+    return times

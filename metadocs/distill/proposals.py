@@ -1,20 +1,31 @@
 """From a model's reply to checked, redacted proposals."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 
 from metadocs.base.text import shorten
+from metadocs.distill.basis import basis_of
 from metadocs.distill.prompt import Request
 from metadocs.distill.protocol import Parsed, parse_reply
-from metadocs.distill.receipts import Evidence
+from metadocs.distill.receipts import Evidence, names_in
 from metadocs.entries.hold import Hold, HoldCode
 from metadocs.entries.ids import new_id
 from metadocs.entries.proposal import Proposal, screened
 from metadocs.scanner import Scanner
 
+# Those of some names that the project's checkout has.
+NameFinder = Callable[[Collection[str]], set[str]]
+
 _WORDS_NAMED = 5
 
 
-def proposals_in(reply: str, request: Request, origin: str, scanner: Scanner) -> list[Proposal]:
+def proposals_in(
+    reply: str,
+    request: Request,
+    origin: str,
+    scanner: Scanner,
+    in_checkout: NameFinder = lambda _: set(),
+) -> list[Proposal]:
     """Raises ProtocolError."""
     kinds = {handle: entry.kind for handle, entry in request.known.items()}
     operations = parse_reply(reply, request.tag, kinds)
@@ -22,7 +33,10 @@ def proposals_in(reply: str, request: Request, origin: str, scanner: Scanner) ->
     # When an open note is solved, the bug that takes its place repeats its error text.
     retired = [request.known[one.handle] for one in operations if one.operation == "retire"]
     succeeded = "\n".join(text for one in retired if one.project for text in one.fields.values())
-    return [_proposal(one, request, evidence, succeeded, origin, scanner) for one in operations]
+    return [
+        _proposal(one, request, evidence, succeeded, origin, scanner, in_checkout)
+        for one in operations
+    ]
 
 
 def held_if_crossed(proposal: Proposal, unseen: Iterable[Proposal]) -> Proposal:
@@ -44,6 +58,7 @@ def _proposal(
     succeeded: str,
     origin: str,
     scanner: Scanner,
+    in_checkout: NameFinder,
 ) -> Proposal:
     target = request.known.get(parsed.handle)
     before = target.fields if target else {}
@@ -57,7 +72,10 @@ def _proposal(
         if name not in ("tags", "topic")
     }
     recorded = "\n".join(before.values()) if target else succeeded
-    if not fault and (words := evidence.unsupported(values, recorded)):
+    words = [] if fault else evidence.unsupported(values, recorded)
+    if doubted := {name for name in names_in(values) if name.casefold() in words}:
+        words = evidence.unsupported(values, "\n".join([recorded, *in_checkout(doubted)]))
+    if words:
         named = shorten(", ".join(words[:_WORDS_NAMED]), 120)
         fault = f"a command, path or URL has words that are not in the dialogue ({named})"
     hold = Hold(HoldCode.RECEIPTS, f"its receipts fail: {fault}") if fault else None
@@ -73,4 +91,8 @@ def _proposal(
         hold=hold,
         sources=tuple(dict.fromkeys((turn.agent, turn.session) for turn in request.turns)),
     )
+    is_personal = parsed.kind == "user" or {**before, **parsed.fields}.get("scope") == "user"
+    if not (is_rule or is_personal):
+        basis = basis_of(checked.turns, request.turns, "\n".join(values.values()))
+        proposal = replace(proposal, basis=basis)
     return screened(proposal, scanner)

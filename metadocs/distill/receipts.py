@@ -9,12 +9,14 @@ from metadocs.base.language import UNSPACED
 from metadocs.base.text import blocks, one_line
 from metadocs.distill.dialogue import Turn
 from metadocs.distill.protocol import Quote
+from metadocs.distill.work_blocks import all_of
 from metadocs.entries.entry import MAX_RECEIPTS, Receipt
 
 MAX_QUOTE_CHARS = 300
 # A shorter quote occurs in any dialogue, so it counts only when it is the whole turn.
 _SHORTEST_QUOTE_BYTES = 8
 
+_WORK_LABEL = re.compile(r"^(?:edited|failed|now passes|committed|branch): | \(then passed\)$|…$")
 _IGNORED = re.compile(r"[\s*_`~]+")
 _QUOTE_MARKS = str.maketrans(dict.fromkeys("'‘’‚“”„«»", '"'))
 # Chinese and Japanese put no space around a command, so a word also ends where its script does.
@@ -50,6 +52,7 @@ class Checked:
     date: str
     # Empty if the receipts hold.
     fault: str
+    turns: tuple[Turn, ...] = ()
 
 
 class Evidence:
@@ -57,7 +60,9 @@ class Evidence:
 
     def __init__(self, turns: Sequence[Turn]) -> None:
         self._turns = [(turn, _normal(turn.text)) for turn in turns]
-        self._text = "\n".join(turn.text for turn in turns).casefold()
+        work = "\n".join(all_of(turn.work) for turn in turns if turn.work)
+        self._work = _normal(work)
+        self._text = "\n".join([*(turn.text for turn in turns), work]).casefold()
         self._words = set(_WORD.findall(self._text))
 
     def check_quotes(self, quotes: Sequence[Quote], needs_user: bool) -> Checked:
@@ -65,7 +70,12 @@ class Evidence:
         found = [(quote, turn) for quote, turn in located if turn and _is_telling(quote, turn)]
         new = [turn for _, turn in found if turn.is_new]
         fault = ""
-        if missing := [place for place, (_, turn) in enumerate(located, start=1) if not turn]:
+        missing = [
+            place
+            for place, (quote, turn) in enumerate(located, start=1)
+            if not (turn or self._is_in_the_work(quote))
+        ]
+        if missing:
             fault = f"quote {missing[0]} is not in the dialogue"
         elif not new:
             fault = "no quote comes from the new dialogue"
@@ -81,7 +91,7 @@ class Evidence:
             for quote, turn in kept
         )
         dates = [turn.date for turn in new] or [turn.date for turn, _ in self._turns]
-        return Checked(receipts, max(dates), fault)
+        return Checked(receipts, max(dates), fault, tuple(turn for _, turn in found))
 
     def unsupported(self, fields: Mapping[str, str], also_in: str) -> list[str]:
         """The words of commands, paths and URLs that neither the dialogue nor `also_in` has."""
@@ -96,6 +106,11 @@ class Evidence:
             missing += [host for host in hosts if host not in self._text and host not in also_in]
         return list(dict.fromkeys(missing))
 
+    def _is_in_the_work(self, quote: Quote) -> bool:
+        """Tool output is untrusted: such a quote is no fault, but it is never a receipt."""
+        words = _normal(_WORK_LABEL.sub("", quote.words))
+        return bool(words) and words in self._work
+
     def _locate(self, quote: Quote, prefer_user: bool) -> Turn | None:
         wanted = _normal(quote.words)
         holders = [turn for turn, text in self._turns if wanted in text]
@@ -106,6 +121,17 @@ class Evidence:
             return same_session, turn.is_new, prefer_user and turn.role == "user", turn is named
 
         return max(holders, key=fitness, default=None)
+
+
+def names_in(fields: Mapping[str, str]) -> set[str]:
+    """The words that a checkout can vouch for. It has every word of some command, so not those."""
+    names: set[str] = set()
+    for literal in (one for name, value in fields.items() for one in _literals(name, value)):
+        words = re.findall(r"[A-Za-z0-9_]+", literal)
+        if "://" not in literal:
+            is_one_name = len(literal.split()) == 1
+            names.update(one for one in words if is_one_name or re.search("_|[a-z][A-Z]", one))
+    return names
 
 
 def occurs_in(quote: str, text: str) -> bool:

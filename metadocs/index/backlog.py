@@ -66,6 +66,15 @@ class Batch:
         return list(dict.fromkeys(piece.session for piece in self.pieces))
 
 
+class Distilled(NamedTuple):
+    """As much of a turn as is done with."""
+
+    turn: int
+    role: str
+    time: float
+    text: str
+
+
 class Parked(NamedTuple):
     session_id: str
     project: str
@@ -204,8 +213,8 @@ class Backlog:
         query = "SELECT redone FROM turns WHERE key = ?"
         return any(self._db.value(query, [piece.turn]) for piece in batch.pieces)
 
-    def distilled_before(self, piece: Piece, turns: int) -> list[tuple[str, float, str]]:
-        """The role, time and text of what leads up to a piece and is done with, newest first."""
+    def distilled_before(self, piece: Piece, turns: int) -> list[Distilled]:
+        """What leads up to a piece and is done with, newest first."""
         rows = self._db.rows(
             """
             SELECT key, role, time FROM members JOIN turns ON key = turn
@@ -221,8 +230,16 @@ class Backlog:
             )
             text = self._db.value("SELECT text FROM texts WHERE turn = ?", [turn]) or ""
             if done := text[:stop]:
-                found.append((role, time, done))
+                found.append(Distilled(turn, role, time, done))
         return found
+
+    def goes_on_after(self, piece: Piece) -> bool:
+        """Whether later dialogue of the piece's session is still to be distilled."""
+        sql = """
+            SELECT 1 FROM members JOIN backlog USING (turn) WHERE session = ? AND track = ?
+            AND (position, stop) > (?, ?)
+        """
+        return bool(self._db.value(sql, [piece.session, self._track, piece.position, piece.stop]))
 
     def _claim(self, piece: Piece, key: int) -> None:
         """Mark a piece as a batch's, splitting the row that it is a part of."""

@@ -9,7 +9,7 @@ TEXT = instructions(Config().topics)
 
 
 def test_they_stay_short_since_every_call_pays_for_them():
-    assert len(TEXT) < 6_000
+    assert len(TEXT) < 7_500
 
 
 def test_they_name_the_fields_and_choices_that_the_parser_takes():

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from metadocs.base.errors import Failure
+from metadocs.distill.dialogue import Turn
 from metadocs.distill.related import RelatedEntries
 from metadocs.entries import document
 from metadocs.entries.entry import Entry, Receipt, in_own_words
@@ -120,9 +121,9 @@ def test_entries_that_were_followed_through_changes_rank_as_if_read_afresh():
     for seed in range(30, 130):
         place = chance.randrange(len(entries))
         entries[place : place + chance.randrange(3)] = [some_note(seed)]
-        sessions = [words(6), words(3)]
+        sessions = [[Turn(1, True, "user", TODAY, words(count), "", "")] for count in (6, 3)]
         shown = known.closest(entries, sessions, 12_000)
-        assert len(shown) == 10
+        assert len(shown) == 12
         assert shown == RelatedEntries(TODAY).closest(entries, sessions, 12_000)
 
 

@@ -22,12 +22,26 @@ PAUSED = "The memory is paused, so nothing is recalled. `metadocs resume` ends t
 
 
 class Outlet:
-    """With `to_person`, nothing is recorded, and `entries` keeps nothing back."""
+    """With `to_person`, nothing is recorded, and `entries` keeps nothing back.
 
-    def __init__(self, paths: Paths, config: Config, to_person: bool = False) -> None:
+    `moment` is why the agent is answered: brief, prompt, error, file, subagent, search, show, or
+    the name of an MCP tool. `session` is the agent's own id for its session.
+    """
+
+    def __init__(
+        self,
+        paths: Paths,
+        config: Config,
+        to_person: bool = False,
+        *,
+        moment: str = "other",
+        session: str | None = None,
+    ) -> None:
         self.paths = paths
         self.config = config
         self.to_person = to_person
+        self.moment = moment
+        self.session = session
         # As the last question found them.
         self.paused = False
         self.notices: list[Problem] = []

@@ -3,17 +3,18 @@
 A pause stops it, a withheld entry stays back, secrets are redacted, and what went is recorded.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.paths import Paths
 from metadocs.config import Config
+from metadocs.recall.deliveries import SEARCHES, note_delivery
 from metadocs.recall.hit import Hit
 from metadocs.recall.recall import Answer, Recall, ask
 from metadocs.recall.served import note_served
-from metadocs.recall.wrapper import wrap
+from metadocs.recall.wrapper import wrap, wrapped_ids
 
 if TYPE_CHECKING:
     from metadocs.store.memory import Located, Memory
@@ -25,7 +26,8 @@ class Outlet:
     """With `to_person`, nothing is recorded, and `entries` keeps nothing back.
 
     `moment` is why the agent is answered: brief, prompt, error, file, subagent, search, show, or
-    the name of an MCP tool. `session` is the agent's own id for its session.
+    the name of an MCP tool. Without one, `stats` does not count the answer. `session` is the
+    agent's own id for its session, by which a purge finds it.
     """
 
     def __init__(
@@ -34,7 +36,7 @@ class Outlet:
         config: Config,
         to_person: bool = False,
         *,
-        moment: str = "other",
+        moment: str | None = None,
         session: str | None = None,
     ) -> None:
         self.paths = paths
@@ -45,17 +47,24 @@ class Outlet:
         # As the last question found them.
         self.paused = False
         self.notices: list[Problem] = []
+        self._project: str | None = None
 
     def text(self, question: Callable[[Recall], str], in_pause: str = PAUSED) -> str:
         """For an answer that has its entries in wrappers."""
         answer = self._ask(question, in_pause)
         if "<metadocs-" in answer:
             self._record([answer])
+            self._count([answer], wrapped_ids(answer))
+        else:
+            self._count([], [])
         return answer
 
-    def hits(self, question: Callable[[Recall], list[Hit]]) -> list[Hit]:
+    def hits(
+        self, question: Callable[[Recall], list[Hit]], as_printed: Callable[[Hit], str] = wrap
+    ) -> list[Hit]:
         hits = self._ask(question, list[Hit]())
         self._record(map(wrap, hits))
+        self._count([as_printed(hit) for hit in hits], [hit.id for hit in hits])
         return hits
 
     def entries(
@@ -70,7 +79,11 @@ class Outlet:
             return hits
         self.paused = memory.is_paused()
         hits = [_without_words(hit) if self.paused or hit.withheld else hit for hit in hits]
-        self._record(as_read(hit) for hit in hits if not hit.withheld)
+        given = [hit for hit in hits if not hit.withheld]
+        texts = [as_read(hit) for hit in given]
+        self._record(texts)
+        self._project = given[0].project_id if given else None
+        self._count(texts, wrapped_ids("\n".join(texts)))
         return hits
 
     def hand_over(self, memory: "Memory", text: str, write: Callable[[], object]) -> bool:
@@ -90,6 +103,7 @@ class Outlet:
         def unless_paused(recall: Recall) -> Answer:
             answer = in_pause if recall.paused else question(recall)
             self.paused, self.notices = recall.paused, recall.notices
+            self._project = recall.here
             return answer
 
         return ask(self.paths, self.config, unless_paused)
@@ -99,6 +113,17 @@ class Outlet:
             # An agent in a read-only sandbox is still answered. A run reports a damaged record.
             with suppress(Failure, OSError):
                 note_served(self.paths.data_dir, "\n".join(texts))
+
+    def _count(self, texts: Sequence[str], ids: Sequence[str]) -> None:
+        """A hook that says nothing writes nothing."""
+        if self.to_person or self.paused or not self.moment:
+            return
+        if texts or self.moment in SEARCHES:
+            size = sum(len(text.encode(errors="replace")) for text in texts)
+            # No answer fails for the sake of a count. `stats` reports a damaged record.
+            with suppress(Failure, OSError):
+                folder = self.paths.data_dir
+                note_delivery(folder, self.moment, self.session, self._project, size, ids)
 
 
 def _without_words(hit: Hit) -> Hit:

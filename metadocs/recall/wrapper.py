@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from metadocs.base.text import one_line, shorten, visible
 from metadocs.entries.wrapper_tags import ENTRY
-from metadocs.recall.hit import Hit
+from metadocs.recall.hit import FRESH, Hit
 
 # Our own tags, and those in which agents wrap what a hook says. Look-alikes of `<` count too.
 _TAG_START = "[<＜﹤‹〈⟨]"
@@ -30,10 +30,10 @@ def wrap(hit: Hit, limit: int | None = None) -> str:
         "id": hit.id,
         "kind": hit.kind,
         "project": hit.project,
-        "date": hit.date or "unknown",
-        "origin": hit.origin,
+        "date": hit.date,
+        "origin": _origin(hit),
         "author": hit.author,
-        "freshness": f"stale: {hit.freshness.reason}" if hit.is_stale else hit.freshness.state,
+        "freshness": _freshness(hit),
         "marks": ", ".join([*_marks(hit), "cut short"] if is_cut else _marks(hit)),
     }
     return enclose(ENTRY, about, inert(shorten(text, limit) if limit and is_cut else text))
@@ -41,13 +41,18 @@ def wrap(hit: Hit, limit: int | None = None) -> str:
 
 def index_line(hit: Hit) -> str:
     """An entry in one line, for inside an index's wrapper."""
-    about = [hit.kind, hit.date or "undated", hit.origin, hit.author and f"by {hit.author}"]
-    words = (
-        shorten(_value(word), 40) for word in (*about, hit.freshness.state, *_marks(hit)) if word
-    )
+    about = [hit.kind, _origin(hit), hit.author and f"by {hit.author}"]
+    if hit.is_stale:
+        about.append(f"stale: {hit.freshness.code}" if hit.freshness.code else "stale")
+    words = (shorten(_value(word), 40) for word in (*about, *_marks(hit)) if word)
     return inert(
         f"{hit.short_id} ({', '.join(words)}) {shorten(one_line(hit.title), _TITLE_CHARS)}"
     )
+
+
+def wrapped_ids(text: str) -> list[str]:
+    """Of the entries that `wrap` put into a text. No entry's words can pass for one."""
+    return re.findall(f'<{ENTRY} id="([^"]*)"', text)
 
 
 def enclose(name: str, about: Mapping[str, str | None], content: str) -> str:
@@ -60,6 +65,18 @@ def inert(text: str) -> str:
     if text.isascii() and "<" not in text:
         return visible(text)
     return re.sub(_TAG_START, _unless_a_tag, re.sub(_JOINERS, "", visible(text)))
+
+
+def _origin(hit: Hit) -> str | None:
+    """Most entries are distilled. Of a teammate's, `person` would read as the agent's own user."""
+    is_telling = hit.origin != "distiller" and not (hit.origin == "person" and hit.author)
+    return hit.origin if is_telling else None
+
+
+def _freshness(hit: Hit) -> str | None:
+    if hit.is_stale:
+        return f"stale: {hit.freshness.reason}"
+    return FRESH if hit.freshness.state == FRESH else None
 
 
 def _marks(hit: Hit) -> list[str]:

@@ -22,25 +22,25 @@ class Bar:
 
 
 def entries_per_day(steps: Iterable[Step]) -> list[Bar]:
-    start, now = _start(), time.time()
+    earliest, now = start(), time.time()
     # An entry that is shared is added again, to the team's repo. Only the first time counts.
     first: dict[str, float] = {}
     for step in steps:
         if step.operation == "add" and step.entry_id:
             first[step.entry_id] = min(step.time, first.get(step.entry_id, step.time))
-    added = (moment for moment in first.values() if start <= moment <= now)
+    added = (moment for moment in first.values() if earliest <= moment <= now)
     return _bars(Counter(date.fromtimestamp(moment).isoformat() for moment in added))
 
 
 def tokens_per_day(db: Database) -> list[Bar]:
-    return _bars(tokens_by_day(db, _start()))
+    return _bars(tokens_by_day(db, start()))
 
 
 def _days() -> list[date]:
     return [date.today() - timedelta(ago) for ago in reversed(range(DAYS))]
 
 
-def _start() -> float:
+def start() -> float:
     return datetime.combine(_days()[0], datetime.min.time()).timestamp()
 
 

@@ -7,7 +7,9 @@ from starlette.responses import Response
 
 from metadocs.base.errors import Failure
 from metadocs.index.schema import open_index
+from metadocs.recall.deliveries import deliveries_since
 from metadocs.status.digest import last_looked
+from metadocs.status.stats import count_up
 from metadocs.store.timeline import Step
 from metadocs.web import chart
 from metadocs.web.cards import tell
@@ -17,6 +19,7 @@ from metadocs.writing import approval, operations
 
 _NEW_SHOWN = 20
 _HELD_SHOWN = 3
+_COUNTED_SHOWN = 8
 
 
 def show(visit: Visit) -> Response:
@@ -30,6 +33,11 @@ def show(visit: Visit) -> Response:
         held = approval.waiting(writer)[:_HELD_SHOWN]
     with suppress(Failure), open_index(site.paths) as db:
         tokens = chart.tokens_per_day(db)
+    stats, stats_problem = None, None
+    try:
+        stats = count_up(deliveries_since(site.paths.data_dir, chart.start()), [*live.values()])
+    except Failure as failure:
+        stats_problem = failure.problem
     return visit.page(
         "overview.html",
         new=tell(pager.of(unseen), live),
@@ -41,6 +49,9 @@ def show(visit: Visit) -> Response:
         paused=site.memory.is_paused(),
         added=chart.entries_per_day(steps),
         tokens=tokens,
+        stats=stats,
+        stats_problem=stats_problem,
+        most_listed=_COUNTED_SHOWN,
         health=site.checkup.soon(),
         places=_places(site),
     )

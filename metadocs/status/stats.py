@@ -1,9 +1,11 @@
 """What agents were given, and what they never needed."""
 
+import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from metadocs.base.text import utc_day
 from metadocs.base.usage import CHARS_PER_TOKEN
 from metadocs.recall.deliveries import AT_START, SEARCHES, Delivery
 from metadocs.store.memory import Located
@@ -58,13 +60,14 @@ class Stats:
 
 
 def count_up(deliveries: Sequence[Delivery], entries: Sequence[Located]) -> Stats:
-    """Only these entries are named, so one that was forgotten is in the totals alone."""
+    """Only these entries are named, so one that is forgotten or expired is in the totals alone."""
     given = [one for one in deliveries if one.size]
     searches = [one for one in deliveries if one.moment in SEARCHES]
     used = {key for one in given if one.moment not in AT_START for key in one.entries}
     at_start = Counter(key for one in given if one.moment in AT_START for key in one.entries)
     met = Counter(key for one in given if one.moment == "error" for key in one.entries)
-    by_id = {one.entry.id: one for one in entries}
+    today = utc_day(time.time())
+    by_id = {one.entry.id: one for one in entries if not one.entry.has_expired(today)}
     unused = [(one, at_start[key]) for key, one in by_id.items() if key not in used]
     moments = dict.fromkeys([*_MOMENTS, *(one.moment for one in given)])
     counts = (_at(moment, given) for moment in moments)

@@ -24,6 +24,7 @@ def test_stats_counts_what_went_and_keeps_no_words(world):
     bug = put(world.repo, "shop", "Lantern smokes", "Trim the wick.", kind="bug")
     rule = put(world.repo, "shop", "Migrations", "Never edit one.", type="rule")
     listed = put(world.repo, "shop", "One database", kind="decision")
+    put(world.repo, "shop", "Long over", expires="2020-01-01")
     brief = world.cli("brief", "--project", "shop").stdout
     error = deliver(world, "error", bug)
     deliver(world, "error", bug, "session-two")

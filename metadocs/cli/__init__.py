@@ -34,6 +34,7 @@ _SECTIONS = {
         **dict.fromkeys(("list", "show"), "entries"),
         **dict.fromkeys(("search", "brief", "verify"), "recall"),
         **dict.fromkeys(("digest", "log"), "history"),
+        "stats": "stats",
         "ui": "ui",
     },
     "Curate": {

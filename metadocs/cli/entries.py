@@ -57,7 +57,7 @@ def show(entry_id: str, as_json: bool) -> None:
     \b
     metadocs show 6B1N0CW
     """
-    outlet = open_outlet()
+    outlet = open_outlet("show")
     memory = Memory(outlet.paths, outlet.config)
     found = _find(outlet.paths, memory, entry_id)
     [hit] = outlet.entries(memory, [found])

@@ -51,8 +51,10 @@ def search(
             remark("No entries match.")
         return hits
 
-    outlet = open_outlet()
-    hits = outlet.hits(find)
+    outlet = open_outlet("search")
+    hits = outlet.hits(
+        find, as_printed=lambda hit: str(hit.as_json()) if as_json else _described(hit)
+    )
     complain("Warning", outlet.notices)
     if as_json:
         say_json([hit.as_json() for hit in hits], is_redacted=True)
@@ -71,7 +73,7 @@ def brief(project: str | None) -> None:
         here = recall.project_at(current_folder())
         return recall.brief(here if project is None else _named(recall, project))
 
-    outlet = open_outlet()
+    outlet = open_outlet("brief")
     text = outlet.text(compose)
     complain("Warning", outlet.notices)
     if text:
@@ -112,9 +114,9 @@ def verify(project: str | None, as_json: bool) -> None:
     remark(", ".join(f"{states[state]:,} {state}" for state in (STALE, FRESH, UNKNOWN)) + ".")
 
 
-def open_outlet() -> Outlet:
+def open_outlet(moment: str | None = None) -> Outlet:
     """What goes to no terminal may be going to an agent."""
-    return Outlet(*load(), to_person=sys.stdout.isatty())
+    return Outlet(*load(), to_person=sys.stdout.isatty(), moment=moment)
 
 
 def _described(hit: Hit) -> str:

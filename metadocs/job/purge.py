@@ -15,6 +15,7 @@ from metadocs.index.purge import index_unfinished_turn, purge
 from metadocs.index.schema import open_index
 from metadocs.index.sessions import Session, find_session, list_sessions
 from metadocs.job.run import update_index
+from metadocs.recall.deliveries import erase_session
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.history import History
 from metadocs.store.memory import Located, Memory
@@ -40,6 +41,7 @@ def erase(
         queue.erase(lambda held: purged.may_be_in(held.proposal))
         queue.erase_receipts(purged.gave)
         purge(db, session.key)
+    erase_session(paths.data_dir, session.id)
     return session, purged, unread
 
 

@@ -61,6 +61,8 @@ class Recall:
 
     def __init__(self, cache: Cache, paths: Paths, config: Config) -> None:
         self.paused = cache.is_paused
+        # The project that was last looked for by its folder.
+        self.here: str | None = None
         self._cache = cache
         self.renew = cache.renew
         self._paths = paths
@@ -80,7 +82,8 @@ class Recall:
             real = os.path.realpath(folder)
         except (OSError, ValueError):
             return None
-        return self._checkouts.project_at(real)
+        self.here = self._checkouts.project_at(real)
+        return self.here
 
     def project_named(self, name: str) -> str | None:
         """The id of the project with this label or id."""
@@ -178,13 +181,25 @@ class Recall:
 
     def brief(self, here: str | None, in_bytes: bool = False) -> str:
         """Empty if there is nothing to say. Its limit is in characters, unless `in_bytes`."""
-        from metadocs.recall import brief
+        from metadocs.recall import branch, brief, deliveries, worth
 
-        entries = brief.gather(self._recalled, self._checkouts.scopes(here), _HOOK_SECONDS)
-        labels = self._cache.rows("SELECT label FROM projects WHERE id = ?", [here])
-        label = labels[0][0] if labels else None
+        scopes = self._checkouts.scopes(here)
+        project, close = self._recalled.among("scope", scopes).where("NOT standing"), []
+        if here and project.count() and (tree := self._checkouts.tree_of(here)):
+            files = branch.touched_files(self._cache, tree)
+            close = branch.entries_for(files, project, lambda path: self.for_file(path, here))
+        use = deliveries.use_by_entry(self._paths.data_dir)
+        chosen = worth.choose(self._recalled, scopes, close, use, _HOOK_SECONDS)
         news = brief.needs_attention(self._paths, self._all.where("awaits_review").count())
-        return brief.compose(label, entries, self.topics(), news, in_bytes)
+        return brief.compose(self._label(here), chosen, self.topics(), news, in_bytes)
+
+    def rules(self, here: str | None) -> str:
+        """The project's rules alone, for a subagent's start. Empty if it has none."""
+        from metadocs.recall import brief, worth
+
+        rules = self._recalled.among("scope", self._checkouts.scopes(here)).where("standing")
+        chosen = worth.by_speaker([*rules.hits(rules.keys(), _HOOK_SECONDS).values()], {})
+        return brief.compose(self._label(here), chosen, {}, "", in_bytes=True)
 
     def verify(self, project: str | None = None) -> list[Hit]:
         """For the owner: the live entries, checked afresh. It leaves a search nothing to do."""
@@ -234,6 +249,10 @@ class Recall:
             "freshness": (one.state for one in self._all.freshness(_ASKED_SECONDS).values()),
         }
         return {name: dict(sorted(Counter(found).items())) for name, found in values.items()}
+
+    def _label(self, project: str | None) -> str | None:
+        labels = self._cache.rows("SELECT label FROM projects WHERE id = ?", [project])
+        return labels[0][0] if labels else None
 
     def _scores(self, query: str, chosen: EntryFilter) -> dict[int, float]:
         from metadocs.recall.search import keywords, ranking

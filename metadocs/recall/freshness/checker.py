@@ -90,7 +90,7 @@ class Checker:
             start, known_by, cited = json.loads(stored)
             claims[key] = Claim(start, known_by, [Citation(*one) for one in cited])
         history = CheckoutHistory(Path(tree.top), time.monotonic() + seconds)
-        verdicts: dict[int, StoredCheck] = dict.fromkeys(claims, (*CITES_NOTHING, ""))
+        verdicts: dict[int, StoredCheck] = dict.fromkeys(claims, (*CITES_NOTHING[:2], ""))
         verdicts |= judge(claims, history) if claims else {}
         rows = []
         for key, (state, reason, files) in verdicts.items():

@@ -117,7 +117,7 @@ def test_entries_that_were_followed_through_changes_rank_as_if_read_afresh():
         path = chance.choice([PATH, PATH, "USER.md"])
         return note(seed, words(4), path, expires=chance.choice(["", "", "2020-01-01"]))
 
-    known, entries = RelatedEntries(TODAY), [some_note(seed) for seed in range(30)]
+    known, entries = RelatedEntries(TODAY), [some_note(-seed) for seed in range(60)]
     for seed in range(30, 130):
         place = chance.randrange(len(entries))
         entries[place : place + chance.randrange(3)] = [some_note(seed)]

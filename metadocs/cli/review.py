@@ -1,5 +1,6 @@
 import difflib
 import sys
+from typing import Any
 
 import click
 
@@ -7,25 +8,31 @@ from metadocs.base.errors import Problem, collect_failures
 from metadocs.cli.context import json_option
 from metadocs.cli.output import complain, redact, remark, say, say_json, say_line
 from metadocs.cli.writing import has_terminal, named, writing
+from metadocs.entries.basis import Basis
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import short_id
 from metadocs.store.team import TeamRepo
 from metadocs.writing import approval
 from metadocs.writing.review import Held, find_all
 from metadocs.writing.routing import repo_for
+from metadocs.writing.unmerged import waiting_entries
 from metadocs.writing.writer import Writer
 
 _ids_argument = click.argument("held_ids", metavar="ID...", nargs=-1, required=True)
 
 
 @click.command()
+@click.option("--waiting", "for_work", is_flag=True, help="List what waits for a branch to land.")
 @json_option
-def review(as_json: bool) -> None:
+def review(for_work: bool, as_json: bool) -> None:
     """Approve or reject each change that is held for you.
 
     With no terminal it only lists them, and why each is held.
     """
     with writing() as writer:
+        if for_work:
+            _list_unmerged(writer, as_json)
+            return
         waiting = approval.waiting(writer)
         if as_json:
             say_json([_as_json(held) for held in waiting])
@@ -70,6 +77,42 @@ def reject(held_ids: tuple[str, ...]) -> None:
             _reject(writer, held)
 
 
+def _list_unmerged(writer: Writer, as_json: bool) -> None:
+    rows = []
+    for held in writer.queue.unmerged():
+        proposal = held.proposal
+        rows.append(_waiting_row(proposal.operation, held.entry, proposal.basis, proposal.fields))
+    for bound in waiting_entries(writer.memory, writer.queue):
+        rows.append(_waiting_row("share", bound.entry, bound.entry.basis, {}))
+    if as_json:
+        say_json(rows)
+        return
+    for row in rows:
+        heading = f"{short_id(row['entry_id'])}  {row['operation']} {row['kind']}: {row['title']}"
+        say_line(f"{heading}  (on {row['branch']}, {row['project']})", bold=True)
+        for name, value in row["fields"].items():
+            say(f"  {name}: {value}", hang=4)
+    remark(
+        f"{len(rows):,} waiting. The first run after a branch lands applies what waited for it."
+        if rows
+        else "Nothing waits for a branch."
+    )
+
+
+def _waiting_row(
+    operation: str, entry: Entry, basis: Basis, fields: dict[str, str]
+) -> dict[str, Any]:
+    return {
+        "entry_id": entry.id,
+        "operation": operation,
+        "project": entry.project,
+        "branch": basis.branch,
+        "kind": entry.kind,
+        "title": entry.title,
+        "fields": fields,
+    }
+
+
 def _approve(writer: Writer, held: Held) -> bool:
     failures: list[Problem] = []
     with collect_failures(failures):
@@ -100,6 +143,7 @@ def _ask(writer: Writer, held: Held) -> bool:
 
 
 def _show(writer: Writer, held: Held, position: str) -> None:
+    held = approval.as_it_would_go(writer, held)
     entry, operation, place = held.entry, held.proposal.operation, held.entry.path
     if writer.memory.teams and isinstance(team := repo_for(writer.memory, held), TeamRepo):
         place += f" of the team `{team.name}`"

@@ -14,7 +14,7 @@ from metadocs.diagnostics.logs import rotate_scheduler_log, start_log
 from metadocs.distill.report import Estimate, RunReport
 from metadocs.job import run as job
 from metadocs.job.distilling import Options
-from metadocs.status.log_wording import changes_in_words
+from metadocs.status.log_wording import changes_in_words, waiting_as_json, waiting_in_words
 
 log = logging.getLogger(__name__)
 
@@ -85,6 +85,8 @@ def summarise(report: RunReport) -> str:
         lines.append(f"{counted(report.pending_sessions, 'session')} still pending{capped}.")
     if tally["held"]:
         lines.append("`metadocs review` lists what is held, and why.")
+    if report.waiting:
+        lines.append(f"Waiting for work to land: {waiting_in_words(report.waiting)}.")
     if report.pushed:
         lines.append("Pushed.")
     return "\n".join(lines)
@@ -103,7 +105,7 @@ def describe_backlog(backlog: Estimate, config: Config) -> str:
 
 
 def _as_json(report: RunReport, config: Config) -> dict[str, object]:
-    shown: dict[str, object] = {**report.counts}
+    shown: dict[str, object] = {**report.counts, **waiting_as_json(report.waiting)}
     if report.backlog:
         shown["backlog"] = asdict(report.backlog)
     shown["problems"] = problems_json([*report.failures, *report.warnings])

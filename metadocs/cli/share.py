@@ -69,6 +69,11 @@ def _preview(plan: sharing.SharePlan, local_paths: LocalPaths) -> None:
                 f"  {short_id(entry.id)}  {entry.kind:8}  {local_paths.scrub(entry.title)}",
                 hang=20,
             )
+    if plan.waiting:
+        say("\nThese stay here until their branch lands, and then go:")
+    for entry in plan.waiting:
+        title = local_paths.scrub(entry.title)
+        say(f"  {short_id(entry.id)}  {entry.kind:8}  {title} ({entry.basis.branch})", hang=20)
     every = [entry for entries in plan.entries.values() for entry in entries]
     if changed := sum(bool(local_paths.first_line_in(entry.body)) for entry in every):
         say(f"\nIn {counted(changed, 'entry', 'entries')}, local paths are made relative.")

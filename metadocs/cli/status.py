@@ -13,7 +13,7 @@ from metadocs.cli.sessions import describe_skipped
 from metadocs.config import Config
 from metadocs.index.ledger import RunRecord
 from metadocs.status.gather import RECENT_DAYS, Status, gather, is_warning
-from metadocs.status.log_wording import changes_in_words
+from metadocs.status.log_wording import changes_in_words, waiting_as_json, waiting_in_words
 from metadocs.status.repos import RepoStatus
 
 
@@ -68,6 +68,7 @@ def _as_json(found: Status, config: Config) -> dict[str, object]:
         "pending_sessions": found.pending_sessions,
         "parked": found.parked,
         "held": found.held,
+        **waiting_as_json(found.waiting),
         "new_entries": found.new_entries,
         "spent": {"calls": found.spent[0], **asdict(found.spent[1])},
         "problems": problems_json(found.problems),
@@ -96,6 +97,7 @@ def _fields(found: Status, config: Config) -> list[tuple[str, str]]:
         ("Skipped", describe_skipped(found.skipped)),
         ("Parked", counted(found.parked, "batch", "batches") if found.parked else ""),
         ("Held", f"{found.held:,}, listed by `metadocs review`" if found.held else ""),
+        ("Waiting", waiting_in_words(found.waiting) if found.waiting else ""),
         ("Spent", _spent(*found.spent) if found.spent[0] else "nothing yet"),
     ]
     if found.spent_recently != found.spent:

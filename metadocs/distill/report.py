@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from metadocs.base.errors import Problem
 from metadocs.base.text import counted
+from metadocs.writing.gate import Verdict
+from metadocs.writing.unmerged import WaitingBranch
 
 COUNTS = ("calls", "added", "updated", "retired", "merged", "dropped", "held", "parked")
 
@@ -31,9 +33,15 @@ class RunReport:
     stepped_aside: bool = False
     # Proposals made to me.md.
     offered: int = 0
+    # All that waits for unmerged work, from this run and from earlier ones.
+    waiting: list[WaitingBranch] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     # Any of these makes the run exit 1.
     failures: list[Problem] = field(default_factory=list)
+
+    def count(self, verdict: Verdict) -> None:
+        self.tally[verdict.outcome] += 1
+        self.tally["retired"] += len(verdict.replaces)
 
     @property
     def counts(self) -> dict[str, int]:

@@ -22,6 +22,5 @@ def apply_saved_replies(backlog: Backlog, writer: Writer, report: RunReport) -> 
             report.paused = True
             return
         for verdict in verdicts:
-            report.tally[verdict.outcome] += 1
-            report.tally["retired"] += len(verdict.replaces)
+            report.count(verdict)
         backlog.finish(key)

@@ -34,6 +34,7 @@ from metadocs.writing import approval
 from metadocs.writing.limits import Limits
 from metadocs.writing.review import ReviewQueue
 from metadocs.writing.routing import repo_for
+from metadocs.writing.unmerged import WaitingBranch, waiting_branches
 from metadocs.writing.writer import Writer
 
 RECENT_DAYS = 30
@@ -69,6 +70,7 @@ class Status:
     pending_sessions: int = 0
     parked: int = 0
     held: int = 0
+    waiting: list[WaitingBranch] = field(default_factory=list)
     spent: tuple[int, Usage] = (0, Usage())
     spent_recently: tuple[int, Usage] = (0, Usage())
     problems: list[Problem] = field(default_factory=list)
@@ -114,6 +116,7 @@ def _look_at_repos(status: Status, paths: Paths, config: Config) -> None:
         status.paused = memory.is_paused()
         status.problems += memory.problems + _cap_problems(writer)
         status.held += len(approval.untrusted(writer.memory))
+        status.waiting = waiting_branches(memory, writer.queue)
         for repo in memory.repos:
             with collect_failures(status.problems):
                 look_at_repo(writer, repo, status.repos, status.problems)

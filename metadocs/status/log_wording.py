@@ -1,10 +1,13 @@
 """Runs and the steps of history as a person would tell them, for commands and for the page."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 
+from metadocs.base.text import counted
 from metadocs.distill.report import COUNTS
 from metadocs.entries import layout
 from metadocs.store.timeline import Step
+from metadocs.writing.unmerged import WaitingBranch
 
 _VERBS = {
     "add": "added",
@@ -29,11 +32,28 @@ _VERBS = {
     "sync": "merged changes from elsewhere",
 }
 _ONE_COMMAND_SECONDS = 60
+_BRANCHES_NAMED = 5
 
 
 def changes_in_words(counts: Mapping[str, int]) -> list[str]:
     """All that a run counted, but for its calls."""
     return [f"{counts[name]:,} {name}" for name in COUNTS[1:] if counts.get(name)]
+
+
+def waiting_in_words(waiting: Sequence[WaitingBranch]) -> str:
+    changes, entries = sum(one.changes for one in waiting), sum(one.entries for one in waiting)
+    amounts = [counted(changes, "change")] if changes else []
+    if entries:
+        amounts.append(f"{counted(entries, 'entry', 'entries')} for a team")
+    branches = ", ".join(f"{one.branch} ({one.project})" for one in waiting[:_BRANCHES_NAMED])
+    if others := waiting[_BRANCHES_NAMED:]:
+        branches += f" and {len(others):,} more"
+    return f"{' and '.join(amounts)}, on {branches}. `metadocs review --waiting` has the list"
+
+
+def waiting_as_json(waiting: Sequence[WaitingBranch]) -> dict[str, object]:
+    total = sum(one.changes + one.entries for one in waiting)
+    return {"waiting": total, "waiting_for": list(map(asdict, waiting))}
 
 
 def is_sharing(step: Step) -> bool:

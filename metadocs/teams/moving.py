@@ -19,7 +19,9 @@ from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.sync import team_readme
 from metadocs.sync.merge.fields import with_evidence_of
+from metadocs.writing.routing import FOR_TEAM
 from metadocs.writing.transaction import Transaction
+from metadocs.writing.unmerged import Bound
 from metadocs.writing.writer import Writer
 
 # An entry of the home repo, and what stands for it in the team's, if anything does.
@@ -55,6 +57,33 @@ def move_out(writer: Writer, team: TeamRepo, shown: dict[Project, list[Entry]]) 
     gone = writer.edit(team, publish)
     _withdraw(writer, gone, vouch=True)
     return len(gone)
+
+
+def bind(writer: Writer, entries: list[Entry], team_id: str) -> None:
+    """Note in entries at home which team they go to when their work lands. With "", none."""
+
+    def change(transaction: Transaction) -> None:
+        for entry in entries:
+            current = transaction.document(entry.path).entries.get(entry.id)
+            if current and current.meta.get(FOR_TEAM, "") != team_id:
+                transaction.put(current.with_keys(for_team=team_id), None)
+        transaction.note("share", None)
+
+    if entries:
+        writer.edit(writer.memory.home, change)
+
+
+def settle(writer: Writer, bound: Bound, twin_id: str | None) -> None:
+    """End an entry's wait. It leaves home if the team has it now, and else stays private."""
+    project, team, entry = bound
+    theirs = {one.id: one for repo, one in writer.memory.entries_of(project) if repo is team}
+    there = theirs.get(entry.id)
+    if there and says_the_same(there, entry.rewritten(writer.local_paths.scrub)):
+        _withdraw(writer, [(entry, there)], vouch=True)
+    elif twin_id in theirs and entry.id not in team.home.pins():
+        _withdraw(writer, [(entry, theirs[twin_id])], vouch=False)
+    else:
+        bind(writer, [entry], "")
 
 
 def give_way(writer: Writer, team: TeamRepo) -> None:
@@ -103,7 +132,7 @@ def _publish(
     signed = moved(entry, place.label).with_keys(
         by=team.record.owner if by == team.home.record.owner else by
     )
-    shared = transaction.fitted(signed)
+    shared = transaction.fitted(signed.with_keys(for_team="") if FOR_TEAM in entry.meta else signed)
     if there := theirs.get(entry.id):
         return there if says_the_same(there, shared) else None
     if entry.id in transaction.tombstones:

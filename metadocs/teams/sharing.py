@@ -22,6 +22,8 @@ class SharePlan:
     address: str
     terms: Terms
     entries: dict[Project, list[Entry]]
+    # They go when their work lands.
+    waiting: list[Entry]
     with_quotes: bool
     warnings: list[Problem]
 
@@ -39,9 +41,14 @@ def plan(
     chosen = _own_projects(writer, names)
     for project in chosen:
         membership.refuse_if_shared_elsewhere(writer, project, team)
-    entries = {project: moving.private_entries(writer, project) for project in chosen}
+    entries: dict[Project, list[Entry]] = {project: [] for project in chosen}
+    unmerged, waiting = writer.unmerged(), list[Entry]()
+    for project, going in entries.items():
+        for entry in moving.private_entries(writer, project):
+            (waiting if unmerged.entry_waits(project, entry) else going).append(entry)
     with_quotes = terms.quotes or bool(team and team.keeps_quotes)
-    return SharePlan(address, terms, entries, with_quotes, [stale] if stale else [])
+    warnings = [*filter(None, [stale]), *dict.fromkeys(unmerged.failures)]
+    return SharePlan(address, terms, entries, waiting, with_quotes, warnings)
 
 
 def share(writer: Writer, shown: SharePlan) -> tuple[TeamRepo, int, SyncReport]:
@@ -60,6 +67,7 @@ def share(writer: Writer, shown: SharePlan) -> tuple[TeamRepo, int, SyncReport]:
         sync_repo(writer, team, push=False)
         review = terms.review or team.requires_review
         membership.agree(writer, team, list(shown.entries), terms.quotes, review)
+        moving.bind(writer, shown.waiting, team.id)
         count = moving.move_out(writer, team, shown.entries)
         report = SyncReport(warnings=warnings)
         report.add(sync_repo(writer, team))

@@ -1,6 +1,7 @@
 """The person's word on a held operation."""
 
 import time
+from dataclasses import replace
 
 from metadocs.base.errors import Failure
 from metadocs.entries.entry import Entry
@@ -42,6 +43,7 @@ def approve(writer: Writer, held: Held) -> Entry:
     operation = held.proposal.operation
     if operation == "trust":
         return rule_on(writer, held.entry, True)
+    held = as_it_would_go(writer, held)
     repo = repo_for(writer.memory, held)
 
     def change(transaction: Transaction) -> Entry:
@@ -53,6 +55,16 @@ def approve(writer: Writer, held: Held) -> Entry:
     writer.queue.settle(held, "approved")
     is_written = entry.id == held.entry.id and operation != "retire"
     return vouch_for(writer, repo, entry) if is_written else entry
+
+
+def as_it_would_go(writer: Writer, held: Held) -> Held:
+    """A project may have been shared since its entry was held, with the work still unmerged."""
+    if held.proposal.operation != "add" or held.proposal.for_team:
+        return held
+    proposal, _ = writer.unmerged().sort(held.proposal)
+    if not proposal.for_team:
+        return held
+    return replace(held, proposal=proposal, entry=held.entry.with_keys(for_team=proposal.for_team))
 
 
 def reject(writer: Writer, held: Held) -> None:

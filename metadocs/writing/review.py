@@ -1,23 +1,32 @@
-"""The review queue: operations that were held. It is local, and never enters the repo."""
+"""The review queue: operations that were held. It is local, and never enters the repo.
+
+Operations that wait for unmerged work are in the same table, in a state of their own. So a purge
+and a rescan reach them, and nothing that lists, counts or archives held items does.
+"""
 
 import json
 import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import msgspec
 
 from metadocs.base.database import Database
 from metadocs.base.paths import Paths
 from metadocs.base.text import utc_day
 from metadocs.entries.entry import Entry, Receipt
 from metadocs.entries.hold import Hold, HoldCode
-from metadocs.entries.ids import new_id, one_ending_in
+from metadocs.entries.ids import derived_id, new_id, one_ending_in
 from metadocs.entries.proposal import Proposal, screened
 from metadocs.entries.similarity import Recurrence, are_twins, is_same_change, recurrence, strongest
+from metadocs.projects.landing import Trace
 from metadocs.scanner import Scanner
 
 ARCHIVE_AFTER_DAYS = 30
+UNMERGED = Hold(HoldCode.OTHER, "its work has not landed")
+LANDED = Hold(HoldCode.OTHER, "its work has landed, and it is next to be applied")
 
 # A released step never changes: add one to the end.
 SCHEMA = (
@@ -97,6 +106,52 @@ class ReviewQueue(Database):
     def waiting(self, path: str | None = None) -> list[Held]:
         return self._in_state("waiting", path)
 
+    def held_additions(self) -> set[str]:
+        """The ids of the new entries that the person has not ruled on."""
+        undecided = [*self.waiting(), *self._in_state("archived")]
+        return {one.proposal.entry_id for one in undecided if one.proposal.operation == "add"}
+
+    def wait_for_work(self, changes: Sequence[tuple[Proposal, Entry]], scanner: Scanner) -> None:
+        """Keep each, with the entry that it would change. A repeat keeps its first place."""
+        with self.transaction():
+            for proposal, target in changes:
+                proposal = screened(proposal, scanner)
+                told = (proposal.operation, proposal.basis.branch, proposal.date, proposal.text)
+                self.execute(
+                    "INSERT OR IGNORE INTO held VALUES (?, 'unmerged', ?, ?, ?, ?, ?, NULL)",
+                    [
+                        *(derived_id(*ids_changed_by(proposal), *told), time.time(), UNMERGED.text),
+                        *(_encoded(proposal, UNMERGED), target.path, scanner.redact(target.raw)),
+                    ],
+                )
+
+    def unmerged(self) -> list[Held]:
+        """In the order in which they came."""
+        rows = self.rows("SELECT * FROM held WHERE state = 'unmerged' ORDER BY rowid")
+        return list(map(_decoded, rows))
+
+    def mark_landed(self, changed: Sequence[Held]) -> None:
+        """All or none of them, each with its proposal as it now is."""
+        with self.transaction():
+            rows = [(LANDED.text, _encoded(one.proposal, LANDED), one.id) for one in changed]
+            self.many("UPDATE held SET reason = ?, proposal = ? WHERE id = ?", rows)
+
+    def remove(self, held: Held) -> None:
+        self.execute("DELETE FROM held WHERE id = ?", [held.id])
+
+    def trace(self, key: str) -> Trace | None:
+        stored = self.value("SELECT value FROM facts WHERE name = ?", [f"trace {key}"])
+        return msgspec.convert(json.loads(stored), Trace) if stored else None
+
+    def keep_trace(self, key: str, trace: Trace) -> None:
+        stored = json.dumps(msgspec.to_builtins(trace))
+        self.execute("REPLACE INTO facts VALUES (?, ?)", [f"trace {key}", stored])
+
+    def drop_traces_except(self, keys: Collection[str]) -> None:
+        stored = self.rows("SELECT substr(name, 7) FROM facts WHERE name GLOB 'trace *'")
+        unwanted = [(f"trace {key}",) for (key,) in stored if key not in keys]
+        self.many("DELETE FROM facts WHERE name = ?", unwanted)
+
     def _in_state(self, state: str | None, path: str | None = None) -> list[Held]:
         read = {} if self._read is None else self._read
         if (state, path) not in read:
@@ -158,7 +213,10 @@ class ReviewQueue(Database):
             if not due:
                 return
             for held in self._in_state(None):
-                stored = _encoded(screened(held.proposal, scanner), held.hold)
+                proposal, basis = screened(held.proposal, scanner), held.proposal.basis
+                files = tuple(map(scanner.redact, basis.files))
+                basis = replace(basis, files=files, branch=scanner.redact(basis.branch))
+                stored = _encoded(replace(proposal, basis=basis), held.hold)
                 self.execute(
                     "UPDATE held SET reason = ?, proposal = ?, entry = ? WHERE id = ?",
                     [scanner.redact(held.reason), stored, scanner.redact(held.entry.raw), held.id],
@@ -170,6 +228,10 @@ class ReviewQueue(Database):
         for held in old:
             self.settle(held, "archived")
         return len(old)
+
+
+def ids_changed_by(proposal: Proposal) -> list[str]:
+    return [proposal.entry_id]
 
 
 def _encoded(proposal: Proposal, hold: Hold) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from metadocs.entries.entry import compose
+from metadocs.entries.entry import Entry, compose
 from metadocs.entries.hold import HoldCode
 from metadocs.entries.ids import derived_id
 from metadocs.entries.proposal import Proposal
@@ -11,13 +11,18 @@ from metadocs.store.memory import Memory
 from metadocs.store.repo import Repo
 from metadocs.writing.review import Held
 
+# The key in the comment of an entry at home that goes to a team once its work has landed.
+FOR_TEAM = "for_team"
 _TEAMMATES = "it would copy a teammate's entry into your personal ones"
 
 
+def is_personal(proposal: Proposal) -> bool:
+    return proposal.kind == "user" or proposal.fields.get("scope") == "user"
+
+
 def routed(memory: Memory, proposal: Proposal) -> tuple[Repo, Proposal]:
-    is_personal = proposal.kind == "user" or proposal.fields.get("scope") == "user"
     if proposal.operation == "add":
-        repo = memory.home if is_personal else memory.repo_of(proposal.project)
+        repo = memory.home if is_personal(proposal) else memory.repo_of(proposal.project)
         is_private = repo is not memory.home and _is_told_at_home(memory, proposal)
         return memory.home if is_private else repo, proposal
     if not memory.teams:
@@ -26,7 +31,7 @@ def routed(memory: Memory, proposal: Proposal) -> tuple[Repo, Proposal]:
     target = next((one for one in near if one.entry.id == proposal.entry_id), None)
     if target is None or target.repo is memory.home:
         return memory.home, proposal
-    if is_personal and proposal.operation == "update":
+    if is_personal(proposal) and proposal.operation == "update":
         # The team keeps its entry, and the person gets one of their own.
         key = derived_id(proposal.entry_id, proposal.date, *proposal.fields.values())
         fields = {**target.entry.fields, **proposal.fields}
@@ -46,7 +51,9 @@ def repo_for(memory: Memory, held: Held) -> Repo:
     if memory.teams:
         for found in memory.all_entries():
             if found.entry.id == key:
-                return found.repo
+                return _bound_for(memory, held, found.entry) or found.repo
+    if held.proposal.for_team:
+        return memory.home
     # An edit of the person's own goes back to where the entry was.
     buried = (one for one in memory.repos if key in one.tombstones())
     if held.proposal.origin == "person" and (repo := next(buried, None)):
@@ -54,14 +61,34 @@ def repo_for(memory: Memory, held: Held) -> Repo:
     return memory.repo_of(held.proposal.project if held.entry.project else None)
 
 
-def _is_told_at_home(memory: Memory, proposal: Proposal) -> bool:
-    """Whether it repeats what the person has kept private of a shared project."""
+def _bound_for(memory: Memory, held: Held, entry: Entry) -> Repo | None:
+    """The team, for an entry that was held on its way there after its work had landed."""
+    proposal = held.proposal
+    if proposal.operation != "add" or proposal.for_team or proposal.origin == "person":
+        return None
+    return memory.repo_of(proposal.project) if entry.meta.get(FOR_TEAM) else None
+
+
+def twins_at_home(memory: Memory, proposal: Proposal) -> list[Entry]:
     kept = [entry for repo, entry in memory.entries_of(proposal.project) if repo is memory.home]
     if not kept or proposal.is_finished:
-        return False
+        return []
     told = compose(kept[0].path, {"kind": proposal.kind}, proposal.fields, proposal.receipts)
-    return any(
-        (proposal.redone and told.sessions & one.sessions)
-        or are_twins(told.fingerprint, one.fingerprint)
+    return [
+        one
         for one in kept
+        if one.id == proposal.entry_id
+        or (proposal.redone and told.sessions & one.sessions)
+        or are_twins(told.fingerprint, one.fingerprint)
+    ]
+
+
+def _is_told_at_home(memory: Memory, proposal: Proposal) -> bool:
+    """Whether it waits for its work, or repeats what the person has kept private."""
+    if proposal.for_team:
+        return True
+    # What other work has landed does not wait for a twin whose own may never land.
+    return any(
+        not twin.meta.get(FOR_TEAM) or proposal.basis.branch in ("", twin.basis.branch)
+        for twin in twins_at_home(memory, proposal)
     )

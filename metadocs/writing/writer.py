@@ -5,6 +5,7 @@ for what git brings. Each takes the repo's lock, and ends with the same after-co
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from metadocs.base.errors import Failure, Problem
@@ -24,9 +25,10 @@ from metadocs.writing.committer import Committer
 from metadocs.writing.gate import Verdict
 from metadocs.writing.hand_edits import Survey
 from metadocs.writing.repo_writer import Paused, RepoWriter, Result
-from metadocs.writing.review import ReviewQueue
+from metadocs.writing.review import UNMERGED, ReviewQueue
 from metadocs.writing.team_filter import TeamFilter
 from metadocs.writing.transaction import Transaction
+from metadocs.writing.unmerged import Unmerged
 
 __all__ = ["Committer", "Paused", "Writer"]
 
@@ -48,6 +50,7 @@ class Writer:
         self.scanner = Scanner.configured(config)
         self._refresh_copies = refresh_copies
         self._stale_copies: list[Problem] = []
+        self._git_failures: list[Problem] = []
         self._writers: dict[Repo, RepoWriter] = {}
         queue.scrub_if_rules_changed(self.scanner)
 
@@ -55,9 +58,34 @@ class Writer:
         """Judge and commit one project's proposals. Safe to repeat after a crash. Raises Paused."""
         # The person may have left a team while the model was answering.
         self.memory.look_again()
+        unmerged = self.unmerged()
+        sorted_out = [unmerged.sort(proposal) for proposal in proposals]
+        self._git_failures += unmerged.failures
+        if waiting := [(proposal, target) for proposal, target in sorted_out if target]:
+            if self.memory.is_paused():
+                raise Paused
+            self.queue.wait_for_work(waiting, self.scanner)
+        ready = [proposal for proposal, target in sorted_out if not target]
+        verdicts = iter(self._judge(ready, actor))
+        return [
+            Verdict("waiting", reason=UNMERGED.text) if target else next(verdicts)
+            for _, target in sorted_out
+        ]
+
+    def propose_landed(self, proposal: Proposal, actor: str, team: Repo | None = None) -> Verdict:
+        """As `propose`, for what has waited. With a team, it is an entry that moves there."""
+        self.memory.look_again()
+        return self._judge([replace(proposal, for_team="")], actor, team)[0]
+
+    def unmerged(self) -> Unmerged:
+        return Unmerged(self.paths, self.memory, self.queue)
+
+    def _judge(
+        self, proposals: Sequence[Proposal], actor: str, into: Repo | None = None
+    ) -> list[Verdict]:
         by_repo: dict[Repo, dict[int, Proposal]] = {}
         for place, proposal in enumerate(proposals):
-            repo, proposal = routing.routed(self.memory, proposal)
+            repo, proposal = (into, proposal) if into else routing.routed(self.memory, proposal)
             by_repo.setdefault(repo, {})[place] = proposal
         verdicts: dict[int, Verdict] = {}
         # Personal entries first, so that a team's writer knows a copy of one.
@@ -98,7 +126,7 @@ class Writer:
     @property
     def notices(self) -> list[Problem]:
         found = [notice for one in self._writers.values() for notice in one.notices]
-        return list(dict.fromkeys(found + self._stale_copies))
+        return list(dict.fromkeys(found + self._stale_copies + self._git_failures))
 
     @cached_property
     def local_paths(self) -> LocalPaths:

@@ -42,6 +42,8 @@ class Proposal:
     for_review: bool = False
     # Empty where the dialogue behind its receipts made no edits.
     basis: Basis = field(default_factory=Basis)
+    # The team that a new entry goes to once its work has landed. Until then it is at home.
+    for_team: str = ""
 
     def held_for(self, code: HoldCode, text: str) -> "Proposal":
         """The first reason stays."""

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import partial
 
@@ -25,7 +25,8 @@ from metadocs.schedule import manager, timing
 from metadocs.sources import Source
 from metadocs.store.memory import Memory
 from metadocs.writing.review import ARCHIVE_AFTER_DAYS
-from metadocs.writing.writer import Writer
+from metadocs.writing.unmerged import bound_for_teams, waiting_branches
+from metadocs.writing.writer import Paused, Writer
 
 # Long enough to outlast a `status` that is only looking at the lock.
 _LOCK_WAIT_SECONDS = 0.3
@@ -58,7 +59,10 @@ def run(paths: Paths, config: Config, options: Options, progress: Progress) -> R
                     if syncs and _take_in(writer, report):
                         index()
                     with collect_failures(report.failures):
+                        _apply_landed(writer, report)
+                    with collect_failures(report.failures):
                         distil(db, writer, options, progress, report)
+                    report.waiting = waiting_branches(writer.memory, writer.queue)
                     _archive(writer, report)
                     if syncs:
                         _sync(writer, report)
@@ -118,6 +122,20 @@ def _take_in(writer: Writer, report: RunReport) -> bool:
     before = (writer.memory.home.pauses(), writer.memory.own_projects())
     report.warnings += sync_all(writer, with_home=writer.config.push, push=False).warnings
     return before != (writer.memory.home.pauses(), writer.memory.own_projects())
+
+
+def _apply_landed(writer: Writer, report: RunReport) -> None:
+    """Before new dialogue, which may build on it."""
+    if not (writer.queue.unmerged() or bound_for_teams(writer.memory)):
+        writer.queue.drop_traces_except(())
+        return
+    from metadocs.teams.after_landing import apply_landed
+
+    unmerged = writer.unmerged()
+    with suppress(Paused):
+        for verdict in apply_landed(writer, unmerged, report.failures):
+            report.count(verdict)
+    report.warnings += unmerged.failures
 
 
 def _archive(writer: Writer, report: RunReport) -> None:

@@ -25,7 +25,7 @@ from metadocs.scanner import Scanner
 from metadocs.writing.limits import Limits
 
 # `repeated` is an operation that was applied before a crash.
-Outcome = Literal["added", "updated", "retired", "merged", "dropped", "held", "repeated"]
+Outcome = Literal["added", "updated", "retired", "merged", "dropped", "held", "repeated", "waiting"]
 
 # A project entry with this share of a personal entry's words is a copy of it.
 _COPIED = 0.75
@@ -101,6 +101,7 @@ def _judge_new(proposal: Proposal, context: GateContext) -> Verdict:
         "origin": proposal.origin,
         "by": context.owner,
         "draft": "true" if proposal.is_draft else "",
+        "for_team": proposal.for_team,
     }
     entry = _composed(proposal, meta, proposal.fields, proposal.receipts, context)
     family = entry.fingerprint.family

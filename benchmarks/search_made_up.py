@@ -1,4 +1,4 @@
-"""How often search has the right entry in its top 3. Run: python -m benchmarks.search [--semantic]
+"""Search on the made-up sets. Run: python -m benchmarks.search_made_up [--semantic]
 
 No model writes the entries. One of the dev set is its expected item's one-sentence summary, with
 the lines of its sessions that are most like it as receipts. Each memory is searched alone and

@@ -20,7 +20,7 @@ from metadocs.base.text import digest
 from metadocs.config import Config
 
 # Raise this after changing the tables, or anything that is worked out to fill them.
-FORMAT = 9
+FORMAT = 11
 _BUSY_SECONDS = 20
 _LOCK_SECONDS = 120
 _DAMAGE = ("SQLITE_ERROR", "SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")
@@ -42,6 +42,7 @@ CREATE TABLE entries (
     kind TEXT NOT NULL,
     topic TEXT,
     standing INTEGER NOT NULL,
+    is_trap INTEGER NOT NULL,
     author TEXT,
     date TEXT,
     expires TEXT,
@@ -59,7 +60,15 @@ CREATE TABLE contents (entry INTEGER PRIMARY KEY, json TEXT NOT NULL);
 CREATE VIRTUAL TABLE words USING fts5 (title, tags, body, quotes, tokenize = 'porter ascii');
 -- The same words unstemmed, since the start of a word need not be the start of its stem.
 CREATE VIRTUAL TABLE spellings USING fts5 (text, tokenize = 'ascii', detail = none);
-CREATE TABLE errors (entry INTEGER NOT NULL, anchor TEXT NOT NULL, words TEXT NOT NULL);
+-- Relative to the checkout, but a cited path may lack the folders in front.
+CREATE TABLE files (
+    entry INTEGER NOT NULL, path TEXT NOT NULL, is_cited INTEGER NOT NULL, closeness REAL NOT NULL
+);
+CREATE INDEX files_by_path ON files (path);
+CREATE INDEX files_by_entry ON files (entry);
+CREATE TABLE errors (
+    entry INTEGER NOT NULL, sort TEXT NOT NULL, anchor TEXT NOT NULL, words TEXT NOT NULL
+);
 CREATE INDEX errors_by_anchor ON errors (anchor);
 CREATE INDEX errors_by_entry ON errors (entry);
 CREATE TABLE citations (entry INTEGER PRIMARY KEY, json TEXT NOT NULL);
@@ -75,6 +84,7 @@ CREATE TABLE checks (
 CREATE TABLE vectors (entry INTEGER PRIMARY KEY, model TEXT NOT NULL, vector BLOB NOT NULL);
 CREATE TRIGGER entry_gone AFTER DELETE ON entries BEGIN
     DELETE FROM contents WHERE entry = old.key;
+    DELETE FROM files WHERE entry = old.key;
     DELETE FROM errors WHERE entry = old.key;
     DELETE FROM citations WHERE entry = old.key;
     DELETE FROM checks WHERE entry = old.key;

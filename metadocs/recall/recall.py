@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -26,8 +26,8 @@ _HOOK_SECONDS = 0.5
 _ASKED_SECONDS = 3.0
 _VERIFY_SECONDS = 120.0
 _EMBEDDING_SECONDS = 15.0
-# Of an error that was another project's.
-_FOREIGN_WORDS = 6
+# More than a hook gives at a time, since it may have given some of them before.
+_MOST_UNASKED = 5
 
 Answer = TypeVar("Answer")
 
@@ -68,6 +68,7 @@ class Recall:
         self._checkouts = Checkouts(cache, paths)
         self._all = EntryFilter(cache, Checker(cache, self._checkouts))
         self._recalled = self._all.where("0") if self.paused else self._all.live()
+        self._settled = self._recalled.where("NOT draft")
 
     @property
     def notices(self) -> list[Problem]:
@@ -119,37 +120,36 @@ class Recall:
         ranked = in_order(leading, scopes, {key for key, hit in hits.items() if hit.is_stale})
         return [hits[one.key] for one in ranked if one.key in hits][:limit]
 
-    def known_error(self, prompt: str, here: str | None) -> Hit | None:
-        """The bug whose error text is in the prompt. Another project's must match at length."""
-        from metadocs.recall.search.error_texts import PromptWords
-
-        said, scopes = PromptWords(prompt), self._checkouts.scopes(here)
-        possible = self._recalled.where("NOT draft").among("anchor", said.words)
-        source = "errors JOIN entries ON key = entry"
-        found = [
-            (scope in scopes, length, date or "", key)
-            for key, scope, form, date in possible.rows("key, scope, words, date", source)
-            if (length := said.repeats(form)) >= (1 if scope in scopes else _FOREIGN_WORDS)
-        ]
-        if not found:
-            return None
-        best = max(found)[-1]
-        return self._recalled.hits([best], _HOOK_SECONDS).get(best)
-
     def for_task(self, prompt: str, here: str | None) -> list[Hit]:
-        """What clearly bears on a prompt, the surest first. Usually nothing."""
-        return self.for_output(prompt, here)
+        """What clearly bears on a prompt, the surest first. Usually nothing.
+
+        Rules and preferences are left to the brief.
+        """
+        from metadocs.recall.search import error_texts, unasked
+
+        scopes, said = self._checkouts.scopes(here), error_texts.Printed(prompt, skips_source=False)
+        near = self._settled.among("scope", ["", *scopes]).where("NOT standing")
+        keys = unasked.with_error_in(self._cache, said, self._settled, scopes)
+        return self._unasked([*keys, *unasked.bearing_on(self._cache, prompt, near)])
 
     def for_output(self, output: str, here: str | None) -> list[Hit]:
-        """The bugs and gotchas whose error a command has printed, the surest first."""
-        bug = self.known_error(output, here)
-        return [bug] if bug else []
+        """The entries whose error a command has printed, the surest first."""
+        from metadocs.recall.search import error_texts, unasked
 
-    def for_file(self, path: str, here: str | None) -> list[Hit]:
+        scopes, said = self._checkouts.scopes(here), error_texts.Printed(output, skips_source=True)
+        return self._unasked(unasked.with_error_in(self._cache, said, self._settled, scopes))
+
+    def for_file(self, path: str, here: str | None, limit: int = _MOST_UNASKED) -> list[Hit]:
         """The entries that bear on a file, the closest first. `path` is relative to the checkout."""
-        return [
-            hit for hit in self.search(path, here) if path in (*hit.files, *hit.body.split("`"))
-        ]
+        from metadocs.recall.search import files
+
+        own = self._settled.among("scope", self._checkouts.scopes(here))
+        return self._unasked(files.about(os.path.normpath(valid_unicode(path)), own), limit)
+
+    def _unasked(self, keys: list[int], limit: int = _MOST_UNASKED) -> list[Hit]:
+        """Git gets no time, so freshness is as it was last checked."""
+        first = list(dict.fromkeys(keys))[:limit]
+        return list(self._settled.hits(first, seconds=0).values())
 
     def get(self, typed_id: str, for_owner: bool = False) -> Hit:
         """By its id or the end of it. The owner also gets what only `browse` shows."""
@@ -238,13 +238,14 @@ class Recall:
     def _scores(self, query: str, chosen: EntryFilter) -> dict[int, float]:
         from metadocs.recall.search import keywords, ranking
 
-        def allowed(keys: Iterable[int]) -> set[int]:
-            return {key for (key,) in chosen.among("key", keys).rows("key")}
-
-        query, by_meaning = valid_unicode(query), {}
+        query, cosines = valid_unicode(query), {}
         if self.config.semantic and query.strip():
             from metadocs.recall.search.meaning import similarities
 
             model = self.config.embedding_model
-            by_meaning = similarities(self._cache, model, query, allowed, _EMBEDDING_SECONDS)
-        return ranking.fused(keywords.matches(self._cache, query, allowed), by_meaning)
+            cosines = similarities(self._cache, model, query, _EMBEDDING_SECONDS)
+        found = keywords.matches(self._cache, query)
+        allowed = {key for (key,) in chosen.among("key", {*found.by_key, *cosines}).rows("key")}
+        by_key = {key: match for key, match in found.by_key.items() if key in allowed}
+        cosines = {key: cosine for key, cosine in cosines.items() if key in allowed}
+        return ranking.fused(found._replace(by_key=by_key), cosines)

@@ -15,7 +15,7 @@ from metadocs.recall.cache import Cache
 from metadocs.recall.describe import describe
 from metadocs.recall.freshness import citations
 from metadocs.recall.hit import Hit
-from metadocs.recall.search import error_texts
+from metadocs.recall.search import error_texts, files
 from metadocs.recall.search.terms import indexed
 from metadocs.scanner import Scanner
 from metadocs.store.memory import Located, Memory
@@ -119,9 +119,8 @@ def _add(cache: Cache, hit: Hit, entry: Entry, **columns: object) -> None:
     topic, prose = entry.fields.get("topic"), entry.prose
     columns |= {name: getattr(hit, name) for name in _FILTERED_BY}
     scope = hit.project_id or (f"label:{hit.project}" if hit.project else "")
-    key = _insert(
-        cache, "entries", **columns, scope=scope, topic=topic, standing=_is_standing(entry)
-    )
+    columns |= {"standing": _is_standing(entry), "is_trap": _is_trap(entry)}
+    key = _insert(cache, "entries", **columns, scope=scope, topic=topic)
     _insert(cache, "contents", entry=key, json=json.dumps(hit.as_json()))
     quotes = [one.quote for one in hit.receipts if one.quote]
     texts = {
@@ -131,13 +130,9 @@ def _add(cache: Cache, hit: Hit, entry: Entry, **columns: object) -> None:
         "quotes": indexed(" ".join(quotes)),
     }
     _insert(cache, "words", rowid=key, **texts)
+    _add_cues(cache, key, hit, entry)
     spelt = " ".join(dict.fromkeys(" ".join(texts.values()).split()))
     _insert(cache, "spellings", rowid=key, text=spelt)
-    if hit.kind == "bug":
-        reported = (one.quote for one in hit.receipts if one.quote and one.role == "user")
-        symptom = "\n".join([hit.title, *reported, entry.fields.get("symptom", "")])
-        for anchor, words in error_texts.forms(symptom):
-            _insert(cache, "errors", entry=key, anchor=anchor, words=words)
     if hit.project and (cited := citations.in_text(f"{hit.title}\n{prose}")):
         # A newer receipt means that the same thing was found again.
         day = max([hit.date or "", *(receipt.date for receipt in hit.receipts)])
@@ -145,9 +140,30 @@ def _add(cache: Cache, hit: Hit, entry: Entry, **columns: object) -> None:
         _insert(cache, "citations", entry=key, json=json.dumps(claim))
 
 
+def _add_cues(cache: Cache, key: int, hit: Hit, entry: Entry) -> None:
+    """The errors and the files that bring the entry up unasked."""
+    text = f"{hit.title}\n{entry.prose}"
+    signs = error_texts.of_tags(hit.tags)
+    if _is_trap(entry):
+        reported = (one.quote for one in hit.receipts if one.quote and one.role == "user")
+        symptom = "\n".join([hit.title, *reported, entry.fields.get("symptom", entry.prose)])
+        signs |= error_texts.in_symptom(symptom) | error_texts.of_tests(text)
+    else:
+        signs |= error_texts.in_quotes(text)
+    for sign in signs:
+        _insert(cache, "errors", entry=key, **sign._asdict())
+    cited = [one.text for one in citations.in_text(text) if not one.is_commit]
+    for mention in files.mentions(hit.files, cited, hit.title):
+        _insert(cache, "files", entry=key, **mention._asdict())
+
+
 def _insert(cache: Cache, table: str, **row: object) -> int:
     sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
     return cache.execute(sql, [*row.values()]).lastrowid or 0
+
+
+def _is_trap(entry: Entry) -> bool:
+    return entry.kind == "bug" or entry.meta.get("type") == "gotcha"
 
 
 def _is_standing(entry: Entry) -> bool:

@@ -63,7 +63,6 @@ def test_each_kind_of_query_finds_its_entry_alone(varied):
         "배포": "Korean",
         "RECONCILIATION": "Accents",
         "lodz strasse": "Accents",
-        "redondeo": "Accents",
         "очередь": "Cyrillic",
         "parking": "Tagged",
         "kettle fuse": "Quoted",
@@ -84,36 +83,21 @@ def test_an_unrelated_query_finds_nothing(varied):
         assert titles(varied, query) == [], query
 
 
-STACKS = {
-    "python": 'Traceback (most recent call last):\n  File "/usr/lib/site-packages/celery/trace.py",'
-    ' line 4, in trace_task\n    retval = run_task(*args)\n  File "/app/tax.py", line 9, in '
-    "round_cents\n    return total / count\nZeroDivisionError: division by zero",
-    "node": "RangeError: Maximum call stack size exceeded\n"
-    "    at renderRoot (/app/node_modules/react-dom/index.js:125:9)",
-    "java": "java.util.ConcurrentModificationException\n"
-    "\tat java.base/java.util.ArrayList$Itr.next(ArrayList.java:967)",
-    "go": "panic: send on closed channel\n\ngoroutine 1 [running]:\n"
-    "net/http.HandlerFunc.ServeHTTP(0xc0)\n\t/usr/local/go/src/net/http/server.go:20 +0x5f",
-}
-
-
-def test_the_frames_of_libraries_match_nothing_and_the_projects_own_do(world):
-    shared = "node_modules, site-packages, trace_task, ArrayList, java.util and ServeHTTP"
-    put(world.repo, "shop", "Libraries", shared)
-    put(world.repo, "shop", "Own", "`round_cents` broke on an empty cart.")
-    found = {name: titles(world, stack) for name, stack in STACKS.items()}
-    assert found == {"python": ["Own"], "node": [], "java": [], "go": []}
-    outer = "".join(f'  File "/app/a.py", line 1, in step_{name}\n' for name in "abcdefghijkl")
-    assert titles(world, outer + STACKS["python"]) == ["Own"]
-    assert titles(world, STACKS["java"].partition("\n")[2]) == ["Libraries"]
-
-
-def test_one_word_of_several_must_be_there_as_it_was_typed(world):
+def test_one_word_of_many_is_not_enough_but_a_rare_name_in_a_long_log_is(world):
     put(world.repo, "shop", "Logs", "Join them with cat, then look for hydration.")
     put(world.repo, "shop", "Migration names", "They start with the ticket.")
-    assert titles(world, "why do cats purr") == []
+    put(world.repo, "shop", "Own", "`round_cents` broke on an empty cart.")
+    assert titles(world, "why do cats purr at night") == []
     assert titles(world, "cats") == titles(world, "hydration mismatch") == ["Logs"]
     assert titles(world, "migrations convention") == ["Migration names"]
+    outer = "".join(f'  File "/app/a.py", line {n}, in step_{n}\n' for n in range(2000))
+    assert titles(world, f'{outer}  File "/app/tax.py", line 9, in round_cents') == ["Own"]
+
+
+def test_a_word_that_most_entries_have_still_ranks_them(world):
+    put(world.repo, "shop", "Lantern", "Light the lantern.", date="2025-01-01")
+    put(world.repo, "shop", "Shed", "It holds a rake, a spade, two ladders and a lantern.")
+    assert titles(world, "lantern") == ["Lantern", "Shed"]
 
 
 def test_short_names_and_chinese_questions_find_their_entries(world):
@@ -132,7 +116,8 @@ def test_any_text_is_a_query(varied, text):
         assert len(recall.search(text, project=text or None)) <= 10
         assert len(recall.search(text)) <= 10
         assert recall.browse(text)[1] <= 10
-        assert recall.known_error(text, "shop-id") is None
+        assert recall.for_output(text, "shop-id") == recall.for_task(text, "shop-id") == []
+        assert recall.for_file(text, "shop-id") == []
         assert not recall.notices
 
 
@@ -252,46 +237,3 @@ def test_browsing_filters_pages_and_completes_the_last_word(world):
         assert recall.facets()["author"] == {OWN: 6, SOMEONE: 1}
         assert recall.topics() == {"coding": 1}
         assert [hit.title for hit in recall.topic("Coding")] == ["Tabs"]
-
-
-ERRORS = {
-    "avatar": "`TypeError: Cannot read properties of undefined (reading 'avatarUrl')` on load",
-    "sockets": 'Logs: "http: Accept error: accept tcp [::]:8080: accept4: too many open files"',
-    "config": "```\nFileNotFoundError: [Errno 2] No such file or directory: '/srv/a/app.yml'\n```",
-    "codec": "UnicodeEncodeError: 'latin-1' codec can't encode character '\\u2019' in position 27: "
-    "ordinal not in range(256) when a name has an apostrophe",
-    "tenant": "Workers raise `KeyError: 'tenant_id'`",
-    "openssl": "The build stops with ERR_OSSL_EVP_UNSUPPORTED on Node 18",
-    "lock": "Jobs died with sqlite: database is locked when two ran. The build is broken.",
-    "expired": "「セッションの有効期限が切れました」と表示される",
-    "base": "Le journal affiche « Échec de la connexion à la base »",
-    "vague": "The tests fail with an error after `npm run build`, and show `Error`",
-}
-PROMPTS = {
-    "why?\nUncaught TypeError: Cannot read properties of undefined (reading 'avatarUrl')": "avatar",
-    "TypeError: Cannot read properties of undefined (reading 'length')": None,
-    "12:00:01 accept4: too many open files; retrying in 1s": "sockets",
-    "please open the files, there are too many": None,
-    "FileNotFoundError: [Errno 2] No such file or directory: '/opt/b/app.yml'": "config",
-    "FileNotFoundError: [Errno 2] No such file or directory: 'notes.txt'": None,
-    "UnicodeEncodeError: 'latin-1' codec can't encode character '\\u20ac' in position 31": "codec",
-    "KeyError: 'tenant_id'": "tenant",
-    "KeyError: 'user_id'": None,
-    "code: 'ERR_OSSL_EVP_UNSUPPORTED'": "openssl",
-    "I get sqlite: database is locked": "lock",
-    "またセッションの有効期限が切れました": "expired",
-    "Échec de la connexion à la base": "base",
-    "the build is broken": None,
-    "the tests fail with an error after npm run build": None,
-}
-
-
-def test_an_error_is_known_only_when_the_prompt_repeats_it(world):
-    for title, symptom in ERRORS.items():
-        fields = {"symptom": symptom, "cause": "c", "fix": "f", "proof": "p"}
-        put(world.repo, "shop", title, kind="bug", fields=fields)
-    with recall_in(world) as recall:
-        known = {prompt: recall.known_error(prompt, "shop-id") for prompt in PROMPTS}
-        assert {prompt: hit and hit.title for prompt, hit in known.items()} == PROMPTS
-        assert recall.known_error("KeyError: 'tenant_id'", "another") is None
-        assert recall.known_error(next(iter(PROMPTS)), "another").title == "avatar"

@@ -1,18 +1,24 @@
-"""Recognising a bug's error in a prompt. It speaks up unasked, so it would rather miss one.
+"""Recognising an entry's error in a prompt or in a command's output.
 
-An error is known when the prompt repeats it word for word to its end. Numbers, ids and folders may
-differ, and so may the clauses that a logger puts in front.
+An error is known when a text repeats it word for word to its end. Numbers, ids and folders may
+differ, and so may the clauses that a logger puts in front. On a line that reports a failure, the
+name of a test or a tag of several words is a sign too.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
+from metadocs.base.language import FILLER
 from metadocs.base.text import blocks
-from metadocs.recall.search.filler import FILLER
-from metadocs.recall.search.terms import is_unspaced, tokens
+from metadocs.recall.search.source_lines import is_source
+from metadocs.recall.search.terms import both_ends, folded, is_unspaced, tokens, without_folders
 
-_PROMPT_CHARS = 200_000
+MESSAGE, TEST, TAG = "message", "test", "tag"
+
+_TEXT_CHARS = 200_000
 _SYMPTOM_CHARS = 10_000
+_LINE_CHARS = 1000
 _GOES_ON = r" (?:when|whenever|after|on|during|because|if|and) "
 _QUOTED = (
     r"`([^`\n]+)`|\"([^\"\n]+)\"|“([^”\n]+)”|「([^」\n]+)」|«([^»\n]+)»|(?<!\w)'([^'\n]+)'(?!\w)"
@@ -22,25 +28,120 @@ _TROUBLE = (
     r"(?i)error|exception|fail|fatal|panic|cannot|can't|could ?n[o']t|unable|invalid|denied|refused"
     r"|reject|\bnot\b|\bno\b|too (?:many|l)|timed? ?out|expected|unknown|missing|mismatch|exceed"
     r"|violat|deadlock|abort|killed|fault|illegal|unsupported|already|out of|reset by|broken"
-    r"|locked|undefined|expired|forbidden|unauthori|overflow|exhaust|错误|失败|无法|エラー|失敗"
+    r"|conflict|locked|undefined|expired|forbidden|unauthori|overflow|exhaust|错误|失败|无法|エラー|失敗"
     r"|异常|超时|拒绝|不存在|ません|切れ|無効|오류|실패|ошибк|не удалось"
     r"|erreur|échec|impossible|fehl|fall[oó]|falh"
 )
 _BOILERPLATE = r"\s*(?:Traceback \(most|File \"|at |During handling|The above exception|raise |\$ )"
 # A constant such as ERR_OSSL_EVP_UNSUPPORTED names one error all by itself.
 _CONSTANT = r"\b(?:ERR|ERROR|E)(?:_[A-Z0-9]+){2,}\b"
-_FOLDERS = re.compile(r"(?<![\w.~@-])[\w.~@-]*+[/\\](?:[\w.~@-]++[/\\])++")
+_REPORT = (
+    r"(?i)(?:error|exception|fatal|panic|warning|fail(?:ed)?)(?:\[\w+\])?:|(?-i:\b(?:FAILED|ERROR)\b)"
+    r"|: .{0,200}\b(?:cannot|not allowed|denied|failed)\b"
+)
+_TEST_NAME = r"\b(?:Test[A-Z_]|test_)\w{10,}\b(?!\.\w)"
 _VARIES = re.compile(r"[0-9].*|(?=.*[0-9])[0-9a-f-]{6,}|[ux][0-9a-f]{2,4}|[a-z]+[_-][0-9].*")
 _LEAST_WORDS = 4
 # A paste may be cut off. This many words from the start will then do.
 _LEAST_IF_CUT = 6
 
 
-def forms(symptom: str) -> set[tuple[str, str]]:
-    """The ways in which an entry's errors may appear: a word to look each up by, and its words."""
-    found = {(one.lower(), one.lower()) for one in re.findall(_CONSTANT, symptom)}
-    for message in _messages(symptom):
-        if re.match(_BOILERPLATE, message) or not re.search(_TROUBLE, message):
+class Sign(NamedTuple):
+    sort: str
+    # One of its words, to look it up by.
+    anchor: str
+    words: str
+
+
+def in_symptom(text: str) -> set[Sign]:
+    """The errors that a bug or a gotcha tells of, whether or not it quotes them."""
+    constants = {Sign(MESSAGE, one.lower(), one.lower()) for one in re.findall(_CONSTANT, text)}
+    return constants | _forms([*_quoted(text), *_in_sentences(text)])
+
+
+def in_quotes(text: str) -> set[Sign]:
+    return _forms(_quoted(text))
+
+
+def of_tests(text: str) -> set[Sign]:
+    return {Sign(TEST, name.lower(), name.lower()) for name in re.findall(_TEST_NAME, text)}
+
+
+def of_tags(tags: Iterable[str]) -> set[Sign]:
+    phrases = (words for tag in tags if len(words := words_of(tag)) > 1)
+    return {Sign(TAG, words[0], " ".join(words).removesuffix("s")) for words in phrases}
+
+
+class Printed:
+    """A text that may show errors. It may be long, so only lines with an anchor are read closely."""
+
+    def __init__(self, text: str, skips_source: bool) -> None:
+        text = folded(both_ends(text, _TEXT_CHARS))
+        self._lines = text.splitlines()
+        self._lower = text.lower()
+        self._skips_source = skips_source
+        self._read: dict[int, str] = {}
+        self._places: dict[str, list[int]] = {}
+        self.words = set(tokens(" ".join(set(self._lower.split()))))
+        if not text.isascii():
+            self.words.update(filter(is_unspaced, set(text)))
+
+    def repeats(self, sign: Sign) -> int:
+        """How many words of a message it repeats, or 0 if that is not enough."""
+        words = sign.words.split()
+        if not self.words.issuperset(words[:_LEAST_IF_CUT]):
+            return 0
+        longest = 0
+        for at in self._lines_with(sign.anchor):
+            # A terminal may have wrapped it.
+            around = "".join(self._words_at(near) for near in range(at - 1, at + 3))
+            if f" {sign.words} " in f"{around} ":
+                return len(words)
+            for cut in range(max(longest + 1, _LEAST_IF_CUT), len(words)):
+                if self._words_at(at).endswith(f" {' '.join(words[:cut])}"):
+                    longest = cut
+        return longest
+
+    def reports_with(self, sign: Sign) -> list[str]:
+        """The lines that report a failure and have these words, or their plural."""
+        if not any(one in self.words for one in _endings(sign.words.rpartition(" ")[2])):
+            return []
+        wanted = [f" {one} " for one in _endings(sign.words)]
+        return [
+            self._lines[at]
+            for at in self._lines_with(sign.anchor)
+            if re.search(_REPORT, self._lines[at][:_LINE_CHARS])
+            and any(one in f"{self._words_at(at)} " for one in wanted)
+        ]
+
+    def _lines_with(self, anchor: str) -> list[int]:
+        if anchor not in self._places:
+            lines = enumerate(self._lower.splitlines())
+            self._places[anchor] = [at for at, line in lines if anchor in line]
+        return self._places[anchor]
+
+    def _words_at(self, at: int) -> str:
+        """Each has a space in front."""
+        if not 0 <= at < len(self._lines):
+            return ""
+        if at not in self._read:
+            line = self._lines[at]
+            is_skipped = self._skips_source and is_source(line[:_LINE_CHARS])
+            self._read[at] = "" if is_skipped else "".join(f" {word}" for word in words_of(line))
+        return self._read[at]
+
+
+def _endings(words: str) -> tuple[str, str]:
+    return words, f"{words}s"
+
+
+def _forms(messages: Iterable[str]) -> set[Sign]:
+    """The ways in which they may appear."""
+    found = set()
+    for message in messages:
+        # A command is no error for having a flag such as --no-verify.
+        flagless = re.sub(r" --?\w\S*", "", message)
+        if re.match(_BOILERPLATE, message) or not re.search(_TROUBLE, flagless):
             continue
         for statement in (re.split(r"; |\. |…|\.\.\.", message)[0], message):
             clauses = statement.split(": ")[:12]
@@ -48,33 +149,13 @@ def forms(symptom: str) -> set[tuple[str, str]]:
                 tail = ": ".join(clauses[start:])
                 words = words_of(tail)
                 if len(words) >= _least(tail, is_whole=start == 0):
-                    found.add((max(words[:_LEAST_IF_CUT], key=len), " ".join(words)))
+                    found.add(Sign(MESSAGE, max(words[:_LEAST_IF_CUT], key=len), " ".join(words)))
     return found
-
-
-class PromptWords:
-    def __init__(self, text: str) -> None:
-        half = _PROMPT_CHARS // 2
-        text = text if len(text) <= _PROMPT_CHARS else f"{text[:half]}\n{text[-half:]}"
-        lines = [words_of(line) for line in text.splitlines()]
-        self.words = {word for line in lines for word in line}
-        self._running = f" {' '.join(word for line in lines for word in line)} "
-        self._lines = "".join(f" {' '.join(line)}\n" for line in lines)
-
-    def repeats(self, form: str) -> int:
-        """How many words of an error it repeats, or 0 if that is not enough."""
-        words = form.split()
-        if f" {form} " in self._running:
-            return len(words)
-        if f" {' '.join(words[:_LEAST_IF_CUT])}" not in self._lines:
-            return 0
-        cuts = range(len(words) - 1, _LEAST_IF_CUT - 1, -1)
-        return next((cut for cut in cuts if f" {' '.join(words[:cut])}\n" in self._lines), 0)
 
 
 def words_of(text: str) -> list[str]:
     words: list[str] = []
-    for token in tokens(_FOLDERS.sub(" ", text).lower()):
+    for token in tokens(without_folders(text).lower()):
         if is_unspaced(token[0]):
             words += token
         elif not _VARIES.fullmatch(token[:80]):
@@ -90,15 +171,23 @@ def _least(message: str, is_whole: bool) -> int:
     return _LEAST_WORDS - is_whole if re.search(_TROUBLE, message) else _LEAST_IF_CUT
 
 
-def _messages(symptom: str) -> Iterator[str]:
-    for fence, lines in blocks(symptom[:_SYMPTOM_CHARS]):
-        for line in (line[:1000] for line in lines):
-            if fence is not None:
+def _quoted(text: str) -> Iterator[str]:
+    for fence, lines in blocks(text[:_SYMPTOM_CHARS]):
+        for line in (line[:_LINE_CHARS] for line in lines):
+            if fence is None:
+                # One word, such as a path or a name, is no message.
+                spans = ("".join(groups) for groups in re.findall(_QUOTED, line))
+                yield from (span for span in spans if " " in span or not span.isascii())
+            else:
                 yield line
-                continue
-            yield from ("".join(groups) for groups in re.findall(_QUOTED, line))
-            for sentence in re.sub(r"`[^`]*`", ". ", line).split(". "):
-                yield from _unquoted(sentence)
+
+
+def _in_sentences(text: str) -> Iterator[str]:
+    for fence, lines in blocks(text[:_SYMPTOM_CHARS]):
+        if fence is None:
+            for line in lines:
+                for sentence in re.sub(r"`[^`]*`", ". ", line[:_LINE_CHARS]).split(". "):
+                    yield from _unquoted(sentence)
 
 
 def _unquoted(sentence: str) -> Iterator[str]:

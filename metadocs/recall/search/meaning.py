@@ -1,9 +1,7 @@
 """Search by meaning: each entry's vector is made once, and compared with the query's."""
 
 import json
-import math
 import time
-from collections.abc import Callable, Iterable
 from dataclasses import astuple, replace
 
 from metadocs.base.errors import Failure, Problem
@@ -11,23 +9,12 @@ from metadocs.base.text import counted
 from metadocs.recall.cache import Cache
 from metadocs.recall.search.embedder import Embedder, load
 
-_CANDIDATES = 50
-# A small model gives many true paraphrases a cosine of little more than this.
-_LEAST = 0.2
-_FEW_ENTRIES = 30
-_BY_CHANCE = 0.02
 _AT_ONCE = 32
 _RETRY_SECONDS = 600
 
 
-def similarities(
-    cache: Cache,
-    model: str,
-    query: str,
-    allowed: Callable[[Iterable[int]], set[int]],
-    seconds: float,
-) -> dict[int, float]:
-    """The cosines of the closest entries. Where the model cannot be had, a notice and none."""
+def similarities(cache: Cache, model: str, query: str, seconds: float) -> dict[int, float]:
+    """Each entry's cosine. Where the model cannot be had, a notice and none."""
     if not (embedder := prepare(cache, model, seconds)):
         return {}
     rows = cache.rows("SELECT entry, vector FROM vectors WHERE model = ?", [embedder.name])
@@ -35,13 +22,8 @@ def similarities(
         return {}
     wanted = embedder.embed(query)
     matrix = embedder.numpy.frombuffer(b"".join(vector for _, vector in rows), dtype="<f4")
-    each = matrix.reshape(len(rows), -1, len(wanted)) @ wanted
-    cosines = ((each.max(axis=1) + each.mean(axis=1)) / 2).tolist()
-    found = dict(zip((key for key, _ in rows), cosines, strict=True))
-    closest = sorted(allowed(found), key=lambda key: -found[key])[:_CANDIDATES]
-    # The more entries there are, the closer the closest is by chance alone.
-    least = _LEAST + _BY_CHANCE * math.log(max(len(rows) / _FEW_ENTRIES, 1))
-    return {key: found[key] for key in closest if found[key] >= least}
+    cosines = (matrix.reshape(len(rows), -1) @ wanted).tolist()
+    return dict(zip((key for key, _ in rows), cosines, strict=True))
 
 
 def prepare(cache: Cache, model: str, seconds: float) -> Embedder | None:
@@ -63,8 +45,7 @@ def prepare(cache: Cache, model: str, seconds: float) -> Embedder | None:
         sql = "SELECT entry, json FROM contents WHERE entry IN (SELECT value FROM json_each(?))"
         vectors = []
         for key, stored in cache.rows(sql, [json.dumps(keys)]):
-            vector = b"".join(embedder.embed(text).tobytes() for text in _texts(stored))
-            vectors.append((key, embedder.name, vector))
+            vectors.append((key, embedder.name, embedder.embed(_text(stored)).tobytes()))
         cache.keep("REPLACE INTO vectors VALUES (?, ?, ?)", vectors)
     if waiting:
         cache.notices.append(
@@ -91,9 +72,8 @@ def _load(cache: Cache, model: str) -> Embedder:
         raise
 
 
-def _texts(stored: str) -> tuple[str, str]:
-    """The title alone, and everything. A long body would drown a short query's match."""
+def _text(stored: str) -> str:
     content = json.loads(stored)
     quotes = (receipt["quote"] for receipt in content["receipts"] if receipt["quote"])
     rest = " ".join([content["body"].replace("**", ""), *content["tags"], *quotes])
-    return content["title"], f"{content['title']}. {rest}"
+    return f"{content['title']}. {rest}"

@@ -3,15 +3,20 @@
 from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
-from metadocs.recall.search.keywords import Match
+from metadocs.recall.search.keywords import Match, Matches
 
 # Of the best score. Since the current project leads, a far weaker match must not be one at all.
 _LEAST = 0.3
-# A cosine. Of the entries below it, only the best few count.
-_CLOSE = 0.35
-_MOST_LOOSE = 5
-# What all of a query's words are worth, beside the closest meaning.
-_WORDS = 1.5
+# Of a query's weight, what an entry must have in one word, and in several.
+_SHARE_ALONE = 0.4
+_SHARE_TOGETHER = 0.2
+# A weight that is enough however long the query is. A word that one entry has weighs 1.
+_ENOUGH = 2.0
+# What a perfect match of the words is worth, beside a cosine of 1.
+_WORDS = 2.0
+# A small model gives many true paraphrases a cosine of little more than this.
+_LEAST_COSINE = 0.2
+_MOST_BY_MEANING = 10
 _STALE = 0.5
 _DRAFT = 0.6
 # Scores closer than this are a tie.
@@ -27,17 +32,21 @@ class Candidate(NamedTuple):
     date: str
 
 
-def fused(by_words: Mapping[int, Match], by_meaning: Mapping[int, float]) -> dict[int, float]:
-    """A score up to 1 for each entry that counts as a match."""
-    scores = {key: match.score for key, match in by_words.items()}
-    if by_meaning:
-        scale = max(*by_meaning.values(), _CLOSE)
-        scores = {key: _WORDS * match.score * match.share for key, match in by_words.items()}
-        for place, key in enumerate(sorted(by_meaning, key=by_meaning.__getitem__, reverse=True)):
-            if key in scores or place < _MOST_LOOSE or by_meaning[key] >= _CLOSE:
-                scores[key] = scores.get(key, 0) + by_meaning[key] / scale
+def fused(by_words: Matches, cosines: Mapping[int, float]) -> dict[int, float]:
+    """A score for each entry that shares something telling with the query, or is close to it."""
+    found = by_words.by_key
+    closest = sorted(cosines, key=cosines.__getitem__)[-_MOST_BY_MEANING:]
+    scores = {key: cosines[key] for key in closest if cosines[key] >= _LEAST_COSINE}
+    for key, match in found.items():
+        if key in scores or _is_telling(match, by_words.weight):
+            scores[key] = max(cosines.get(key, 0), 0) + _WORDS * match.score / by_words.weight
     best = max(scores.values(), default=0)
     return {key: score / best for key, score in scores.items() if score >= best * _LEAST}
+
+
+def _is_telling(match: Match, of_query: float) -> bool:
+    share = _SHARE_TOGETHER if match.words > 1 else _SHARE_ALONE
+    return match.weight >= min(share * of_query, _ENOUGH)
 
 
 def in_order(

@@ -9,6 +9,7 @@ from metadocs.base.language import UNSPACED
 _TOKEN = re.compile(r"[^\W_]+(?:[_-]+[^\W_]+)*")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
 _ESCAPE = re.compile(r"\x1b\[[0-9;]*m|['’](?:s|t|re|ve|ll|d|m)\b")
+_FOLDERS = re.compile(r"(?<![\w.~@-])[\w.~@-]*+[/\\](?:[\w.~@-]++[/\\])++")
 _STROKED = str.maketrans("øØłŁđĐı", "oOlLdDi")
 _LIGATURES = str.maketrans({"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "ß": "ss"})
 _LONGEST = 80
@@ -16,13 +17,25 @@ _LONGEST = 80
 
 def tokens(text: str) -> list[str]:
     """Words and identifiers as they are written, less their accents."""
+    return _TOKEN.findall(folded(text))
+
+
+def folded(text: str) -> str:
+    """Without colours and accents."""
     text = _ESCAPE.sub("", text)
-    if not text.isascii():
-        text = unicodedata.normalize("NFKD", text).translate(_STROKED | _LIGATURES)
-        marks = {ord(one): None for one in set(text) if _is_accent(one)}
-        text = unicodedata.normalize("NFC", text.translate(marks))
-        text = spaced(text)
-    return _TOKEN.findall(text)
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFKD", text).translate(_STROKED | _LIGATURES)
+    marks = {ord(one): None for one in set(text) if _is_accent(one)}
+    return spaced(unicodedata.normalize("NFC", text.translate(marks)))
+
+
+def without_folders(text: str) -> str:
+    return _FOLDERS.sub(" ", text)
+
+
+def both_ends(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most // 2]}\n{text[-most // 2 :]}"
 
 
 @lru_cache(maxsize=100_000)

@@ -1,0 +1,54 @@
+"""Which entries bear on a file: those whose work edited it, and those that cite it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from metadocs.recall.selection import EntryFilter
+
+# By convention a project has a file of such a name in many folders.
+_IN_ANY_FOLDER = frozenset(
+    "__init__ __main__ main index mod lib readme conftest package page layout route types util "
+    "utils helpers common config models views urls tests".split()
+)
+_SOURCE = "files JOIN entries ON key = entry"
+
+
+class Mention(NamedTuple):
+    path: str
+    # Then `path` may lack the folders in front.
+    is_cited: bool
+    closeness: float
+
+
+def mentions(edited: Sequence[str], cited: Sequence[str], title: str) -> Iterator[Mention]:
+    """The most telling of the edited files comes first."""
+    for place, path in enumerate(edited, 1):
+        yield Mention(path, False, 1 / place)
+    for path in cited:
+        yield Mention(path, True, 2 if path in title else 1)
+
+
+def about(path: str, entries: EntryFilter) -> list[int]:
+    """Of one project's entries, the closest first. Of two as close, a trap, and then the newer."""
+    folders = path.split("/")
+    endings = {"/".join(folders[start:]) for start in range(len(folders))}
+    if not _is_unambiguous(folders[-1], endings, entries):
+        endings = endings - {folders[-1]}
+    naming = entries.among("path", {path, *endings}).where("is_cited OR path = ?", path)
+    closeness: Counter[int] = Counter()
+    order = "ORDER BY is_trap DESC, date DESC, key DESC"
+    for key, close in naming.rows("key, closeness", _SOURCE, order):
+        closeness[key] += close
+    return [key for key, _ in closeness.most_common()]
+
+
+def _is_unambiguous(name: str, endings: set[str], entries: EntryFilter) -> bool:
+    """Judged by the files that the memory knows, since to list the checkout would take git."""
+    if name.partition(".")[0].lower() in _IN_ANY_FOLDER:
+        return False
+    test = "substr(path, ?) = ? OR (path = ? AND NOT is_cited)"
+    namesakes = entries.where(test, -len(name) - 1, f"/{name}", name)
+    known = namesakes.rows("path, is_cited", _SOURCE)
+    whole = max(endings, key=len)
+    return all(path in endings if is_cited else path == whole for path, is_cited in known)

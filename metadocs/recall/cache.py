@@ -20,7 +20,7 @@ from metadocs.base.text import digest
 from metadocs.config import Config
 
 # Raise this after changing the tables, or anything that is worked out to fill them.
-FORMAT = 11
+FORMAT = 12
 _BUSY_SECONDS = 20
 _LOCK_SECONDS = 120
 _DAMAGE = ("SQLITE_ERROR", "SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")
@@ -67,7 +67,7 @@ CREATE TABLE files (
 CREATE INDEX files_by_path ON files (path);
 CREATE INDEX files_by_entry ON files (entry);
 CREATE TABLE errors (
-    entry INTEGER NOT NULL, sort TEXT NOT NULL, anchor TEXT NOT NULL, words TEXT NOT NULL
+    entry INTEGER NOT NULL, is_test INTEGER NOT NULL, anchor TEXT NOT NULL, words TEXT NOT NULL
 );
 CREATE INDEX errors_by_anchor ON errors (anchor);
 CREATE INDEX errors_by_entry ON errors (entry);

@@ -129,7 +129,7 @@ class Recall:
 
         scopes, said = self._checkouts.scopes(here), error_texts.Printed(prompt, skips_source=False)
         near = self._settled.among("scope", ["", *scopes]).where("NOT standing")
-        keys = unasked.with_error_in(self._cache, said, self._settled, scopes)
+        keys = unasked.with_error_in(said, self._settled, scopes)
         return self._unasked([*keys, *unasked.bearing_on(self._cache, prompt, near)])
 
     def for_output(self, output: str, here: str | None) -> list[Hit]:
@@ -137,10 +137,12 @@ class Recall:
         from metadocs.recall.search import error_texts, unasked
 
         scopes, said = self._checkouts.scopes(here), error_texts.Printed(output, skips_source=True)
-        return self._unasked(unasked.with_error_in(self._cache, said, self._settled, scopes))
+        near = self._settled.among("scope", ["", *scopes]).where("NOT standing")
+        keys = unasked.with_error_in(said, self._settled, scopes)
+        return self._unasked([*keys, *unasked.bearing_on_reports(self._cache, said, near)])
 
     def for_file(self, path: str, here: str | None, limit: int = _MOST_UNASKED) -> list[Hit]:
-        """The entries that bear on a file, the closest first. `path` is relative to the checkout."""
+        """What bears on a file, the closest first. `path` is relative to the checkout."""
         from metadocs.recall.search import files
 
         own = self._settled.among("scope", self._checkouts.scopes(here))

@@ -143,13 +143,12 @@ def _add(cache: Cache, hit: Hit, entry: Entry, **columns: object) -> None:
 def _add_cues(cache: Cache, key: int, hit: Hit, entry: Entry) -> None:
     """The errors and the files that bring the entry up unasked."""
     text = f"{hit.title}\n{entry.prose}"
-    signs = error_texts.of_tags(hit.tags)
     if _is_trap(entry):
         reported = (one.quote for one in hit.receipts if one.quote and one.role == "user")
         symptom = "\n".join([hit.title, *reported, entry.fields.get("symptom", entry.prose)])
-        signs |= error_texts.in_symptom(symptom) | error_texts.of_tests(text)
+        signs = error_texts.in_symptom(symptom) | error_texts.of_tests(text)
     else:
-        signs |= error_texts.in_quotes(text)
+        signs = error_texts.in_quotes(text)
     for sign in signs:
         _insert(cache, "errors", entry=key, **sign._asdict())
     cited = [one.text for one in citations.in_text(text) if not one.is_commit]

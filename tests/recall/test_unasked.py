@@ -96,7 +96,7 @@ def test_source_that_holds_the_error_is_no_error(world):
             assert given(world, "output", prefix + source % message) == [], prefix + source
 
 
-def test_a_failing_test_or_a_tag_on_an_error_line_is_a_sign(world):
+def test_a_failing_test_or_an_error_line_in_other_words_finds_its_entry(world):
     bug(world, "Refunds", "Paid twice.", proof="`test_refund_is_sent_once` passes.")
     text = "The nil pointer dereference comes from an empty basket."
     put(world.repo, "shop", "Basket", text, type="gotcha", tags="nil pointer,panic")

@@ -2,7 +2,7 @@
 
 An error is known when a text repeats it word for word to its end. Numbers, ids and folders may
 differ, and so may the clauses that a logger puts in front. On a line that reports a failure, the
-name of a test or a tag of several words is a sign too.
+name of a test is a sign too.
 """
 
 import re
@@ -13,8 +13,6 @@ from metadocs.base.language import FILLER
 from metadocs.base.text import blocks
 from metadocs.recall.search.source_lines import is_source
 from metadocs.recall.search.terms import both_ends, folded, is_unspaced, tokens, without_folders
-
-MESSAGE, TEST, TAG = "message", "test", "tag"
 
 _TEXT_CHARS = 200_000
 _SYMPTOM_CHARS = 10_000
@@ -35,10 +33,14 @@ _TROUBLE = (
 _BOILERPLATE = r"\s*(?:Traceback \(most|File \"|at |During handling|The above exception|raise |\$ )"
 # A constant such as ERR_OSSL_EVP_UNSUPPORTED names one error all by itself.
 _CONSTANT = r"\b(?:ERR|ERROR|E)(?:_[A-Z0-9]+){2,}\b"
+_LABELS = ("error", "exception", "fatal", "panic", "warning", "fail", "cannot", "not al", "denied")
 _REPORT = (
-    r"(?i)(?:error|exception|fatal|panic|warning|fail(?:ed)?)(?:\[\w+\])?:|(?-i:\b(?:FAILED|ERROR)\b)"
+    r"(?i)(?:error|exception|fatal|panic|warning|failed)(?:\[\w+\])?:|(?-i:\bERROR\b)"
     r"|: .{0,200}\b(?:cannot|not allowed|denied|failed)\b"
 )
+_FAILED_TEST = r"\b(?:FAIL|FAILED|ERROR)\b"
+# These lines are made of the project's own names, so they are like many an entry.
+_OF_OWN_CODE = r"\W*FAIL|.*\.\w+:\d+:"
 _TEST_NAME = r"\b(?:Test[A-Z_]|test_)\w{10,}\b(?!\.\w)"
 _VARIES = re.compile(r"[0-9].*|(?=.*[0-9])[0-9a-f-]{6,}|[ux][0-9a-f]{2,4}|[a-z]+[_-][0-9].*")
 _LEAST_WORDS = 4
@@ -47,7 +49,8 @@ _LEAST_IF_CUT = 6
 
 
 class Sign(NamedTuple):
-    sort: str
+    # The name of a test, or else a message.
+    is_test: bool
     # One of its words, to look it up by.
     anchor: str
     words: str
@@ -55,7 +58,7 @@ class Sign(NamedTuple):
 
 def in_symptom(text: str) -> set[Sign]:
     """The errors that a bug or a gotcha tells of, whether or not it quotes them."""
-    constants = {Sign(MESSAGE, one.lower(), one.lower()) for one in re.findall(_CONSTANT, text)}
+    constants = {Sign(False, one.lower(), one.lower()) for one in re.findall(_CONSTANT, text)}
     return constants | _forms([*_quoted(text), *_in_sentences(text)])
 
 
@@ -64,30 +67,29 @@ def in_quotes(text: str) -> set[Sign]:
 
 
 def of_tests(text: str) -> set[Sign]:
-    return {Sign(TEST, name.lower(), name.lower()) for name in re.findall(_TEST_NAME, text)}
-
-
-def of_tags(tags: Iterable[str]) -> set[Sign]:
-    phrases = (words for tag in tags if len(words := words_of(tag)) > 1)
-    return {Sign(TAG, words[0], " ".join(words).removesuffix("s")) for words in phrases}
+    return {Sign(True, name.lower(), name.lower()) for name in re.findall(_TEST_NAME, text)}
 
 
 class Printed:
-    """A text that may show errors. It may be long, so only lines with an anchor are read closely."""
+    """A text that may show errors. It may be long, so only some lines are read closely."""
 
     def __init__(self, text: str, skips_source: bool) -> None:
         text = folded(both_ends(text, _TEXT_CHARS))
         self._lines = text.splitlines()
-        self._lower = text.lower()
+        self._lower = text.lower().splitlines()
         self._skips_source = skips_source
         self._read: dict[int, str] = {}
         self._places: dict[str, list[int]] = {}
-        self.words = set(tokens(" ".join(set(self._lower.split()))))
+        self.words = set(tokens(" ".join(set(text.lower().split()))))
         if not text.isascii():
             self.words.update(filter(is_unspaced, set(text)))
 
     def repeats(self, sign: Sign) -> int:
-        """How many words of a message it repeats, or 0 if that is not enough."""
+        """How many words of an error it repeats, or 0 if that is not enough."""
+        if sign.is_test:
+            lines = (self._lines[at] for at in self._lines_with(sign.anchor))
+            failed = (line for line in lines if re.search(_FAILED_TEST, line))
+            return int(any(sign.words in words_of(line) for line in failed))
         words = sign.words.split()
         if not self.words.issuperset(words[:_LEAST_IF_CUT]):
             return 0
@@ -102,22 +104,16 @@ class Printed:
                     longest = cut
         return longest
 
-    def reports_with(self, sign: Sign) -> list[str]:
-        """The lines that report a failure and have these words, or their plural."""
-        if not any(one in self.words for one in _endings(sign.words.rpartition(" ")[2])):
-            return []
-        wanted = [f" {one} " for one in _endings(sign.words)]
-        return [
-            self._lines[at]
-            for at in self._lines_with(sign.anchor)
-            if re.search(_REPORT, self._lines[at][:_LINE_CHARS])
-            and any(one in f"{self._words_at(at)} " for one in wanted)
-        ]
+    def reports(self) -> list[str]:
+        """The lines that are worded as a program's report of a failure."""
+        places = sorted({at for label in _LABELS for at in self._lines_with(label)})
+        lines = dict.fromkeys(self._lines[at][:_LINE_CHARS] for at in places)
+        reports = (line for line in lines if re.search(_REPORT, line))
+        return [line for line in reports if not (is_source(line) or re.match(_OF_OWN_CODE, line))]
 
     def _lines_with(self, anchor: str) -> list[int]:
         if anchor not in self._places:
-            lines = enumerate(self._lower.splitlines())
-            self._places[anchor] = [at for at, line in lines if anchor in line]
+            self._places[anchor] = [at for at, line in enumerate(self._lower) if anchor in line]
         return self._places[anchor]
 
     def _words_at(self, at: int) -> str:
@@ -129,10 +125,6 @@ class Printed:
             is_skipped = self._skips_source and is_source(line[:_LINE_CHARS])
             self._read[at] = "" if is_skipped else "".join(f" {word}" for word in words_of(line))
         return self._read[at]
-
-
-def _endings(words: str) -> tuple[str, str]:
-    return words, f"{words}s"
 
 
 def _forms(messages: Iterable[str]) -> set[Sign]:
@@ -149,7 +141,7 @@ def _forms(messages: Iterable[str]) -> set[Sign]:
                 tail = ": ".join(clauses[start:])
                 words = words_of(tail)
                 if len(words) >= _least(tail, is_whole=start == 0):
-                    found.add(Sign(MESSAGE, max(words[:_LEAST_IF_CUT], key=len), " ".join(words)))
+                    found.add(Sign(False, max(words[:_LEAST_IF_CUT], key=len), " ".join(words)))
     return found
 
 

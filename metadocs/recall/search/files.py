@@ -8,8 +8,30 @@ from metadocs.recall.selection import EntryFilter
 
 # By convention a project has a file of such a name in many folders.
 _IN_ANY_FOLDER = frozenset(
-    "__init__ __main__ main index mod lib readme conftest package page layout route types util "
-    "utils helpers common config models views urls tests".split()
+    [
+        "__init__",
+        "__main__",
+        "main",
+        "index",
+        "mod",
+        "lib",
+        "readme",
+        "conftest",
+        "package",
+        "page",
+        "layout",
+        "route",
+        "types",
+        "util",
+        "utils",
+        "helpers",
+        "common",
+        "config",
+        "models",
+        "views",
+        "urls",
+        "tests",
+    ]
 )
 _SOURCE = "files JOIN entries ON key = entry"
 

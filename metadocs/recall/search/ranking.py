@@ -7,9 +7,9 @@ from metadocs.recall.search.keywords import Match, Matches
 
 # Of the best score. Since the current project leads, a far weaker match must not be one at all.
 _LEAST = 0.3
-# Of a query's weight, what an entry must have in one word, and in several.
+# Of a query's weight, what some entry must have in one word, and in several.
 _SHARE_ALONE = 0.4
-_SHARE_TOGETHER = 0.2
+_SHARE_TOGETHER = 0.15
 # A weight that is enough however long the query is. A word that one entry has weighs 1.
 _ENOUGH = 2.0
 # What a perfect match of the words is worth, beside a cosine of 1.
@@ -17,7 +17,7 @@ _WORDS = 2.0
 # A small model gives many true paraphrases a cosine of little more than this.
 _LEAST_COSINE = 0.2
 _MOST_BY_MEANING = 10
-_STALE = 0.5
+_STALE = 0.8
 _DRAFT = 0.6
 # Scores closer than this are a tie.
 _STEPS = 50
@@ -33,12 +33,11 @@ class Candidate(NamedTuple):
 
 
 def fused(by_words: Matches, cosines: Mapping[int, float]) -> dict[int, float]:
-    """A score for each entry that shares something telling with the query, or is close to it."""
-    found = by_words.by_key
+    """A score up to 1 for each result. Words count only if some entry shares telling ones."""
     closest = sorted(cosines, key=cosines.__getitem__)[-_MOST_BY_MEANING:]
     scores = {key: cosines[key] for key in closest if cosines[key] >= _LEAST_COSINE}
-    for key, match in found.items():
-        if key in scores or _is_telling(match, by_words.weight):
+    if any(_is_telling(match, by_words.weight) for match in by_words.by_key.values()):
+        for key, match in by_words.by_key.items():
             scores[key] = max(cosines.get(key, 0), 0) + _WORDS * match.score / by_words.weight
     best = max(scores.values(), default=0)
     return {key: score / best for key, score in scores.items() if score >= best * _LEAST}

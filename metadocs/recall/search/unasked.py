@@ -17,7 +17,7 @@ _NEAR_BEST = 0.85
 _IN_HEADING = 2
 # Of an error that was another project's.
 _FOREIGN_WORDS = 6
-_MOST_LINES_ASKED = 4
+_LINES_AT_EACH_END = 4
 
 
 def bearing_on(cache: Cache, text: str, entries: EntryFilter) -> list[int]:
@@ -32,28 +32,22 @@ def bearing_on(cache: Cache, text: str, entries: EntryFilter) -> list[int]:
 
 
 def with_error_in(
-    cache: Cache, text: error_texts.Printed, entries: EntryFilter, scopes: Iterable[str]
+    text: error_texts.Printed, entries: EntryFilter, scopes: Iterable[str]
 ) -> list[int]:
-    """The entries whose error the text shows, the surest first."""
+    """The entries whose error the text repeats, the surest first."""
     near = {"", *scopes}
     sureness: dict[int, tuple[bool, int, str]] = {}
-    tagged: dict[str, set[int]] = {}
-    columns, source = "key, scope, coalesce(date, ''), sort, anchor, words", "errors JOIN entries"
-    possible = entries.among("anchor", text.words).rows(columns, f"{source} ON key = entry")
-    for key, scope, date, *stored in possible:
-        sign, is_near = error_texts.Sign(*stored), scope in near
-        length = 0
-        if sign.sort == error_texts.MESSAGE:
-            length = text.repeats(sign)
-        elif is_near and sign.sort == error_texts.TEST:
-            length = 1 if text.reports_with(sign) else 0
-        elif is_near:
-            for line in text.reports_with(sign):
-                tagged.setdefault(line, set()).add(key)
+    columns = "key, scope, coalesce(date, ''), is_test, anchor, words"
+    possible = entries.among("anchor", text.words)
+    for key, scope, date, *sign in possible.rows(columns, "errors JOIN entries ON key = entry"):
+        is_near, length = scope in near, text.repeats(error_texts.Sign(*sign))
         if length >= (1 if is_near else _FOREIGN_WORDS):
             sureness[key] = max((is_near, length, date), sureness.get(key, (False, 0, "")))
-    keys = sorted(sureness, key=sureness.__getitem__, reverse=True)
-    # A tag alone proves little, so the rest of its line must agree.
-    for line in list(tagged)[:_MOST_LINES_ASKED]:
-        keys += bearing_on(cache, line, entries.among("key", tagged[line]))
-    return list(dict.fromkeys(keys))
+    return sorted(sureness, key=sureness.__getitem__, reverse=True)
+
+
+def bearing_on_reports(cache: Cache, text: error_texts.Printed, entries: EntryFilter) -> list[int]:
+    """The best for each line that reports an error, which an entry may tell in other words."""
+    lines = text.reports()
+    del lines[_LINES_AT_EACH_END:-_LINES_AT_EACH_END]
+    return [key for line in lines for key in bearing_on(cache, line, entries)[:1]]

@@ -121,25 +121,23 @@ class Recall:
         return [hits[one.key] for one in ranked if one.key in hits][:limit]
 
     def for_task(self, prompt: str, here: str | None) -> list[Hit]:
-        """What clearly bears on a prompt, the surest first. Usually nothing.
-
-        Rules and preferences are left to the brief.
-        """
+        """What clearly bears on a prompt, the surest first. Usually nothing."""
         from metadocs.recall.search import error_texts, unasked
 
         scopes, said = self._checkouts.scopes(here), error_texts.Printed(prompt, skips_source=False)
-        near = self._settled.among("scope", ["", *scopes]).where("NOT standing")
+        near = self._beyond_brief(scopes)
         keys = unasked.with_error_in(said, self._settled, scopes)
-        return self._unasked([*keys, *unasked.bearing_on(self._cache, prompt, near)])
+        keys += unasked.bearing_on(self._cache, prompt, near)
+        return self._unasked(keys or unasked.bearing_on_reports(self._cache, said, near))
 
     def for_output(self, output: str, here: str | None) -> list[Hit]:
         """The entries whose error a command has printed, the surest first."""
         from metadocs.recall.search import error_texts, unasked
 
         scopes, said = self._checkouts.scopes(here), error_texts.Printed(output, skips_source=True)
-        near = self._settled.among("scope", ["", *scopes]).where("NOT standing")
         keys = unasked.with_error_in(said, self._settled, scopes)
-        return self._unasked([*keys, *unasked.bearing_on_reports(self._cache, said, near)])
+        keys += unasked.bearing_on_reports(self._cache, said, self._beyond_brief(scopes))
+        return self._unasked(keys)
 
     def for_file(self, path: str, here: str | None, limit: int = _MOST_UNASKED) -> list[Hit]:
         """What bears on a file, the closest first. `path` is relative to the checkout."""
@@ -147,6 +145,10 @@ class Recall:
 
         own = self._settled.among("scope", self._checkouts.scopes(here))
         return self._unasked(files.about(os.path.normpath(valid_unicode(path)), own), limit)
+
+    def _beyond_brief(self, scopes: list[str]) -> EntryFilter:
+        """The project's and personal entries, less the rules and preferences of the brief."""
+        return self._settled.among("scope", ["", *scopes]).where("NOT standing")
 
     def _unasked(self, keys: list[int], limit: int = _MOST_UNASKED) -> list[Hit]:
         """Git gets no time, so freshness is as it was last checked."""

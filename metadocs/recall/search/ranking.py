@@ -13,7 +13,7 @@ _SHARE_TOGETHER = 0.15
 # A weight that is enough however long the query is. A word that one entry has weighs 1.
 _ENOUGH = 2.0
 # What a perfect match of the words is worth, beside a cosine of 1.
-_WORDS = 2.0
+_WORDS = 1.5
 # A small model gives many true paraphrases a cosine of little more than this.
 _LEAST_COSINE = 0.2
 _MOST_BY_MEANING = 10

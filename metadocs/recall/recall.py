@@ -122,29 +122,31 @@ class Recall:
 
     def for_task(self, prompt: str, here: str | None) -> list[Hit]:
         """What clearly bears on a prompt, the surest first. Usually nothing."""
-        from metadocs.recall.search import error_texts, unasked
+        from metadocs.recall.search import error_texts
+        from metadocs.recall.unasked import bearing_on, bearing_on_reports, with_error_in
 
         scopes, said = self._checkouts.scopes(here), error_texts.Printed(prompt, skips_source=False)
         near = self._beyond_brief(scopes)
-        keys = unasked.with_error_in(said, self._settled, scopes)
-        keys += unasked.bearing_on(self._cache, prompt, near)
-        return self._unasked(keys or unasked.bearing_on_reports(self._cache, said, near))
+        keys = with_error_in(said, self._settled, scopes)
+        keys += bearing_on(self._cache, prompt, near)
+        return self._unasked(keys or bearing_on_reports(self._cache, said, near))
 
     def for_output(self, output: str, here: str | None) -> list[Hit]:
         """The entries whose error a command has printed, the surest first."""
-        from metadocs.recall.search import error_texts, unasked
+        from metadocs.recall.search import error_texts
+        from metadocs.recall.unasked import bearing_on_reports, with_error_in
 
         scopes, said = self._checkouts.scopes(here), error_texts.Printed(output, skips_source=True)
-        keys = unasked.with_error_in(said, self._settled, scopes)
-        keys += unasked.bearing_on_reports(self._cache, said, self._beyond_brief(scopes))
+        keys = with_error_in(said, self._settled, scopes)
+        keys += bearing_on_reports(self._cache, said, self._beyond_brief(scopes))
         return self._unasked(keys)
 
     def for_file(self, path: str, here: str | None, limit: int = _MOST_UNASKED) -> list[Hit]:
         """What bears on a file, the closest first. `path` is relative to the checkout."""
-        from metadocs.recall.search import files
+        from metadocs.recall.by_file import about
 
         own = self._settled.among("scope", self._checkouts.scopes(here))
-        return self._unasked(files.about(os.path.normpath(valid_unicode(path)), own), limit)
+        return self._unasked(about(os.path.normpath(valid_unicode(path)), own), limit)
 
     def _beyond_brief(self, scopes: list[str]) -> EntryFilter:
         """The project's and personal entries, less the rules and preferences of the brief."""

@@ -11,11 +11,12 @@ from metadocs.base.text import digest, valid_unicode
 from metadocs.config import Config
 from metadocs.entries import layout
 from metadocs.entries.entry import Entry
+from metadocs.recall.by_file import mentions
 from metadocs.recall.cache import Cache
 from metadocs.recall.describe import describe
 from metadocs.recall.freshness import citations
 from metadocs.recall.hit import Hit
-from metadocs.recall.search import error_texts, files
+from metadocs.recall.search import error_texts
 from metadocs.recall.search.terms import indexed
 from metadocs.scanner import Scanner
 from metadocs.store.memory import Located, Memory
@@ -152,7 +153,7 @@ def _add_cues(cache: Cache, key: int, hit: Hit, entry: Entry) -> None:
     for sign in signs:
         _insert(cache, "errors", entry=key, **sign._asdict())
     cited = [one.text for one in citations.in_text(text) if not one.is_commit]
-    for mention in files.mentions(hit.files, cited, hit.title):
+    for mention in mentions(hit.files, cited, hit.title):
         _insert(cache, "files", entry=key, **mention._asdict())
 
 

@@ -70,7 +70,7 @@ def _prompt(call: HookCall, session: SessionState, paths: Paths, config: Config)
 
     def advise(recall: Recall) -> str:
         parts = [_NUDGE_AGENT] if _is_unheeded(session, paths, config) else []
-        bug = recall.known_error(prompt, recall.project_at(call.folder))
+        bug = next(iter(recall.for_task(prompt, recall.project_at(call.folder))), None)
         if bug and bug.id not in session.shown:
             session.shown += (bug.id,)
             parts.append(f"{_KNOWN_ERROR}\n{wrap(bug, _BUG_CHARS)}")

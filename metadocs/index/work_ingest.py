@@ -46,9 +46,11 @@ class WorkIngest:
         keys = json.dumps(turns)
         mine = "IN (SELECT value FROM json_each(?))"
         rows = self._db.rows(f"SELECT author, session FROM turns WHERE key {mine}", [keys])
+        if any(row["author"] == "purged" for row in rows):
+            return
         # A fork's copy of an exchange lacks what its subagents did.
         is_copy = all(row["session"] != session for row in rows)
-        if is_copy or any(row["author"] == "purged" for row in rows):
+        if is_copy and self._db.value(f"SELECT 1 FROM work WHERE turn {mine}", [keys]):
             return
         # An exchange can go on after its answer, and then has another last turn.
         self._db.execute(f"DELETE FROM work WHERE turn {mine}", [keys])
@@ -143,7 +145,7 @@ class WorkIngest:
         earlier = self._db.rows(
             "SELECT done FROM members JOIN work USING (turn) WHERE session = ?1 AND position < "
             "(SELECT position FROM members WHERE turn = ?2 AND session = ?1) "
-            'AND (done NOT LIKE \'%"failures":[],"now_passing":[]}\') ORDER BY position',
+            "ORDER BY position",
             [session, turn],
         )
         failing: dict[str, bool] = {}

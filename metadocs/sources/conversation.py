@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from metadocs.base.errors import Problem
 from metadocs.base.text import digest
 from metadocs.sources.model import Exchange, Message, Reading, Role
+from metadocs.sources.work import WorkRecorder
 
 # A turn with no end is taken as it stands once its store has been still for this long.
 GIVE_UP_SECONDS = 6 * 3600
@@ -18,6 +19,7 @@ _UNIQUE_ID = re.compile(r"[\w-]{20,}(?::\w+)?")
 @dataclass
 class _OpenExchange:
     exchange: Exchange
+    work: WorkRecorder
     # The last text, which is the answer unless a tool call follows.
     candidate: Message | None = None
     finished: bool = False
@@ -41,6 +43,8 @@ class Conversation:
         self.place = 0
         self.agent = ""
         self.drifted = False
+        # Of the exchange in progress. The next one starts on the branch that this one ends on.
+        self.work = WorkRecorder()
         # How soon a tool call would have to follow the last text, for that to be narration.
         self.confirm_seconds = CONFIRM_SECONDS
         self._modified = modified
@@ -130,6 +134,8 @@ class Conversation:
             if settles_at <= now:
                 settles_at = None
                 self.end()
+        for turn in self._turns:
+            turn.exchange.work = turn.work.work()
         said = (turn.exchange for turn in self._turns if turn.finished and not turn.muted)
         exchanges = [exchange for exchange in said if exchange.messages]
         kept = {message.uid for exchange in exchanges for message in exchange.messages}
@@ -148,7 +154,8 @@ class Conversation:
     def _open(self) -> _OpenExchange:
         self.end()
         exchange = Exchange([], self.folder, self.attended, self.remote)
-        self._turns.append(_OpenExchange(exchange, place=self.place))
+        self.work = WorkRecorder(self.work.branch)
+        self._turns.append(_OpenExchange(exchange, self.work, place=self.place))
         return self._turns[-1]
 
     def _current(self) -> _OpenExchange:

@@ -8,8 +8,9 @@ from importlib import import_module
 
 import pytest
 
+from metadocs.base.work import FailedCommand, MadeCommit, Work
 from metadocs.config.settings import AGENTS, agents_in
-from tests.support.agents import SESSION, Turn
+from tests.support.agents import SESSION, Edit, Run, Turn
 from tests.support.indexing import Indexed
 
 ONE, TWO, THREE = (
@@ -17,6 +18,20 @@ ONE, TWO, THREE = (
     Turn("naïve 缓存?", "Two\n\nlines.", 2),
     Turn("yes", "Third.", 3),
 )
+BUILD_ERROR = "src/cart.ts(3,5): error TS2304: Cannot find name 'total'."
+TEST_ERROR = "FAILED tests/test_cart.py::test_total - assert 7 == 8"
+BREAKING = (
+    Edit("src/cart.ts"),
+    Edit("src/refused.ts", made=False),
+    Edit("/etc/hosts"),
+    Run("cat build.log", "error: only shown"),
+    Run("npx tsc", BUILD_ERROR, 2),
+    Run("npx tsc 2>&1 | tail"),
+    Run("pytest -q | tail -3", f"{TEST_ERROR}\n1 failed in 0.1s"),
+)
+MENDING = (Run("pytest -q", "1 passed in 0.1s"), Run("git commit -am Sum", "[sums 1a2b3c4] Sum"))
+# These keep no result of a tool call.
+WITHOUT_WORK = ("cursor transcript", "cursor text", "inbox ", "session-recall ")
 KINDS = {
     f"{agent} {kind}": (agent, write)
     for agent in AGENTS
@@ -43,6 +58,7 @@ def store(request, bare_world):
         return write(bare_world.home, str(folder), turns, **options)
 
     store.agent = agent
+    store.records_work = not request.param.startswith(WITHOUT_WORK)
     return store
 
 
@@ -52,6 +68,23 @@ def test_it_yields_prompts_final_answers_and_the_project(store):
     [session] = index.sessions
     assert (session.id, session.project, session.skipped) == (SESSION, "my_shop.v2", None)
     assert (index.said, index.problems) == (texts(ONE, TWO), [])
+
+
+def test_it_yields_the_work_as_far_as_it_is_recorded(store):
+    store(ONE._replace(did=BREAKING), TWO)
+    Indexed()
+    store(ONE._replace(did=BREAKING), TWO, THREE._replace(did=MENDING))
+    index = Indexed()
+    failures = (
+        FailedCommand("npx tsc", (BUILD_ERROR,), passed=True),
+        FailedCommand("pytest -q", (TEST_ERROR,)),
+    )
+    expected = [
+        Work(files=("src/cart.ts",), failures=failures),
+        Work("sums", commits=(MadeCommit("1a2b3c4", "Sum"),), now_passing=("pytest -q",)),
+    ]
+    assert index.work == (expected if store.records_work else [])
+    assert (index.said, index.problems) == (texts(ONE, TWO, THREE), [])
 
 
 def test_an_append_adds_only_what_is_new_and_a_turn_in_progress_waits(store):
@@ -148,7 +181,7 @@ def test_no_value_of_any_type_crashes_it(store, monkeypatch):
     for _ in range(40):
         with monkeypatch.context() as patch:
             patch.setattr(json, "dumps", lambda value, **options: dumps(mutated(value), **options))
-            store(ONE, TWO, THREE)
+            store(ONE, TWO._replace(did=BREAKING[:1] + MENDING), THREE)
         read += Indexed().result.files_read
     assert read > 20
 

@@ -7,14 +7,17 @@ from functools import partial
 from os.path import getmtime
 from pathlib import Path
 
-from metadocs.base.loose_json import at, text_at
+from metadocs.base.loose_json import at, loaded, objects_at, text_at
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import moment
 from metadocs.sources.logfile import Record, feed
 from metadocs.sources.model import OnError, Reading, Source, Store
+from metadocs.sources.work import take_finished_call
+from metadocs.sources.work.common_tools import SHELLS
 
 _BOOKKEEPING = ("session.", "tool.", "hook.", "system.", "subagent.", "skill.", "permission.")
+_EXITED = re.compile(r"<[^<>\n]*(?:exited|completed) with exit code (\d{1,4})>\s*\Z")
 _UNKNOWN_MESSAGE = re.compile(
     r"(user|human|assistant)\.(?:prompt|input|text|reply|response|message)\w*"
 )
@@ -36,12 +39,12 @@ def _read(store: Store, cursor: str, now: float) -> list[Reading]:
     conversation = Conversation(name, getmtime(store.path))
     # A reply is written whole, with its tool requests, so a last one without any is the answer.
     conversation.confirm_seconds = 0
-    report = feed(store.path, conversation, partial(_take, conversation))
+    report = feed(store.path, conversation, partial(_take, conversation, {}))
     conversation.folder = conversation.folder or _workspace_folder(path.with_name("workspace.yaml"))
     return [conversation.reading(now), report]
 
 
-def _take(conversation: Conversation, event: Record) -> bool:
+def _take(conversation: Conversation, calls: dict[str, Record], event: Record) -> bool:
     kind, data = text_at(event, "type"), event.get("data")
     uid, time = text_at(event, "id"), moment(event.get("timestamp"))
     if event.get("agentId") or at(data, "parentToolCallId"):
@@ -51,12 +54,17 @@ def _take(conversation: Conversation, event: Record) -> bool:
         conversation.folder = (
             text_at(data, "context", "cwd") or text_at(data, "cwd") or conversation.folder
         )
+        branch = text_at(data, "context", "branch") or text_at(data, "branch")
+        conversation.work.branch = branch or conversation.work.branch
     elif kind == "user.message" and isinstance(at(data, "content"), str):
         _take_prompt(conversation, uid, data, time)
     elif kind == "assistant.message" and (
         isinstance(at(data, "content"), str) or at(data, "toolRequests")
     ):
         _take_reply(conversation, uid, data, time)
+        calls |= {text_at(one, "toolCallId"): one for one in objects_at(data, "toolRequests")}
+    elif kind == "tool.execution_complete":
+        _take_result(conversation, calls.pop(text_at(data, "toolCallId"), {}), data)
     elif kind == "session.task_complete":
         conversation.assistant(uid, text_at(data, "summary"), time, final=True)
     elif kind in ("abort", "session.error", "session.shutdown"):
@@ -86,6 +94,18 @@ def _take_reply(conversation: Conversation, uid: str, data: object, time: float 
         conversation.tool()
     elif in_chunks and index + 1 < count:
         conversation.goes_on()
+
+
+def _take_result(conversation: Conversation, call: Record, data: object) -> None:
+    name, output = text_at(call, "name"), text_at(data, "result", "content")
+    arguments = loaded(call.get("arguments")) or call.get("arguments")
+    if at(data, "success") is not True:
+        return
+    if name not in SHELLS:
+        take_finished_call(conversation.work, name, arguments, "", None)
+    elif exited := _EXITED.search(output):
+        output = output[: exited.start()]
+        take_finished_call(conversation.work, name, arguments, output, int(exited[1]))
 
 
 def _workspace_folder(file: Path) -> str:

@@ -15,11 +15,17 @@ from metadocs.sources.fields import joined_text, moment
 from metadocs.sources.jsonl import MAX_LINE_BYTES
 from metadocs.sources.logfile import Record, feed
 from metadocs.sources.model import OnError, Reading, Source, Store
+from metadocs.sources.work import take_finished_call
 
 # A tag that is never closed takes the rest as group 1, so that no later one searches it again.
 _HOOK_CONTEXT = re.compile(r"<hook_context>.*?</hook_context>|(<hook_context>.*)", re.DOTALL)
 _HARNESS = ("<session_context>", "<state_snapshot>", "This is the Gemini CLI. We are setting up")
 _PART_KEYS = {"text", "thought", "functionCall", "functionResponse", "inlineData", "fileData"}
+# What the shell tool puts after a command's output.
+_SHELL_TRAILER = re.compile(
+    r"(?:Error: \(none\)|Exit Code: (\d{1,4}|\(none\))|Signal: .*|Background PIDs: .*"
+    r"|Process Group PGID: .*|</untrusted_context>|)"
+)
 _NOTICES = ("info", "error", "warning")
 
 
@@ -145,6 +151,28 @@ class _ChatLog:
         self.conversation.assistant(text_at(message, "id"), text, moment(message.get("timestamp")))
         if message.get("toolCalls") or any("functionCall" in part for part in _parts(message)):
             self.conversation.tool()
+        for call in objects_at(message, "toolCalls"):
+            if call.get("status") == "success":
+                self._replay_call(call)
+
+    def _replay_call(self, call: Record) -> None:
+        response = at(call, "result", 0, "functionResponse", "response")
+        name, text = text_at(call, "name"), text_at(response, "output")
+        if name != "run_shell_command":
+            if not at(response, "error"):
+                take_finished_call(self.conversation.work, name, call.get("args"), "", None)
+        elif "Output: " in text and not text.startswith("Command was"):
+            take_finished_call(self.conversation.work, name, call.get("args"), *_shell_result(text))
+
+
+def _shell_result(text: str) -> tuple[str, int]:
+    """The output and the exit code, which is left out when it is 0."""
+    lines, exit_code = text.partition("Output: ")[2].split("\n"), 0
+    while lines and (trailer := _SHELL_TRAILER.fullmatch(lines[-1])):
+        if trailer[1]:
+            exit_code = int(trailer[1]) if trailer[1].isdigit() else -1
+        lines.pop()
+    return "\n".join(lines).removeprefix("(empty)"), exit_code
 
 
 def _parts(message: Record, key: str = "content") -> list[Record]:

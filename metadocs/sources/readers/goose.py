@@ -12,6 +12,7 @@ from metadocs.sources.fields import joined_text, moment
 from metadocs.sources.foreign_db import ForeignDb, read_sessions
 from metadocs.sources.logfile import Record, feed
 from metadocs.sources.model import OnError, Reading, Source, Store
+from metadocs.sources.work import take_finished_call
 
 _TOOL_BLOCKS = ("toolRequest", "toolResponse", "frontendToolRequest", "toolConfirmationRequest")
 _OTHER_BLOCKS = (
@@ -32,7 +33,7 @@ def _read(store: Store, cursor: str, now: float) -> Iterable[Reading]:
     if not store.path.endswith(".jsonl"):
         return read_sessions(store.path, ("sessions", "messages"), cursor, now, _sessions, _load)
     conversation = Conversation(Path(store.path).stem, getmtime(store.path))
-    report = feed(store.path, conversation, partial(_take_line, conversation))
+    report = feed(store.path, conversation, partial(_take_line, conversation, {}))
     return [conversation.reading(now), report]
 
 
@@ -53,6 +54,7 @@ def _load(db: ForeignDb, key: str) -> Conversation:
     conversation.folder = text_at(session, "working_dir")
     scheduled = session.get("session_type") == "scheduled" or session.get("schedule_id")
     conversation.attended = not scheduled
+    calls: dict[str, object] = {}
     for row in db.rows("SELECT * FROM messages WHERE session_id = ? ORDER BY rowid", [key]):
         message = {
             "id": row.get("message_id"),
@@ -61,20 +63,20 @@ def _load(db: ForeignDb, key: str) -> Conversation:
             "content": loaded(row["content_json"]),
             "metadata": loaded(row.get("metadata_json")),
         }
-        _take_message(conversation, message)
+        _take_message(conversation, calls, message)
     return conversation
 
 
-def _take_line(conversation: Conversation, record: Record) -> bool:
+def _take_line(conversation: Conversation, calls: dict[str, object], record: Record) -> bool:
     if "working_dir" in record:
         conversation.folder = text_at(record, "working_dir")
         conversation.attended = not record.get("schedule_id")
     elif "role" in record:
-        _take_message(conversation, record)
+        _take_message(conversation, calls, record)
     return "working_dir" in record or "role" in record
 
 
-def _take_message(conversation: Conversation, message: Record) -> None:
+def _take_message(conversation: Conversation, calls: dict[str, object], message: Record) -> None:
     blocks, role = objects_at(message, "content"), message.get("role")
     kinds = [text_at(block, "type") for block in blocks]
     text = joined_text([block for block in blocks if block.get("type") == "text"])
@@ -87,10 +89,26 @@ def _take_message(conversation: Conversation, message: Record) -> None:
         conversation.unknown(is_prompt=role == "user")
     elif set(kinds) & set(_TOOL_BLOCKS):
         conversation.tool()
+        for block in blocks:
+            _take_tool_block(conversation, calls, block)
     elif role == "user":
         conversation.user(uid, text, time)
     else:
         conversation.more(uid, text, time)
+
+
+def _take_tool_block(conversation: Conversation, calls: dict[str, object], block: Record) -> None:
+    if block.get("type") == "toolRequest":
+        calls[text_at(block, "id")] = at(block, "toolCall", "value")
+    elif at(block, "toolResult", "status") == "success":
+        call, result = calls.pop(text_at(block, "id"), None), at(block, "toolResult", "value")
+        parts = objects_at(result) or objects_at(result, "content")
+        output = text_at(parts[0], "text") if parts else ""
+        # No exit code is recorded, and in older versions not even that there was an error.
+        exit_code = -1 if at(result, "isError") else None
+        name = text_at(call, "name").removeprefix("developer__")
+        if not output.startswith("The user has declined"):
+            take_finished_call(conversation.work, name, at(call, "arguments"), output, exit_code)
 
 
 def _roots() -> list[Path]:

@@ -13,14 +13,17 @@ from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import joined_text, moment
 from metadocs.sources.foreign_db import ForeignDb, read_sessions
 from metadocs.sources.model import Reading, Source, Store
+from metadocs.sources.work import exit_code_in, take_finished_call
+from metadocs.sources.work.common_tools import EDITORS, SHELLS
 
 _TABLES = ("session", "message", "part", "session_message")
-# A part's kind is read in SQL, so that megabytes of tool output are not parsed here.
-_PARTS = """
+# Tool calls are sifted in SQL, so that megabytes of files that were read are not parsed here.
+_PARTS = f"""
     SELECT message_id,
         CASE WHEN NOT json_valid(CAST(data AS TEXT)) THEN NULL
-            WHEN json_extract(CAST(data AS TEXT), '$.type') = 'tool' THEN '{"type": "tool"}'
-            ELSE data END AS data
+            WHEN json_extract(CAST(data AS TEXT), '$.type') IS NOT 'tool' THEN data
+            WHEN json_extract(CAST(data AS TEXT), '$.tool') IN {(*SHELLS, *EDITORS)} THEN data
+            ELSE '{{"type": "tool"}}' END AS data
     FROM part WHERE session_id = ? ORDER BY id
 """
 _find = partial(places.find_databases, r"opencode(?:-[\w.-]+)?\.db")
@@ -70,6 +73,8 @@ def _load(db: ForeignDb, key: str) -> Conversation:
     for conversation.place, row in enumerate(messages):
         time = moment(row["time_created"])
         _take(conversation, str(row["id"]), loaded(row["data"]), parts[row["id"]], time)
+        for part in parts[row["id"]]:
+            _take_call(conversation, part)
     ids = [row["id"] for row in messages]
     if (undone := _undone(session)) in ids:
         conversation.withdraw_from(ids.index(undone))
@@ -109,6 +114,15 @@ def _take(
         conversation.assistant(
             uid, joined_text([one for one in said if one in after_tools]), time, final=True
         )
+
+
+def _take_call(conversation: Conversation, part: object) -> None:
+    name, state = text_at(part, "tool"), at(part, "state")
+    exit_code = exit_code_in(state, "metadata", "exit")
+    # A command that was stopped is completed too, but has no exit code.
+    if at(state, "status") == "completed" and (name not in SHELLS or exit_code is not None):
+        output = text_at(state, "output")
+        take_finished_call(conversation.work, name, at(state, "input"), output, exit_code)
 
 
 def _roots() -> list[Path]:

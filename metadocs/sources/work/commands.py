@@ -20,12 +20,13 @@ _BEFORE_A_PROGRAM = re.compile(
 # These are matched against a program's name and its arguments.
 _SHOWS = re.compile(
     r"""(?:
-    z?cat|bat|tac|nl|head|tail|less|more|sed|g?awk|[efz]?grep|rg|ag|ack|cut|sort|uniq|tr|column|jq|yq
-    |diff|comm|strings|xxd|od|hexdump|base64|printenv|man|xargs|find\ .*-exec|pbpaste
+    z?cat|bat|tac|nl|head|tail|less|more|sed|g?awk|[efz]?grep|rg|ag|ack|cut|sort|uniq|tr|column
+    |jq|yq|diff|comm|strings|xxd|od|hexdump|base64|printenv|man|xargs|find\ .*-exec|pbpaste
     |curl|wget|https?|xh|lynx|w3m|journalctl|dmesg|sqlite3|psql|mysql|redis-cli|metadocs
     |git\ (?:diff|show|log|blame|grep|cat-file|reflog|range-diff|config|stash\ show|notes)
     |(?:gh|glab)\ (?:api|search|\S+\ (?:view|list|diff|checks|status|watch|trace))
-    |\S+(?:\ \S+){0,3}?\ (?:logs?|doc|help|--help|json\.tool|pydoc)
+    |(?:ssh|docker|podman|kubectl|(?:ba|z)?sh)\ .*(?<![a-z])(?:cat|tail|head|grep|curl|logs)\S*
+    |(?!git\ )\S+(?:\ \S+){0,3}?\ (?:logs?|doc|help|--help|json\.tool|pydoc)
     )(?:\ |$)""",
     re.VERBOSE,
 )
@@ -34,18 +35,19 @@ _SHOWS_ONLY_NAMES = re.compile(
 )
 _INCIDENTAL = re.compile(
     r"""(?:
-    cd|pushd|popd|pwd|ls|tree|find|fd|stat|file|wc|du|df|ps|pgrep|lsof|which|type|command|date|sleep
-    |echo|printf|true|false|:|test|\[\[?|cmp|export|unset|set|source|\.|read|exit|wait|kill|pkill|trap
-    |for|done|fi|case|esac|\}|mkdir|mktemp|touch|rm|rmdir|cp|mv|ln|chmod|tee|sed|basename|dirname
+    cd|pushd|popd|pwd|ls|tree|find|fd|stat|file|wc|du|df|ps|pgrep|lsof|which|type|command|date
+    |sleep|echo|printf|true|false|:|test|\[\[?|cmp|export|unset|set|source|\.|read|exit|wait|kill
+    |pkill|trap|for|done|fi|case|esac|\}|mkdir|mktemp|touch|rm|rmdir|cp|mv|ln|chmod|tee|sed
     |git\ (?:status|add|branch|remote|rev-parse|rev-list|ls-\w+|merge-base|check-ignore|show-ref
         |for-each-ref|describe|diff|log|show|config|stash\ list|worktree\ list)
     )(?:\ |$)""",
     re.VERBOSE,
 )
 _KEEPS_THE_END = ("tail", "tee", "cat")
-_SCRIPT_FOLLOWS = re.compile(r"(?:python[\d.]*|node|ruby|perl|php|deno|bun) (?:\S+ )?-[ce] ")
+_SCRIPT_FOLLOWS = re.compile(
+    r"\b(?:python[\d.]*|node|ruby|perl|php|deno|bun|tsx|(?:ba|z)?sh) (?:-\S+ )?-l?[cerp] "
+)
 _MESSAGE_OPTION = re.compile(r"(?:-[aqsnv]*m|--message=?)(.*)", re.DOTALL)
-_SHELL = re.compile(r"(?:ba|z|da)?sh -l?c ")
 
 
 class AskedCommit(NamedTuple):
@@ -70,6 +72,7 @@ class Command:
     ends_otherwise: bool = False
     runs_inline_script: bool = False
     runs_git: bool = False
+    amends: bool = False
 
 
 def understand(line: str, folder: str) -> Command:
@@ -80,13 +83,6 @@ def understand(line: str, folder: str) -> Command:
         words = _from_its_name(program.words)
         if not words:
             continue
-        if (
-            _SHELL.match(_gist(words))
-            and len(words) == 3
-            and len(program.words[0]) == len(line.split()[0])
-        ):
-            if line.rstrip().endswith(words[2]):
-                return understand(unquoted(words[2]), folder)
         words, place = _without_git_options(words, folder)
         gist, is_piped = _gist(words), program.follows.startswith("|") and program.follows != "||"
         shows = bool(_SHOWS.match(gist)) and not _SHOWS_ONLY_NAMES.match(gist)
@@ -112,13 +108,15 @@ def _add_step(command: Command, program: Program, words: list[str], folder: str)
     if words[:2] == ["git", "commit"]:
         if "--dry-run" not in words:
             command.commits.append(AskedCommit(_subject(words, program.heredoc), folder))
+        command.amends = "--amend" in words
         words = words[:2]
     elif program.heredoc is not None:
         command.runs_inline_script = True
-        words = [*words, LEFT_OUT]
-    if script := _SCRIPT_FOLLOWS.match(gist):
+        if not any(map(_is_a_text, words)):
+            words = [*words, LEFT_OUT]
+    elif script := _SCRIPT_FOLLOWS.search(gist):
         command.runs_inline_script = True
-        words = [*words[: script[0].count(" ")], LEFT_OUT]
+        words = [*words[: gist.count(" ", 0, script.end())], LEFT_OUT]
     # A word goes whole or not at all, so that no secret is cut before it is found.
     kept = [LEFT_OUT if _is_a_text(word) else word for word in words[:_MOST_WORDS]]
     command.steps.append(" ".join(kept))
@@ -141,7 +139,9 @@ def _from_its_name(words: list[str]) -> list[str]:
 
 
 def _gist(words: list[str]) -> str:
-    return " ".join(word[:_LONGEST_WORD].replace(" ", "_") for word in words[:_MOST_WORDS])
+    return " ".join(
+        word[:_LONGEST_WORD].replace(" ", "_").replace("\n", "_") for word in words[:_MOST_WORDS]
+    )
 
 
 def _without_git_options(words: list[str], folder: str) -> tuple[list[str], str]:

@@ -16,63 +16,69 @@ _LONGEST_LINE = 1000
 # How much is read at each end of a long output.
 _END_CHARS = 30_000
 
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns))
+
+
 _FILE = r"(?:[A-Za-z]:)?[\w./\\@+~-]+\.[A-Za-z]\w{0,5}"
 # What task runners and container builds put before each line.
 _LABEL = re.compile(
     r"(?:\[(?!ERROR|FAIL)[\w:./ -]{1,40}\] |#\d+ [\d.]+ |[\w@/-]+:[a-z][\w:-]*: (?=\S))"
 )
 # One test, named as failed.
-_FAILED_TEST = re.compile(
-    r"""
-    \s*---\ FAIL:\ | \s*(?:FAILED|ERROR)\ \S+(?:::|\.py) | (?:FAIL|ERROR):\ \w+\ \( | \s*not\ ok\ \d
-    | test\ \S+\ \.\.\.\ FAILED | \s*●\ .+\ ›\  | \s*FAIL\ +\S+\.\w+(?:\ |$) | rspec\ \./
-    | \S+\ >\ .+\ FAILED$ | \s*Failed\ \S+\ \[\d | \(fail\)\  | \S+::\S+\ FAILED
-    """,
-    re.VERBOSE,
+_FAILED_TEST = _any_of(
+    r"\s*--- FAIL: ",  # go
+    r"(?:FAILED|ERROR) \S+(?:::|\.py)|\S+::\S+ FAILED",  # pytest
+    r"(?:FAIL|ERROR): \w+ \(",  # unittest
+    r"\s*● .+ \u203a |\s*FAIL +\S+\.\w+(?: |$)|\(fail\) ",  # jest, vitest, bun
+    r"test \S+ \.\.\. FAILED",  # cargo
+    r"\s*not ok \d|rspec \./|\S+ > .+ FAILED$|\s*Failed \S+ \[\d",  # TAP, rspec, gradle, dotnet
 )
-# A runner's or a build tool's last word.
-_SUMMARY = re.compile(
-    r"""
-    FAIL(?:\t|$|\s+\S+\s+(?:\[|[\d.]+s)) | FAILED\ \( | FAILURES! | test\ result:\ FAILED
-    | [=\s]*(?:Tests?:?\ +|Test\ (?:Files|Suites:)\ +)?(?:\d+\ \w+,\ )*[1-9]\d*\ (?:failed|failing)\b
-    | =*\ ?(?:\d+\ \w+,\ )*[1-9]\d*\ errors?\ in\ [\d.]+s | \d+\ \w+,\ (?:\d+\ \w+,\ )?[1-9]\d*\ failures?\b
-    | Found\ [1-9]\d*\ errors?(?!.*\b0\ remaining) | ✖\ \d+\ problems?\ \([1-9] | (?:\[\w+\]\ )?(?i:BUILD\ FAIL(?:ED|URE))
-    | g?make(?:\[\d+\])?:\ \*\*\* | ERROR\ task\ failed | \s*ELIFECYCLE | Failed!\ +- | \S.*\.{3,}Failed$
-    """,
-    re.VERBOSE,
+# The last word of a test runner, a linter or a build tool.
+_SUMMARY = _any_of(
+    r"FAIL(?:\t|$|\s+\S+\s+(?:\[|[\d.]+s))|FAILED \(|FAILURES!|test result: FAILED|Failed! +-",
+    r"[=\s]*(?:Tests?(?: Files| Suites)?:? +)?(?:\d+ \w+, )*[1-9]\d* (?:failed|failing)\b",
+    r"=* ?(?:\d+ \w+, )*[1-9]\d* errors? in [\d.]+s|(?:\d+ \w+, )+[1-9]\d* failures?\b",
+    r"Found [1-9]\d* errors?\b(?!.*\b0 remaining)|✖ \d+ problems? \([1-9]|\S.*\.\.\.Failed$",
+    r"(?i:BUILD FAIL(?:ED|URE))|g?make(?:\[\d+\])?: \*\*\*|ERROR task failed|\s*ELIFECYCLE",
 )
-# What compilers, linters, runtimes, shells and other programs say when they stop.
-_ERROR = re.compile(
-    rf"""
-    (?:vet:\ )?{_FILE}(?::\d+:\d+:?|\(\d+,\d+\):)\ (?!(?i:warning|note|info|help)\b)\S
-    | {_FILE}:\d+:\ (?:fatal\ )?error\b | e:\ \S+\.kts?\b | \s+\d+:\d+\ +error\ | [A-Z]{{1,4}}\d{{3,4}}\ (?:\[\*\]\ )?[A-Z`]
-    | \s*(?:Uncaught\ |Caused\ by:\ |Exception\ in\ thread\ "[^"]*"\ )?
-        (?:[\w$]+[.:]+)*[A-Z]\w*(?:Error|Exception)(?:\ \[\w+\])?:\ \S
-    | (?:\w+\.)*(?:[A-Z]\w*)?(?:Error|Exception)$ | (?:[a-z_]\w*\.)+[A-Z]\w+:\ \S | Exception:\ \S
-    | {_FILE}:\d+:in\ .*\([\w:]+\)$ | panic:\  | thread\ '.*panicked\ at | Segmentation\ fault
-    | (?i:(?:php\ )?(?:fatal\ |parse\ )?error|fatal)(?:\[\w+\]|\ [A-Z]+\d+)?:\ +\S | \[ERROR\]\ \S
-    | npm\ (?:ERR!|error)\ (?!A\ complete\ log)\S | \s*ERR_[A-Z_]+\  | CONFLICT\ \( | \ !\ \[(?:remote\ )?rejected\]
-    | (?:\(eval\)|[\w./-]+):\ ?.*(?:command\ not\ found|:\ not\ found$|[Pp]ermission\ denied
-        |[Nn]o\ such\ file\ or\ directory|syntax\ error|No\ module\ named|undefined\ reference)
-    """,
-    re.VERBOSE,
+# What programs say when they stop.
+_ERROR = _any_of(
+    # Compilers and linters.
+    rf"(?:vet: )?{_FILE}(?::\d+:\d+:?|\(\d+,\d+\):) (?!(?i:warning|note|info|help)\b)\S",
+    rf"{_FILE}:\d+: (?:fatal )?error\b|e: \S+\.kts?\b|\s+\d+:\d+ +error ",
+    r"[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`]",
+    # The end of a traceback.
+    r'\s*(?:Uncaught |Caused by: |Exception in thread "[^"]*" )?'
+    r"(?:[\w$]+[.:]+)*[A-Z]\w*(?:Error|Exception)(?: \[\w+\])?: \S",
+    r"(?:\w+\.)*[A-Z]\w*(?:Error|Exception)$|(?:[a-z_]\w*\.)+[A-Z]\w+: \S|Exception: \S",
+    rf"{_FILE}:\d+:in .*\([\w:]+\)$|panic: |thread '.*panicked at|Segmentation fault",
+    # Other programs, package managers and git.
+    r"(?i:(?:php )?(?:fatal |parse )?error|fatal)(?:\[\w+\]| [A-Z]+\d+)?: +\S|\[ERROR\] \S",
+    r"npm (?:ERR!|error) (?!A complete log)\S|\s*ERR_[A-Z_]+ ",
+    r"CONFLICT \(| ! \[(?:remote )?rejected\]",
+    # Shells and linkers.
+    r"(?:\(eval\)|[\w./-]+):.*(?:command not found|: not found$|[Pp]ermission denied"
+    r"|[Nn]o such file or directory|syntax error|No module named|undefined reference)",
 )
-# These explain a failure, but are also printed by runs that pass.
-_DETAIL = re.compile(
-    rf"""
-    E\ +(?:assert\ |[\w.]*(?:Error|Exception|Failed)\b|[a-z_.]+\.[A-Z]\w+:|fixture\ )
-    | \s*{_FILE}:\d+:\ \S.*\ | \s+(?:Error|Expected|Received|expected|actual|left|right)\ ?:\s+[^\s=]+(?!.*\ =\ ).*(?<![,;{{])$
-    | assertion\ .*failed
-    """,
-    re.VERBOSE,
+# These explain a failure, but runs that pass can print them too.
+_DETAIL = _any_of(
+    r"E +(?:assert |[\w.]*(?:Error|Exception|Failed)\b|[a-z_.]+\.[A-Z]\w+:|fixture )",
+    rf"\s*{_FILE}:\d+: (?!in \S+$|note:|warning:)\S.* |assertion .*failed",
+    # Not a line of source that opens with the same word.
+    r"\s+(?:Error|Expected|Received|expected|actual|left|right) ?:\s+(?!.* = ).*[^,;{:]$",
 )
-_SUCCESS = re.compile(
-    r"""
-    ok\s | PASS$ | OK\b | test\ result:\ ok | [=\s]*(?:Tests?:?\ +)?\d+\ (?:passed|passing)\b | 0\ issues
-    | All\ checks\ passed | Success | (?i:build\ succe) | \d+\ \w+,\ 0\ failures
-    """,
-    re.VERBOSE,
+_SUCCESS = _any_of(
+    r"ok\s|PASS$|OK\b|test result: ok|[=\s]*(?:Tests?:? +)?\d+ (?:passed|passing)\b",
+    r"0 issues|All checks passed|Success|(?i:build succe)|\d+ \w+, 0 failures",
 )
+_COMPLAINS = re.compile(
+    r"(?i)\b(?:errors?|fail\w*|not|no|cannot|can't|unable|invalid|unknown|missing|denied|refused"
+    r"|expected|required|must|exceeded|timed out)\b"
+)
+# Source or data, and not a sentence.
+_IS_QUOTED = re.compile(r"[^\w\s]|\d+\s|\s(?:.*[=;{(\"']|[^:]*:?$)")
 _STARTS_A_TEST = re.compile(r"=== (?:RUN|CONT|NAME) +(\S+)")
 
 
@@ -95,13 +101,16 @@ def judge(command: Command, output: str, exit_code: int | None) -> Outcome:
         surely_passed = exit_code == 0 and not command.hides_status
         if surely_passed or any(map(_SUCCESS.match, lines[-3:])):
             return Outcome(passed=True)
-    # A script that ends well may have printed anything, such as a log.
-    if command.runs_inline_script and not exit_code and not command.filters_output:
-        return Outcome()
     errors = [line for line in lines if _ERROR.match(line) and line not in tests]
+    # A script may have printed anything, such as a log. Only its own end is sure to be no display.
+    if command.runs_inline_script:
+        return Outcome(tuple(map(one_line, errors[-1:])) if stopped else ())
     if tests or summaries or errors:
         causes = errors + _details(lines, tests)
-        return Outcome(_chosen(lines, tests, causes, summaries))
+        if not (tests or causes):
+            causes = _last_word(lines[: lines.index(summaries[0])]) + summaries[:1]
+        return Outcome(_chosen(lines, tests, causes))
+    # Higher codes tell of a timeout or a signal.
     if stopped and exit_code in range(1, 124):
         return Outcome(tuple(map(one_line, _last_word(lines))))
     return Outcome(passed=not exit_code and not (command.filters_output and lines))
@@ -133,15 +142,13 @@ def _details(lines: list[str], failed_tests: list[str]) -> list[str]:
     return found
 
 
-def _chosen(
-    lines: list[str], tests: list[str], causes: list[str], summaries: list[str]
-) -> tuple[str, ...]:
+def _chosen(lines: list[str], tests: list[str], causes: list[str]) -> tuple[str, ...]:
     """Some of what failed and some of why, in the order in which they were printed."""
-    ranked = dict.fromkeys([*tests[:2], *causes, *tests[2:], *summaries[-1:]])
+    ranked = dict.fromkeys([*tests[:2], *causes, *tests[2:]])
     best = sorted(list(ranked)[:MOST_LINES], key=lines.index)
     return tuple(dict.fromkeys(map(one_line, best)))
 
 
 def _last_word(lines: list[str]) -> list[str]:
-    """Of a program that no rule knows. An indented line is likely to be quoted from somewhere."""
-    return [line for line in lines[-1:] if line[0].isalpha() and " " in line]
+    """Of a program that no rule knows."""
+    return [line for line in lines[-1:] if _COMPLAINS.search(line) and not _IS_QUOTED.match(line)]

@@ -21,8 +21,10 @@ _MAKES_COMMITS = tuple(
 _NOT_COMMITTED = re.compile(
     r"^(?:nothing (?:added )?to commit|no changes added|Aborting)", re.MULTILINE
 )
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
 _ON_BRANCH = re.compile(
-    r"^(?:Switched to (?:a new |and reset )?branch '(\S+)'|On branch (\S+)|HEAD detached .*)$",
+    r"^(?:Switched to (?:a new |and reset )?branch '(\S+)'|On branch (\S+)"
+    r"|\[(\S+) [0-9a-f]{7,40}\] .*|HEAD detached .*)$",
     re.MULTILINE,
 )
 
@@ -64,6 +66,11 @@ class WorkRecorder:
             self._files[os.path.join(folder, path)] = None
             self._branch_of_change = self.branch
 
+    def patched(self, patch: str, folder: str = "") -> None:
+        """Only for a patch that was applied."""
+        for path in _PATCHED_FILE.findall(patch):
+            self.edited(path.strip(), folder)
+
     def ran(
         self,
         line: str,
@@ -79,11 +86,13 @@ class WorkRecorder:
         if not command.steps and not command.runs_git:
             return
         output = without_private(output)
+        # Some agents record the branch only once, or never.
         if command.runs_git and command.folder == folder and not command.shows_contents:
             for found in _ON_BRANCH.finditer(output):
-                self.branch = found[1] or found[2] or ""
+                self.branch = found[1] or found[2] or found[3] or ""
         errors, passed = judge(command, output, exit_code)
-        self._take_commits(command, output, went_well=not errors and not exit_code)
+        went_well = not (errors or exit_code) or "error: failed to push" in output
+        self._take_commits(command, output, went_well)
         if commits_only:
             return
         # What the command line itself holds was echoed or quoted.
@@ -109,6 +118,8 @@ class WorkRecorder:
         printed = _COMMITTED.findall(output)
         if command.shows_contents:
             printed = printed[: len(command.commits)]
+        if printed and command.amends and self._commits:
+            self._commits.popitem()
         folders = dict(command.commits)
         for branch, commit_id, subject in printed:
             folder = folders.get(subject.strip(), command.folder)

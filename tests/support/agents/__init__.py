@@ -16,11 +16,27 @@ SESSION = "0199aaaa-bbbb-7ccc-8ddd-eeeeffff0001"
 NOISE = "NOISE"
 
 
+class Edit(NamedTuple):
+    path: str
+    made: bool = True
+
+
+class Run(NamedTuple):
+    command: str
+    output: str = ""
+    exit_code: int = 0
+
+
 class Turn(NamedTuple):
     prompt: str
     # None while the turn is in progress.
     answer: str | None
     minute: int
+    # Each an Edit or a Run.
+    did: tuple = ()
+
+    def calls(self):
+        return [(self.id(f"call {place}"), act) for place, act in enumerate(self.did)]
 
     def id(self, part):
         return str(uuid.uuid5(uuid.NAMESPACE_OID, f"{self.minute} {part}"))

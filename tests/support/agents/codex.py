@@ -1,6 +1,7 @@
+import json
 from functools import partial
 
-from tests.support.agents import NOISE, SESSION, write_lines
+from tests.support.agents import NOISE, SESSION, Edit, write_lines
 
 
 def meta(folder, thread=SESSION, **fields):
@@ -27,6 +28,38 @@ def said(mode, role, text, phase=None):
     return {"type": "response_item", "payload": item}
 
 
+def called(key, name, output, **arguments):
+    call = {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
+    answer = {"type": "function_call_output", "output": output}
+    return [{"type": "response_item", "payload": one | {"call_id": key}} for one in (call, answer)]
+
+
+def did(mode, key, act):
+    """Each mode has the shape of another version's calls."""
+    if isinstance(act, Edit):
+        if mode == "paginated":
+            status = "completed" if act.made else "declined"
+            item = {"type": "FileChange", "changes": {act.path: {"content": NOISE}}}
+            return [event("item_completed", item=item | {"status": status})]
+        output = "Success. Updated the following files:" if act.made else "patch rejected by user"
+        patch = f"*** Begin Patch\n*** Add File: {act.path}\n+{NOISE}\n*** End Patch"
+        return called(key, "apply_patch", output, input=patch)
+    words = ["bash", "-lc", act.command]
+    if mode == "paginated":
+        item = {"type": "CommandExecution", "id": key, "command": words}
+        item |= {"aggregated_output": act.output, "exit_code": act.exit_code}
+        return [event("item_completed", item=item)]
+    if mode == "model items":
+        output = json.dumps({"output": act.output, "metadata": {"exit_code": act.exit_code}})
+        return called(key, "shell", output, command=words)
+    running = f"Wall time: 1\nProcess running with session ID 7\nOutput:\n{act.output[:9]}"
+    ended = f"Wall time: 1\nProcess exited with code {act.exit_code}\nOutput:\n{act.output[9:]}"
+    return [
+        *called(key, "exec_command", running, cmd=act.command),
+        *called(f"{key} later", "write_stdin", ended, session_id=7, chars=""),
+    ]
+
+
 def records_of(turns, mode="legacy"):
     for turn in turns:
         injected = said("model items", "user", f"<environment_context>{NOISE}")
@@ -36,6 +69,7 @@ def records_of(turns, mode="legacy"):
             said(mode, "agent", NOISE, "commentary"),
         ]
         records.append({"type": "response_item", "payload": {"type": "function_call"}})
+        records += [record for call in turn.calls() for record in did(mode, *call)]
         records += [said(mode, "agent", turn.answer, "final_answer")] * bool(turn.answer)
         if mode != "model items":
             records.insert(0, event("task_started", turn_id=turn.id("turn")))

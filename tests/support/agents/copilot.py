@@ -1,4 +1,17 @@
-from tests.support.agents import NOISE, SESSION, write_lines
+from tests.support.agents import NOISE, SESSION, Edit, write_lines
+
+
+def calls_of(turn):
+    for key, act in turn.calls():
+        if isinstance(act, Edit):
+            call = {"name": "create", "arguments": {"path": act.path, "file_text": NOISE}}
+            result = {"success": act.made}
+        else:
+            call = {"name": "bash", "arguments": {"command": act.command}}
+            output = f"{act.output}\n<exited with exit code {act.exit_code}>"
+            result = {"success": True, "result": {"content": output}}
+        yield "assistant.message", {"toolRequests": [{"toolCallId": key, **call}]}
+        yield "tool.execution_complete", {"toolCallId": key, **result}
 
 
 def write(home, folder, turns, drifted=False):
@@ -9,6 +22,7 @@ def write(home, folder, turns, drifted=False):
             ("user.message", {key: turn.prompt, "transformedContent": NOISE}),
             ("assistant.message", {key: NOISE, "toolRequests": [{"name": "bash"}]}),
             ("assistant.message", {key: NOISE, "parentToolCallId": "subagent"}),
+            *calls_of(turn),
             ("assistant.turn_end", {}),
             *[("assistant.message", {key: turn.answer, "toolRequests": []})] * bool(turn.answer),
         ]

@@ -1,6 +1,7 @@
+import json
 import re
 
-from tests.support.agents import NOISE, SESSION, database, insert, write_lines
+from tests.support.agents import NOISE, SESSION, Edit, database, insert, write_lines
 
 
 def user_folder(home):
@@ -9,9 +10,19 @@ def user_folder(home):
     return home / desktop_data().relative_to(desktop_data().home()) / "Cursor/User"
 
 
+def call_of(act):
+    if isinstance(act, Edit):
+        call = {"name": "search_replace", "rawArgs": json.dumps({"file_path": act.path})}
+        return call | {"status": "completed", "userDecision": "" if act.made else "rejected"}
+    call = {"name": "run_terminal_cmd", "rawArgs": json.dumps({"command": act.command})}
+    result = json.dumps({"output": act.output, "exitCodeV2": act.exit_code})
+    return call | {"status": "completed", "result": result}
+
+
 def bubbles_of(turns, drifted=False):
     for turn in turns:
         said = [(1, turn.prompt, {}), (2, NOISE, {}), (2, "", {"name": "read_file"})]
+        said += [(2, "", call_of(act)) for act in turn.did]
         said += [(2, turn.answer, {}), (2, "", {})] * bool(turn.answer)
         for place, (kind, text, tool) in enumerate(said):
             bubble = {"bubbleId": turn.id(place), "type": kind, "createdAt": turn.iso}

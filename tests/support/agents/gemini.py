@@ -1,13 +1,28 @@
 import json
 
-from tests.support.agents import NOISE, SESSION, write_lines
+from tests.support.agents import NOISE, SESSION, Edit, write_lines
+
+
+def call_of(act):
+    if isinstance(act, Edit):
+        status = "success" if act.made else "cancelled"
+        return {"name": "write_file", "args": {"file_path": act.path}, "status": status}
+    status = f"Exit Code: {act.exit_code}\n" if act.exit_code else ""
+    output = f"Output: {act.output}\n{status}Process Group PGID: 7"
+    result = [{"functionResponse": {"response": {"output": output}}}]
+    call = {"name": "run_shell_command", "args": {"command": act.command}}
+    return call | {"status": "success", "result": result}
 
 
 def messages_of(turns, drifted=False):
     for turn in turns:
         said = [
             {"type": "user", "content": [{"text": turn.prompt}]},
-            {"type": "gemini", "content": NOISE, "toolCalls": [{"name": "ls"}]},
+            {
+                "type": "gemini",
+                "content": NOISE,
+                "toolCalls": [{"name": "ls"}, *map(call_of, turn.did)],
+            },
             {"type": "user", "content": [{"functionResponse": {"output": NOISE}}]},
             *[{"type": "gemini", "content": turn.answer}] * bool(turn.answer),
         ]

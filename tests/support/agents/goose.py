@@ -1,4 +1,18 @@
-from tests.support.agents import NOISE, SESSION, database, insert, write_lines
+from tests.support.agents import NOISE, SESSION, Edit, database, insert, write_lines
+
+
+def calls_of(turn):
+    for key, act in turn.calls():
+        if isinstance(act, Edit):
+            name, given = "text_editor", {"command": "write", "path": act.path}
+            result = {"content": [{"text": NOISE}], "isError": not act.made}
+        else:
+            name, given = "shell", {"command": act.command}
+            result = {"content": [{"text": act.output}], "isError": bool(act.exit_code)}
+        call = {"status": "success", "value": {"name": f"developer__{name}", "arguments": given}}
+        yield "assistant", [{"type": "toolRequest", "id": key, "toolCall": call}], True
+        answer = {"status": "success", "value": result}
+        yield "user", [{"type": "toolResponse", "id": key, "toolResult": answer}], True
 
 
 def messages_of(turns, drifted):
@@ -11,6 +25,7 @@ def messages_of(turns, drifted):
             ("user", [text(NOISE)], False),
             ("assistant", [text(NOISE), {"type": "toolRequest"}], True),
             ("user", [{"type": "toolResponse"}], True),
+            *calls_of(turn),
             *[("assistant", [text(turn.answer)], True)] * bool(turn.answer),
         ]
         for place, (role, content, visible) in enumerate(said):

@@ -1,4 +1,12 @@
-from tests.support.agents import NOISE, SESSION, database, insert
+from tests.support.agents import NOISE, SESSION, Edit, database, insert
+
+
+def part_of(act):
+    if isinstance(act, Edit):
+        state = {"status": "completed" if act.made else "error", "input": {"filePath": act.path}}
+        return {"type": "tool", "tool": "edit", "state": state}
+    state = {"status": "completed", "input": {"command": act.command}, "output": act.output}
+    return {"type": "tool", "tool": "bash", "state": state | {"metadata": {"exit": act.exit_code}}}
 
 
 def write(home, folder, turns, drifted=False):
@@ -15,6 +23,7 @@ def write(home, folder, turns, drifted=False):
             said = [
                 ({"role": "user"}, [{"text": turn.prompt}, {"text": NOISE, "synthetic": True}]),
                 (reply | {"finish": "tool-calls"}, [{"text": NOISE}, {"type": "tool"}]),
+                *[(reply | {"finish": "tool-calls"}, [part_of(act)]) for act in turn.did],
                 *[(reply | {"finish": "stop"}, [{"text": turn.answer}])] * bool(turn.answer),
             ]
             for place, (message, parts) in enumerate(said):

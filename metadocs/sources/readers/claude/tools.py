@@ -17,8 +17,8 @@ _DELEGATES = ("Task", "Agent")
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (\d+)\n?")
 _DID_NOT_FINISH = re.compile(
     r"<tool_use_error>|The user doesn|Permission (?:for|to) |\[Request interrupted|\w+:\w+ hook"
-    r"|Command (?:running in|was manually) background|Command timed out|.*(?:was|is) (?:blocked|denied)"
-    r"|.*requires? approval|.*moved to the background"
+    r"|Command (?:running in|was manually) background|Command timed out|.*moved to the background"
+    r"|.*(?:tool|command|action).* (?:(?:was|is) (?:blocked|denied)|requires? approval)"
 )
 _AGENT_ID = re.compile(rb'"agentId": ?"([\w-]{1,80})"')
 # A progress record opens with the subagent's message, and may go on for megabytes.
@@ -101,11 +101,11 @@ class ToolCalls:
             # Its work is an extra, so a file that is missing or damaged is no fault of the session.
             if os.path.isfile(path := f"{folder}/agent-{agent}.jsonl"):
                 with suppress(OSError), open(path, "rb", buffering=BUFFER_BYTES) as file:
-                    for record in filter(None, Lines(file, DECODER)):
+                    for record in Lines(file, DECODER):
                         self._take_from_subagent(record)
 
-    def _take_from_subagent(self, record: Record) -> None:
+    def _take_from_subagent(self, record: Record | None) -> None:
         if self._subagents is None:
             self._subagents = ToolCalls(self._transcript, self.recorder, of_subagent=True)
-        if record.message and isinstance(record.message.content, list):
+        if record and record.message and isinstance(record.message.content, list):
             self._subagents.take(record, record.message.content)

@@ -14,6 +14,7 @@ from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import joined_text, moment
 from metadocs.sources.logfile import Record, feed
 from metadocs.sources.model import OnError, Reading, Source, Store
+from metadocs.sources.readers.codex.tools import ENDINGS, ThreadTools
 
 _FILE = re.compile(r"rollout-(?:[0-9T-]{19}-)?(?P<thread>[^_]+?)(?:_[^.]+)?\.jsonl(?:\.zst)?")
 INJECTED = (
@@ -62,6 +63,7 @@ class _Thread:
         self.is_subagent = False
         self.has_prompt_events = False
         self._events = events
+        self._tools = ThreadTools(self.conversation)
         self._metas = self._metas_before_file = 0
         # A fork's copies have new times but their old turn ids, or at least their old order.
         self._lineage = thread_id
@@ -96,6 +98,8 @@ class _Thread:
         conversation = self.conversation
         conversation.folder = text_at(meta, "cwd") or conversation.folder
         conversation.remote = text_at(meta, "git", "repository_url")
+        if self._metas == 0 or self._prompts:
+            conversation.work.branch = text_at(meta, "git", "branch")
         if self._metas == 0:
             conversation.session_id = text_at(meta, "id") or conversation.session_id
             source = at(meta, "source")
@@ -141,6 +145,8 @@ class _Thread:
             self._prompt(item, text, time)
         elif kind in ("agent_message", "AgentMessage"):
             self._answer(item, text, time)
+        elif kind in ENDINGS:
+            self._tools.take_ending(item)
         elif _UNKNOWN_PROMPT.fullmatch(kind):
             self.conversation.unknown(is_prompt=True)
         else:
@@ -150,6 +156,9 @@ class _Thread:
     def _take_model_item(self, item: object, time: float | None) -> None:
         if text_at(item, "type").endswith("_call"):
             self.conversation.tool()
+            self._tools.take_call(item)
+        elif text_at(item, "type").endswith("_call_output"):
+            self._tools.take_output(item)
         elif at(item, "type") == "message" and at(item, "role") == "user":
             blocks = objects_at(item, "content")
             text = joined_text(

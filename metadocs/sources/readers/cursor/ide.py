@@ -13,6 +13,8 @@ from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import moment
 from metadocs.sources.foreign_db import ForeignDb, UnknownSchema, read_sessions
 from metadocs.sources.model import Reading
+from metadocs.sources.work import exit_code_in, take_finished_call
+from metadocs.sources.work.common_tools import EDITORS, SHELLS
 
 # ItemTable, in the same file, holds the login.
 _TABLES = ("cursorDiskKV", "composerHeaders")
@@ -132,5 +134,17 @@ def _take(conversation: Conversation, uid: str, bubble: object, entry: dict[str,
         conversation.user(uid, text_at(bubble, "text"), time)
     elif calls:
         conversation.goes_on()
+        _take_call(conversation, at(bubble, "toolFormerData"))
     elif not at(bubble, "isThought"):
         conversation.assistant(uid, text_at(bubble, "text"), time)
+
+
+def _take_call(conversation: Conversation, call: object) -> None:
+    name = text_at(call, "name")
+    if name not in (*SHELLS, *EDITORS) or at(call, "status") != "completed":
+        return
+    arguments = loaded(at(call, "rawArgs")) or loaded(at(call, "params"))
+    result = loaded(at(call, "result"))
+    if at(call, "userDecision") != "rejected" and not at(result, "rejected"):
+        exit_code = exit_code_in(result, "exitCodeV2") or exit_code_in(result, "exitCode")
+        take_finished_call(conversation.work, name, arguments, text_at(result, "output"), exit_code)

@@ -145,6 +145,7 @@ class WorkIngest:
         earlier = self._db.rows(
             "SELECT done FROM members JOIN work USING (turn) WHERE session = ?1 AND position < "
             "(SELECT position FROM members WHERE turn = ?2 AND session = ?1) "
+            "AND json_array_length(done, '$.failures') + json_array_length(done, '$.now_passing') "
             "ORDER BY position",
             [session, turn],
         )

@@ -84,6 +84,7 @@ def test_a_failure_is_known_by_its_output_and_keeps_no_source(command, pipe, cod
         "cd logs && grep -r Error . | head",
         "git -C ../shop --no-pager diff",
         "git log -3",
+        "make; git log --oneline -p",
         "curl -s https://example.invalid | python -m json.tool",
         "gh run view 7 --log-failed",
         "docker compose logs web | tail",

@@ -31,7 +31,8 @@ _SHOWS = re.compile(
     re.VERBOSE,
 )
 _SHOWS_ONLY_NAMES = re.compile(
-    r"git .* --(?:stat|shortstat|name-only|name-status|oneline|check|quiet)\b|sed -\w*i|git config \S+ \S"
+    r"git (?!.* (?:-p|--patch)\b).* --(?:stat|shortstat|name-only|name-status|oneline|quiet)\b"
+    r"|sed -\w*i|git config \S+ \S"
 )
 _INCIDENTAL = re.compile(
     r"""(?:

@@ -75,7 +75,7 @@ _SUCCESS = _any_of(
 )
 _COMPLAINS = re.compile(
     r"(?i)\b(?:errors?|fail\w*|not|no|cannot|can't|unable|invalid|unknown|missing|denied|refused"
-    r"|expected|required|must|exceeded|timed out)\b"
+    r"|expected|assert\w*|should|want|required|must|exceeded|timed out)\b"
 )
 # Source or data, and not a sentence.
 _IS_QUOTED = re.compile(r"[^\w\s]|\d+\s|\s(?:.*[=;{(\"']|[^:]*:?$)")
@@ -139,7 +139,8 @@ def _details(lines: list[str], failed_tests: list[str]) -> list[str]:
             wanted = True
         elif wanted and _DETAIL.match(line):
             found.append(line)
-    return found
+    # A test may log each of its steps before the one that went wrong.
+    return sorted(found, key=lambda line: not _COMPLAINS.search(line))
 
 
 def _chosen(lines: list[str], tests: list[str], causes: list[str]) -> tuple[str, ...]:

@@ -147,7 +147,7 @@ class WorkRecorder:
         name = BETWEEN_STEPS.join(dict.fromkeys(command.steps))
         # The first error is the symptom. The last one is what is still wrong.
         if earlier := self._failures.get(name):
-            first = earlier.errors[:3]
+            first = [line for line in earlier.errors[:3] if " " in line]
             errors = tuple(dict.fromkeys([*first, *errors]))
         self._failures[name] = FailedCommand(name, errors)
         self._places[name] = Whereabouts(command.folder)

@@ -1,9 +1,12 @@
 import sys
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
 
 import click
 
 from metadocs.base.text import counted
+from metadocs.base.work import Work
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import complain, finish, problems_json, remark, say, say_json, say_table
 from metadocs.cli.progress import showing_progress
@@ -119,17 +122,40 @@ def _short_ids(found: list[Session]) -> dict[str, str]:
     return short
 
 
-def _show(session: Session, dialogue: list[tuple[str, str]], as_json: bool) -> None:
+def _show(
+    session: Session, dialogue: list[tuple[str, str]], work: dict[int, Work], as_json: bool
+) -> None:
     if as_json:
         turns = [{"role": role, "text": text} for role, text in dialogue]
-        say_json(_as_json(session) | {"dialogue": turns})
+        done = [
+            asdict(one) | {"after": place, "commits": [made._asdict() for made in one.commits]}
+            for place, one in sorted(work.items())
+        ]
+        say_json(_as_json(session) | {"dialogue": turns, "work": done})
         return
     say(f"{session.agent} {session.id}, {session.date}, {session.project} ({session.folder})")
     if session.skipped:
         say(f"Skipped: {session.skipped}.")
-    for role, text in dialogue:
+    for place, (role, text) in enumerate(dialogue):
         click.secho(f"\n[{role}]", bold=True)
         say(text)
+        if place in work:
+            click.secho("\n[work]", bold=True)
+            say("\n".join(_work_lines(work[place])))
+
+
+def _work_lines(work: Work) -> Iterator[str]:
+    if work.branch:
+        yield f"Branch: {work.branch}"
+    if work.files:
+        yield f"Edited: {', '.join(work.files)}"
+    for commit in work.commits:
+        yield "Committed: " + " ".join(filter(None, commit))
+    for failure in work.failures:
+        yield f"{'Failed, then passed' if failure.passed else 'Failed'}: {failure.command}"
+        yield from (f"  {line}" for line in failure.errors)
+    for command in work.now_passing:
+        yield f"Now passes: {command}"
 
 
 def _as_json(session: Session) -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 from metadocs.base.paths import Paths
 from metadocs.base.text import counted
+from metadocs.base.work import Work
 from metadocs.config import Config
 from metadocs.config.settings import AGENTS
 from metadocs.index.bookmarks import files_by_source
@@ -13,6 +14,7 @@ from metadocs.index.sessions import (
     list_sessions,
     sessions_by_source,
 )
+from metadocs.index.work import work_by_place
 from metadocs.job.run import index_only
 
 
@@ -23,10 +25,10 @@ def indexed_sessions(paths: Paths, config: Config) -> list[Session]:
 
 def session_dialogue(
     paths: Paths, config: Config, typed_id: str
-) -> tuple[Session, list[tuple[str, str]]]:
+) -> tuple[Session, list[tuple[str, str]], dict[int, Work]]:
     with open_index(paths) as db:
         session = find_session(list_sessions(db, config), typed_id)
-        return session, dialogue_of(db, session.key)
+        return session, dialogue_of(db, session.key), work_by_place(db, session.key)
 
 
 def describe_sources(paths: Paths, config: Config) -> dict[str, str]:

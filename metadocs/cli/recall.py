@@ -1,6 +1,7 @@
 import re
 import sys
 from collections import Counter
+from collections.abc import Callable
 
 import click
 
@@ -25,13 +26,23 @@ class _TakesAnyText(click.Command):
 
 
 @click.command(cls=_TakesAnyText)
-@click.argument("query", nargs=-1, required=True, metavar="QUERY")
+@click.argument("query", nargs=-1, metavar="QUERY")
 @click.option("--project", metavar="NAME", help="This project only.")
 @click.option("--kind", type=click.Choice(list(KINDS)), help="This kind only.")
 @click.option("--limit", type=click.IntRange(1), default=10, metavar="N", help="Default: 10.")
+@click.option("--file", "path", metavar="PATH", help="Instead of a query: a file's history.")
+@click.option("--sessions", is_flag=True, help="Search the dialogue instead of the entries.")
+@click.option("--all-projects", is_flag=True, help="With --sessions: the default on a terminal.")
 @json_option
 def search(
-    query: tuple[str, ...], project: str | None, kind: str | None, limit: int, as_json: bool
+    query: tuple[str, ...],
+    project: str | None,
+    kind: str | None,
+    limit: int,
+    path: str | None,
+    sessions: bool,
+    all_projects: bool,
+    as_json: bool,
 ) -> None:
     """Find entries, those of the current project first.
 
@@ -40,26 +51,76 @@ def search(
     \b
     metadocs search reminders sent twice
     pytest 2>&1 | metadocs search -
+    metadocs search --file export/rows.py
+    metadocs search --sessions why signed cookies
     """
+    if path is None and not query:
+        raise click.UsageError("Missing argument 'QUERY'.")
+    if path is not None and (query or project or sessions):
+        raise click.UsageError("--file takes one PATH, and no QUERY, --project or --sessions.")
+    if sessions and kind:
+        raise click.UsageError("Only entries have a kind, so --kind does not go with --sessions.")
+    if all_projects and (project or not sessions):
+        raise click.UsageError("--all-projects goes with --sessions, and not with --project.")
     text = sys.stdin.buffer.read().decode(errors="replace") if query == ("-",) else " ".join(query)
-
-    def find(recall: Recall) -> list[Hit]:
-        hits = recall.search(text, recall.project_at(current_folder()), project, kind, limit)
-        if project and not hits and not recall.knows_project(project):
-            remark(f"No project is called {project}. `metadocs list` shows those with entries.")
-        elif not (hits or as_json):
-            remark("No entries match.")
-        return hits
-
     outlet = open_outlet()
+    if sessions:
+        _search_sessions(outlet, text, project, all_projects, limit, as_json)
+    elif path is not None:
+        _show_hits(outlet, lambda recall: _about_file(recall, path, kind)[:limit], as_json)
+    else:
+        _show_hits(outlet, lambda recall: _matching(recall, text, project, kind, limit), as_json)
+    if outlet.paused:
+        remark(PAUSED)
+
+
+def _matching(
+    recall: Recall, text: str, project: str | None, kind: str | None, limit: int
+) -> list[Hit]:
+    hits = recall.search(text, recall.project_at(current_folder()), project, kind, limit)
+    if project and not hits and not recall.knows_project(project):
+        remark(f"No project is called {project}. `metadocs list` shows those with entries.")
+    return hits
+
+
+def _about_file(recall: Recall, path: str, kind: str | None) -> list[Hit]:
+    from metadocs.recall.file_history import history_of
+
+    return [hit for hit in history_of(recall, path, current_folder()) if kind in (None, hit.kind)]
+
+
+def _show_hits(outlet: Outlet, find: Callable[[Recall], list[Hit]], as_json: bool) -> None:
     hits = outlet.hits(find)
     complain("Warning", outlet.notices)
     if as_json:
         say_json([hit.as_json() for hit in hits], is_redacted=True)
     elif hits:
         say_unscanned("\n\n".join(map(_described, hits)))
-    if outlet.paused:
-        remark(PAUSED)
+    elif not outlet.paused:
+        remark("No entries match.")
+
+
+def _search_sessions(
+    outlet: Outlet, text: str, project: str | None, all_projects: bool, limit: int, as_json: bool
+) -> None:
+    # A search for entries should not wait for the index's modules.
+    from metadocs.recall.dialogue import search as dialogue
+
+    everywhere = all_projects or outlet.to_person
+    asked = dialogue.DialogueQuery(text, current_folder(), project, everywhere, limit)
+    found = dialogue.search_dialogue(outlet, asked)
+    if as_json:
+        say_json([excerpt._asdict() for excerpt in found], is_redacted=True)
+    elif found and outlet.to_person:
+        for one in found:
+            say(f"{one.session}  {one.project}, {one.agent}, {one.date}, {one.role}")
+            say_unscanned(f"  {one.snippet}\n")
+        remark("`metadocs sessions ID` shows a whole session.")
+    elif found:
+        say_unscanned(dialogue.wrap_excerpts(found))
+    elif not outlet.paused:
+        wider = "" if everywhere or project else " --all-projects searches beyond this project."
+        remark(f"{dialogue.NOTHING_SAID} `metadocs index` reads new ones.{wider}")
 
 
 @click.command()

@@ -9,7 +9,9 @@ from metadocs.cli.output import complain, finish, problems_json, remark, say, sa
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.purge import purge_session
 from metadocs.index.refresh import Refreshed
+from metadocs.index.schema import open_index
 from metadocs.index.sessions import Session, skipped_by_reason, unresolved_problem
+from metadocs.index.titles import titles_of
 from metadocs.job.run import index_only
 from metadocs.status.sources import indexed_sessions, session_dialogue
 
@@ -84,20 +86,30 @@ def sessions(
 
 
 def _list(found: list[Session], as_json: bool) -> None:
+    titles = _titles(found)
     if as_json:
-        say_json([_as_json(session) for session in found])
+        say_json([_as_json(session, titles[session.key]) for session in found])
         return
     if not found:
         remark("No sessions are indexed. `metadocs index` reads the transcripts.")
         return
     ids = _short_ids(found) if sys.stdout.isatty() else {}
     rows = [
-        (ids.get(one.id, one.id), one.agent, one.date, one.project, one.turns, one.skipped or "")
+        (
+            *(ids.get(one.id, one.id), one.agent, one.date, one.project, one.turns),
+            *(one.skipped or "", titles[one.key]),
+        )
         for one in found
     ]
-    say_table(["ID", "AGENT", "DATE", "PROJECT", "TURNS", "SKIPPED"], rows)
+    say_table(["ID", "AGENT", "DATE", "PROJECT", "TURNS", "SKIPPED", "TITLE"], rows)
     for way in ways_to_take_in(skipped_by_reason(found)):
         remark(way)
+
+
+def _titles(found: list[Session]) -> dict[int, str]:
+    paths, config = load()
+    with open_index(paths) as db:
+        return titles_of(db, config, [session.key for session in found])
 
 
 def describe_skipped(skipped: Counter[str]) -> str:
@@ -122,7 +134,7 @@ def _short_ids(found: list[Session]) -> dict[str, str]:
 def _show(session: Session, dialogue: list[tuple[str, str]], as_json: bool) -> None:
     if as_json:
         turns = [{"role": role, "text": text} for role, text in dialogue]
-        say_json(_as_json(session) | {"dialogue": turns})
+        say_json(_as_json(session, _titles([session])[session.key]) | {"dialogue": turns})
         return
     say(f"{session.agent} {session.id}, {session.date}, {session.project} ({session.folder})")
     if session.skipped:
@@ -132,6 +144,6 @@ def _show(session: Session, dialogue: list[tuple[str, str]], as_json: bool) -> N
         say(text)
 
 
-def _as_json(session: Session) -> dict[str, object]:
+def _as_json(session: Session, title: str) -> dict[str, object]:
     keys = ("agent", "id", "project", "turns", "skipped", "date", "folder")
-    return {key: getattr(session, key) for key in keys}
+    return {key: getattr(session, key) for key in keys} | {"title": title}

@@ -1,0 +1,1 @@
+"""Writing an entry into its checkout, where agents read it without metadocs."""

@@ -87,7 +87,7 @@ def _require_promotable(entry: Entry, hit: Hit) -> None:
         raise _refused(hit, "it is personal, and a checkout is shared", remedy)
     if entry.kind != "action" and (entry.kind, entry.fields.get("type")) != ("note", "rule"):
         kind = f"a note of type {entry.fields['type']}" if entry.kind == "note" else hit.kind
-        remedy = "Only an action or a rule can be. `metadocs remember` writes one."
+        remedy = f"Only an action or a rule can be. A note is a rule if {edit} sets `type=rule`."
         raise _refused(hit, f"its kind is {kind}", remedy)
     if hit.draft:
         raise _refused(hit, "it is a draft", f"Put it in your own words with {edit}.")

@@ -242,6 +242,17 @@ def test_what_cannot_be_promoted_and_why(world, shop):
     assert "paused" in refused(world, key)
 
 
+def test_a_note_that_the_person_makes_a_rule_can_be_promoted(world, shop):
+    key = json.loads(world.cli("remember", RULE, "--json", cwd=shop).stdout)["id"]
+    assert "type=rule" in refused(world, key)
+    typed = world.root / "typed.md"
+    typed.write_text(f"## Migrations\n<!-- metadocs id={key} type=rule -->\n\n{RULE}\n")
+    world.env["EDITOR"] = str(world.program("editor", f'cat "{typed}" > "$1"'))
+    world.cli("edit", key)
+    promote(world, key)
+    assert RULE in (shop / "AGENTS.md").read_text()
+
+
 def test_it_warns_of_a_stale_entry_and_of_a_file_that_codex_passes_over(world, shop):
     (shop / "bin").mkdir()
     (shop / "bin/tag.sh").write_text("echo tag")

@@ -83,12 +83,12 @@ def test_any_text_is_a_query(world):
 @settings(max_examples=60)
 def test_no_text_is_syntax(text):
     for expression in expressions(text):
-        assert snippet("plain words", expression) == "plain words"
+        assert snippet("plain words", [expression]) == "plain words"
 
 
 def test_a_snippet_is_where_the_words_meet():
     text = "wick " + "padding " * 500 + "the brass wick burned " + "x" * 900
-    shown = snippet(text, expressions("wick burning brass")[-1])
+    shown = snippet(text, expressions("wick burning brass"))
     assert re.fullmatch("…(padding )+the brass wick burned x+…", shown)
     assert len(shown) < 330
     assert TOKENIZER in WORDS_STEP

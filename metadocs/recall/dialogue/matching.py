@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 
 from metadocs.base.language import FILLER
@@ -12,7 +13,7 @@ _QUERY_CHARS = 20_000
 _MOST_WORDS = 64
 _SNIPPET_CHARS = 320
 _LEAD_CHARS = 80
-_MATCHES_WEIGHED = 500
+_STRETCH_CHARS = 2_000
 _OPEN, _CLOSE = "\x01", "\x02"
 # No ASCII punctuation, so a word in quotes is never FTS5 syntax.
 _WORD = re.compile(rf"{UNSPACED}+|(?:(?!{UNSPACED})[^\s!-/:-@\[-`{{-~\u2010-\u2027])+")
@@ -34,10 +35,10 @@ def expressions(query: str) -> list[str]:
     return list(dict.fromkeys([in_a_row, " AND ".join(terms), " OR ".join(terms)]))
 
 
-def snippet(text: str, expression: str) -> str:
-    """One line around the most distinct matches. FTS5's own is quadratic in a long turn."""
+def snippet(text: str, strictest_first: Sequence[str]) -> str:
+    """One line around the most distinct matches."""
     plain = one_line(visible(text))
-    matches = _matches(plain, expression)
+    matches = _matches(plain, strictest_first)
 
     def distinct_after(place: int) -> int:
         end = place + _SNIPPET_CHARS - _LEAD_CHARS
@@ -51,16 +52,21 @@ def snippet(text: str, expression: str) -> str:
     return "…" + shorten(plain[start:], _SNIPPET_CHARS)
 
 
-def _matches(text: str, expression: str) -> list[tuple[int, str]]:
-    """Each with its place. Only SQLite knows how it has stemmed the words."""
+def _matches(text: str, strictest_first: Sequence[str]) -> list[tuple[int, str]]:
+    """Those of the best stretch, each with its place. Only SQLite knows how it stems words."""
+    # FTS5 takes quadratic time to mark up one long text.
+    stretches = (
+        (start, spaced(text[start : start + _STRETCH_CHARS + _SNIPPET_CHARS]))
+        for start in range(0, len(text), _STRETCH_CHARS)
+    )
+    sql = "SELECT rowid, highlight(turn, 0, ?, ?) FROM turn(?) ORDER BY rank LIMIT 1"
     with closing(sqlite3.connect(":memory:")) as db:
-        db.execute(f"CREATE VIRTUAL TABLE one USING fts5 (text, tokenize = '{TOKENIZER}')")
-        db.execute("INSERT INTO one VALUES (?)", [spaced(text)])
-        sql = "SELECT highlight(one, 0, ?, ?) FROM one WHERE one MATCH ?"
-        row = db.execute(sql, [_OPEN, _CLOSE, expression]).fetchone()
-    marked = row[0].replace(SPACER, "") if row else ""
-    found = list(re.finditer(f"{_OPEN}(.*?){_CLOSE}", marked))[:_MATCHES_WEIGHED]
-    return [(one.start() - 2 * earlier, one[1].lower()) for earlier, one in enumerate(found)]
+        db.execute(f"CREATE VIRTUAL TABLE turn USING fts5 (text, tokenize = '{TOKENIZER}')")
+        db.executemany("INSERT INTO turn (rowid, text) VALUES (?, ?)", stretches)
+        rows = (db.execute(sql, [_OPEN, _CLOSE, one]).fetchone() for one in strictest_first)
+        start, marked = next(filter(None, rows), (0, ""))
+    found = re.finditer(f"{_OPEN}(.*?){_CLOSE}", marked.replace(SPACER, ""))
+    return [(start + one.start() - 2 * before, one[1].lower()) for before, one in enumerate(found)]
 
 
 def _pieces(word: str) -> list[str]:

@@ -123,7 +123,8 @@ def _excerpts(
 ) -> list[Excerpt]:
     found: dict[int, Excerpt] = {}
     given: Counter[int] = Counter()
-    for expression in expressions(query.text):
+    strictest_first = expressions(query.text)
+    for expression in strictest_first:
         for row in db.rows(_MATCHING, {**selection.parameters, "expression": expression}):
             if row["key"] in found or given[row["session"]] == _MOST_OF_A_SESSION:
                 continue
@@ -137,7 +138,7 @@ def _excerpts(
                 project=redacted(row["label"], scanner),
                 date=utc_day(row["time"]),
                 role=row["role"],
-                snippet=snippet(redacted(text, scanner), expression),
+                snippet=snippet(redacted(text, scanner), strictest_first),
             )
             if len(found) == query.limit:
                 return list(found.values())

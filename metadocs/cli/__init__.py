@@ -43,7 +43,7 @@ _SECTIONS = {
         **dict.fromkeys(("pause", "resume"), "curate"),
     },
     "Share": {
-        **{name: name for name in ("sync", "share", "join", "leave")},
+        **{name: name for name in ("sync", "share", "join", "leave", "promote")},
         **dict.fromkeys(("export", "import"), "packs"),
     },
     "For agents": {"serve": "serve", "hook": "hook"},

@@ -40,7 +40,7 @@ def refresh(
 ) -> Refreshed:
     """`sources` stands in for the configured ones."""
     scanner = Scanner.configured(config)
-    _scrub_if_rules_changed(db, scanner)
+    scrub_if_rules_changed(db, scanner)
     registry = Registry(db, scanner)
     ingest = Ingest(db, registry, scanner, config)
     result = Refreshed()
@@ -63,7 +63,7 @@ def refresh(
     return result
 
 
-def _scrub_if_rules_changed(db: Database, scanner: Scanner) -> None:
+def scrub_if_rules_changed(db: Database, scanner: Scanner) -> None:
     """Redact stored dialogue again after the secret rules have changed."""
     with db.once_for("scanner", scanner.fingerprint) as due:
         after = -1

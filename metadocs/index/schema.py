@@ -2,6 +2,7 @@
 
 from metadocs.base.database import Database
 from metadocs.base.paths import Paths
+from metadocs.index.words import WORDS_STEP
 
 _FIRST = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -92,7 +93,7 @@ CREATE TABLE runs (
 )
 """
 
-SCHEMA = (_FIRST,)
+SCHEMA = (_FIRST, WORDS_STEP)
 
 
 def open_index(paths: Paths) -> Database:

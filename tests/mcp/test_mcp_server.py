@@ -25,6 +25,8 @@ from tests.support.stories import (
     made_up_words,
 )
 
+READERS = ["recall", "list_topics", "read", "search_sessions"]
+
 FACT = "Staging is reset from the seed dump every Sunday night."
 TASTE = "Write commit subjects in the imperative."
 WHY = "They said that it goes for every repository of theirs."
@@ -60,7 +62,7 @@ def test_the_official_client_drives_every_tool_over_stdio(world):
     world.model.replies(BUG)
     world.run()
     with over_stdio(world, world.checkout()) as agent:
-        assert list(agent.tools()) == ["recall", "list_topics", "read", "remember", "forget"]
+        assert list(agent.tools()) == [*READERS, "remember", "forget"]
         assert "`recall`" in agent.client.instructions
 
         found = agent.call("recall", query="empty export on Monday")
@@ -92,7 +94,7 @@ def test_the_official_client_drives_every_tool_over_stdio(world):
 
 def test_read_only_leaves_out_the_writing_tools_and_refuses_them(world):
     with over_stdio(world, world.checkout(), "--read-only", mode="legacy") as agent:
-        assert list(agent.tools()) == ["recall", "list_topics", "read"]
+        assert list(agent.tools()) == READERS
         assert "`remember`" not in agent.client.instructions
         assert "read-only" in agent.refused("remember", text=FACT)
         assert "read-only" in agent.refused("forget", id="ABCDEFGH", reason="old")

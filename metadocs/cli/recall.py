@@ -67,7 +67,7 @@ def search(
     if sessions:
         _search_sessions(outlet, text, project, all_projects, limit, as_json)
     elif path is not None:
-        _show_hits(outlet, lambda recall: _about_file(recall, path, kind)[:limit], as_json)
+        _show_hits(outlet, lambda recall: _about_file(recall, path, kind, limit), as_json)
     else:
         _show_hits(outlet, lambda recall: _matching(recall, text, project, kind, limit), as_json)
     if outlet.paused:
@@ -83,14 +83,17 @@ def _matching(
     return hits
 
 
-def _about_file(recall: Recall, path: str, kind: str | None) -> list[Hit]:
+def _about_file(recall: Recall, path: str, kind: str | None, limit: int) -> list[Hit]:
     from metadocs.recall.file_history import history_of
 
-    return [hit for hit in history_of(recall, path, current_folder()) if kind in (None, hit.kind)]
+    hits = history_of(recall, path, current_folder(), sys.maxsize if kind else limit)
+    return [hit for hit in hits if kind in (None, hit.kind)][:limit]
 
 
 def _show_hits(outlet: Outlet, find: Callable[[Recall], list[Hit]], as_json: bool) -> None:
-    hits = outlet.hits(find, as_printed=lambda hit: str(hit.as_json()) if as_json else _described(hit))
+    hits = outlet.hits(
+        find, as_printed=lambda hit: str(hit.as_json()) if as_json else _described(hit)
+    )
     complain("Warning", outlet.notices)
     if as_json:
         say_json([hit.as_json() for hit in hits], is_redacted=True)

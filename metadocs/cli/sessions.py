@@ -143,7 +143,9 @@ def _show(
             asdict(one) | {"after": place, "commits": [made._asdict() for made in one.commits]}
             for place, one in sorted(work.items())
         ]
-        say_json(_as_json(session, _titles([session])[session.key]) | {"dialogue": turns, "work": done})
+        say_json(
+            _as_json(session, _titles([session])[session.key]) | {"dialogue": turns, "work": done}
+        )
         return
     say(f"{session.agent} {session.id}, {session.date}, {session.project} ({session.folder})")
     if session.skipped:

@@ -6,7 +6,7 @@ from metadocs.base.text import visible
 from metadocs.config import Config
 from metadocs.entries.project import Project
 from metadocs.scanner import Scanner
-from metadocs.sources.private import without_private as without_private
+from metadocs.sources.private import without_private
 
 
 def cleaned(text: str, scanner: Scanner) -> str:

@@ -20,7 +20,7 @@ def search_sessions(
 ) -> str:
     if not query.strip():
         raise Failure("no_query", "The query is empty.", "Give keywords or an error's text.")
-    outlet = Outlet(paths, config)
+    outlet = Outlet(paths, config, moment="search_sessions")
     folder, name = folder_and_name(project)
     asked = DialogueQuery(query, folder, name, all_projects, _MOST_EXCERPTS)
     found = search_dialogue(outlet, asked)

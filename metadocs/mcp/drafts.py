@@ -7,8 +7,8 @@ from metadocs.base.errors import Failure
 from metadocs.base.language import up_to_full_stop
 from metadocs.base.text import one_line, shorten, visible
 from metadocs.entries.kinds import KINDS
-from metadocs.index.privacy import without_private
 from metadocs.scanner import Scanner
+from metadocs.sources.private import without_private
 
 # As for an operation in a model's reply.
 MAX_CHARS = 20_000

@@ -11,7 +11,7 @@ from metadocs.recall.hit import Hit
 from metadocs.recall.recall import Recall
 
 
-def history_of(recall: Recall, typed: str, folder: str) -> list[Hit]:
+def history_of(recall: Recall, typed: str, folder: str, limit: int) -> list[Hit]:
     """`typed` starts from `folder` or, failing that, from the checkout's top. It may be gone."""
     named = Path(folder, os.path.expanduser(typed))
     if os.path.isdir(named):
@@ -27,7 +27,7 @@ def history_of(recall: Recall, typed: str, folder: str) -> list[Hit]:
         )
     if not (here := recall.project_at(checkout.top)):
         return []
-    hits = recall.for_file(valid_unicode(path.relative_to(checkout.top).as_posix()), here)
+    hits = recall.for_file(valid_unicode(path.relative_to(checkout.top).as_posix()), here, limit)
     if hits or os.path.lexists(path) or typed.startswith(("/", "~", "./", "../")):
         return hits
-    return recall.for_file(valid_unicode(os.path.normpath(typed)), here)
+    return recall.for_file(valid_unicode(os.path.normpath(typed)), here, limit)

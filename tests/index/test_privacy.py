@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from metadocs.index.privacy import without_private
+from metadocs.sources.private import without_private
 from tests.support import stories
 from tests.support.stories import (
     BUG,

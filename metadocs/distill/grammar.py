@@ -17,9 +17,9 @@ evidence ::= quote{1,3}
 """
 
 
-def reply_grammar(tag: str, known_kinds: Mapping[str, str]) -> str:
+def reply_grammar(tag: str, known_kinds: Mapping[str, str], may_add: bool = True) -> str:
     """`known_kinds` gives the kind of each entry in the prompt, by handle."""
-    operations = dict(_operations(tag, known_kinds))
+    operations = dict(_additions(tag) if may_add else ()) | dict(_changes(tag, known_kinds))
     rules = {
         "root": f'operation{{0,{_MOST_OPERATIONS}}} "{marker("DONE", tag)}"',
         "operation": f'({" | ".join(operations)}) evidence "\\n"?',
@@ -28,18 +28,24 @@ def reply_grammar(tag: str, known_kinds: Mapping[str, str]) -> str:
     return "\n".join(f"{name} ::= {rule}" for name, rule in rules.items()) + _VALUES
 
 
-def _operations(tag: str, known_kinds: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    def opening(words: str) -> str:
-        return f'"{marker(words, tag)}\\n"'
-
+def _additions(tag: str) -> Iterator[tuple[str, str]]:
     for name, kind in KINDS.items():
         needed = ("title", *kind.required)
         fields = (_field(one) if one in needed else f"({_field(one)})?" for one in kind.fields)
-        yield f"add-{name}", " ".join([opening(f"ADD {name}"), *fields])
+        yield f"add-{name}", " ".join([_opening(f"ADD {name}", tag), *fields])
+
+
+def _changes(tag: str, known_kinds: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     for handle, name in known_kinds.items():
         fields = (f"({_field(one)})?" for one in KINDS[name].fields)
-        yield f"update-{handle}", " ".join([opening(f"UPDATE {handle}"), *fields])
-        yield f"retire-{handle}", f"{opening(f'RETIRE {handle}')} {_field('reason')}"
+        merges = [f"MERGE {other} INTO {handle}" for other in known_kinds if other != handle]
+        openings = " | ".join(_opening(words, tag) for words in [f"UPDATE {handle}", *merges])
+        yield f"change-{handle}", " ".join([f"({openings})", *fields])
+        yield f"retire-{handle}", f"{_opening(f'RETIRE {handle}', tag)} {_field('reason')}"
+
+
+def _opening(words: str, tag: str) -> str:
+    return f'"{marker(words, tag)}\\n"'
 
 
 def _field(name: str) -> str:

@@ -15,7 +15,7 @@ MAX_OPERATION_CHARS = 20_000
 
 _FIELD = re.compile(r"([a-z_]+):(.*)")
 _EVIDENCE = re.compile(r"""\s*(?:(?:turn )?([0-9]{1,6})[:,]?\s*)?["“](.*)["”][^"“”]*""", re.I)
-_LOOKS_LIKE_MARKER = re.compile(r"={3} ?(?:ADD|UPDATE|RETIRE|DONE)\b.*={3}")
+_LOOKS_LIKE_MARKER = re.compile(r"={3} ?(?:ADD|UPDATE|RETIRE|MERGE|DONE)\b.*={3}")
 
 
 class ProtocolError(Exception):
@@ -34,9 +34,13 @@ class Parsed:
     handle: str = ""
     fields: dict[str, str] = field(default_factory=dict)
     evidence: list[Quote] = field(default_factory=list)
+    # For a merge, the handle of the entry that goes into `handle`.
+    absorbed: str = ""
 
 
-def parse_reply(reply: str, tag: str, known_kinds: Mapping[str, str]) -> list[Parsed]:
+def parse_reply(
+    reply: str, tag: str, known_kinds: Mapping[str, str], may_add: bool = True
+) -> list[Parsed]:
     """`known_kinds` gives the kind of each entry in the prompt, by handle."""
     lines = _unwrapped(visible(reply))
     done = marker("DONE", tag)
@@ -56,6 +60,9 @@ def parse_reply(reply: str, tag: str, known_kinds: Mapping[str, str]) -> list[Pa
     finished = bool(sections) and sections[-1][1] == ["DONE"]
     if not finished:
         raise ProtocolError(f"it does not end with the line {done}")
+    for number, words, _ in sections:
+        if words[0] == "ADD" and not may_add:
+            raise ProtocolError(f"line {number} is an ADD, and only KNOWN entries may be changed")
     return [_operation(*section, tag, known_kinds) for section in sections[:-1]]
 
 
@@ -82,10 +89,17 @@ def _operation(
         case ["RETIRE", handle] if handle in known_kinds:
             parsed = Parsed("retire", known_kinds[handle], handle)
             names = required = ("reason",)
+        case ["MERGE", absorbed, "INTO", handle] if {absorbed, handle} <= known_kinds.keys():
+            if absorbed == handle:
+                raise ProtocolError(f"{place} merges an entry into itself")
+            parsed = Parsed("merge", known_kinds[handle], handle, absorbed=absorbed)
+            names, required = KINDS[parsed.kind].fields, ()
+        case ["MERGE", *_]:
+            raise ProtocolError(f"{place} must name two KNOWN entries, as in MERGE e2 INTO e1")
         case ["UPDATE" | "RETIRE", *_]:
             raise ProtocolError(f"{place} has an unknown handle: it must be that of a KNOWN entry")
         case _:
-            raise ProtocolError(f"the marker on line {number} is not ADD, UPDATE or RETIRE")
+            raise ProtocolError(f"the marker on line {number} is not ADD, UPDATE, RETIRE or MERGE")
     if sum(map(len, lines)) > MAX_OPERATION_CHARS:
         raise ProtocolError(f"{place} is over {MAX_OPERATION_CHARS} characters")
     _read_fields(parsed, names, lines, number, tag)

@@ -255,14 +255,20 @@ class Entry:
         rest = rest[comment.end() :] if comment else newline + rest
         return replace(self, raw=f"{heading}\n{_comment(meta)}{rest}")
 
-    def with_receipts(self, receipts: Iterable[Receipt]) -> "Entry":
+    @property
+    def most_receipts(self) -> int:
+        """A merge leaves more than the usual number, and later changes keep as many."""
+        return max(MAX_RECEIPTS, len(self.receipts))
+
+    def with_receipts(self, receipts: Iterable[Receipt], most: int = 0) -> "Entry":
         """The same entry with more evidence. What a person wrote is only ever added to."""
-        kept = newest_receipts([*self.receipts, *receipts])
+        most = most or self.most_receipts
+        kept = newest_receipts([*self.receipts, *receipts], most)
         if kept == self.receipts:
             return self
         if not self.hand_edited:
             return assemble(self.path, self._parts[0], self.meta, self.body, kept)
-        room = max(MAX_RECEIPTS - len(self.receipts), 0)
+        room = max(most - len(self.receipts), 0)
         added = [receipt for receipt in kept if receipt not in self.receipts][:room]
         if not added:
             return self
@@ -288,7 +294,11 @@ class Entry:
 
 
 def compose(
-    path: str, meta: Mapping[str, str], fields: Mapping[str, str], receipts: Iterable[Receipt]
+    path: str,
+    meta: Mapping[str, str],
+    fields: Mapping[str, str],
+    receipts: Iterable[Receipt],
+    most_receipts: int = MAX_RECEIPTS,
 ) -> Entry:
     """An entry written from untrusted fields."""
     kind = meta["kind"]
@@ -300,9 +310,8 @@ def compose(
             parts.append(f"**{label}:**" + ("\n\n" if is_block else " ") + value)
     described = {"type": fields.get("type", ""), "tags": _tag_list(fields.get("tags", ""))}
     title = markdown.escape_line(one_line(fields["title"]))
-    return assemble(
-        path, title, {**meta, **described}, "\n\n".join(parts), newest_receipts(receipts)
-    )
+    kept = newest_receipts(receipts, most_receipts)
+    return assemble(path, title, {**meta, **described}, "\n\n".join(parts), kept)
 
 
 def in_own_words(path: str, meta: Mapping[str, str], title: str, text: str, tags: str) -> Entry:
@@ -320,12 +329,12 @@ def with_body(
     return assemble(path, title, described, fields["body"], newest_receipts(receipts))
 
 
-def newest_receipts(receipts: Iterable[Receipt]) -> tuple[Receipt, ...]:
+def newest_receipts(receipts: Iterable[Receipt], most: int = MAX_RECEIPTS) -> tuple[Receipt, ...]:
     # A fork repeats its parent's words under another session's name.
     distinct: dict[tuple[str | None, str, str], Receipt] = {}
     for receipt in receipts:
         distinct.setdefault((receipt.quote or receipt.session, receipt.role, receipt.date), receipt)
-    return tuple(sorted(distinct.values(), key=lambda receipt: receipt.date)[-MAX_RECEIPTS:])
+    return tuple(sorted(distinct.values(), key=lambda receipt: receipt.date)[-most:])
 
 
 def assemble(

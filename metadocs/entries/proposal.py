@@ -13,7 +13,7 @@ from metadocs.entries.project import Project
 from metadocs.scanner import Scanner
 
 # `trust` asks only that agents be given an entry that a team repo already has.
-Operation = Literal["add", "update", "retire", "trust"]
+Operation = Literal["add", "update", "retire", "merge", "trust"]
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Proposal:
     entry_id: str
     project: Project
     kind: str
-    # For an update, only what changes. For a retirement, the `reason`.
+    # For an update or a merge, only what changes. For a retirement, the `reason`.
     fields: dict[str, str]
     receipts: tuple[Receipt, ...]
     # Of the newest dialogue that it rests on.
@@ -42,6 +42,11 @@ class Proposal:
     for_review: bool = False
     # Empty where the dialogue behind its receipts made no edits.
     basis: Basis = field(default_factory=Basis)
+    # For a merge: the entry that goes into `entry_id`, and what it said when the merge was held.
+    absorbed_id: str = ""
+    absorbed_claim: str = ""
+    # For the commit, where no receipt shows why.
+    reason: str = ""
 
     def held_for(self, code: HoldCode, text: str) -> "Proposal":
         """The first reason stays."""
@@ -67,7 +72,8 @@ class Proposal:
 
     @property
     def text(self) -> str:
-        return "\n".join([*self.fields.values(), *(one.quote or "" for one in self.receipts)])
+        quotes = (one.quote or "" for one in self.receipts)
+        return "\n".join([*self.fields.values(), *quotes, *filter(None, [self.reason])])
 
 
 def screened(proposal: Proposal, scanner: Scanner) -> Proposal:
@@ -83,9 +89,10 @@ def screened(proposal: Proposal, scanner: Scanner) -> Proposal:
     receipts = tuple(
         replace(one, quote=one.quote and clean(one.quote)) for one in proposal.receipts
     )
+    reason = clean(proposal.reason)
     hold = secret_hold(kinds[0]) if kinds else proposal.hold
     hold = hold and Hold(hold.code, scanner.redact(hold.text))
-    return replace(proposal, fields=fields, receipts=receipts, hold=hold)
+    return replace(proposal, fields=fields, receipts=receipts, hold=hold, reason=reason)
 
 
 def secret_hold(kind: str) -> Hold:

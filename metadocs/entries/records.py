@@ -59,6 +59,8 @@ class Tombstone:
     earlier: Fingerprint | None = None
     # The pin comes back with the entry.
     pinned: bool = False
+    # The id of the entry that took its place in a merge.
+    merged_into: str | None = None
 
     @classmethod
     def of(
@@ -91,12 +93,28 @@ class Tombstone:
             recurrence(entry.fingerprint, own, same_session, redone) for own in wordings
         )
 
+    @property
+    def heir(self) -> str | None:
+        """The first release copies `merged_into` to later tombstones, but gives a new reason."""
+        if self.state == "retired" and self.merged_into and self.merged_into in self.reason:
+            return self.merged_into
+        return None
+
     def tells(self, entry: Entry) -> bool:
         return self.recurs_in(entry, redone=False) == "surely"
 
     @property
     def path(self) -> str:
         return f"{layout.TOMBSTONES}/{self.id}.json"
+
+
+def line_of_heirs(entry_id: str, stones: Mapping[str, Tombstone]) -> list[str]:
+    """What it was merged into, and that in turn. A circle ends with the first id that recurs."""
+    line: list[str] = []
+    while (stone := stones.get(entry_id)) and stone.heir and stone.heir not in line:
+        entry_id = stone.heir
+        line.append(entry_id)
+    return line
 
 
 def project_path(project: Project) -> str:

@@ -70,9 +70,22 @@ class Memory:
         return list(found.values())
 
     def find(self, typed: str) -> Located:
+        """The id of an entry that was merged into another gives that one."""
         live = {one.entry.id: one for one in self.all_entries()}
+        if not any(key.upper().endswith(typed.upper()) for key in live):
+            live = {old: live[new] for old, new in self.heirs().items() if new in live}
         remedy = "`metadocs list` shows the ids. For one that is gone, try `log` or `restore`."
         return live[one_ending_in(live, typed, "live entry", remedy)]
+
+    def heirs(self) -> dict[str, str]:
+        """For the id of each entry that was merged away, that of the live one with its story."""
+        stones = {key: one for repo in self.repos[::-1] for key, one in repo.tombstones().items()}
+        live = {entry.id for _, entry in self.all_entries()}
+        found = {}
+        for old in stones.keys() - live:
+            if new := next((key for key in records.line_of_heirs(old, stones) if key in live), ""):
+                found[old] = new
+        return found
 
     def entries_of(self, project: Project) -> list[Located]:
         """From every repo that has the project."""

@@ -10,6 +10,7 @@ from metadocs.entries.entry import MAX_RECEIPTS, Entry, Receipt, compose, with_b
 from metadocs.entries.formatted import inert
 from metadocs.entries.hold import Hold, HoldCode
 from metadocs.entries.injection import planted_instruction
+from metadocs.entries.joining import joined
 from metadocs.entries.kinds import OPEN_NOTE_DAYS
 from metadocs.entries.proposal import Proposal, secret_hold
 from metadocs.entries.records import Tombstone
@@ -69,6 +70,8 @@ class Verdict:
     twin_id: str | None = None
     # Set on what is held, whose `reason` is then its text.
     hold: Hold | None = None
+    # The live entry that a merge takes into this one.
+    absorbed: Entry | None = None
 
     @classmethod
     def held(cls, entry: Entry, hold: Hold) -> "Verdict":
@@ -87,9 +90,15 @@ def judge(proposal: Proposal, context: GateContext) -> Verdict:
         return Verdict("repeated" if retired else "dropped", reason="the entry is gone")
     if proposal.is_draft:
         return Verdict("dropped", reason="a draft never changes another entry")
-    if proposal.date < max((receipt.date for receipt in target.receipts), default=""):
+    if _rests_on_newer_dialogue(target, proposal):
         return Verdict("dropped", reason="the entry rests on newer dialogue")
+    if proposal.operation == "merge":
+        return _judge_merge(proposal, target, context)
     return _judge_change(proposal, target, context)
+
+
+def _rests_on_newer_dialogue(entry: Entry, proposal: Proposal) -> bool:
+    return any(receipt.date > proposal.date for receipt in entry.receipts)
 
 
 def _judge_new(proposal: Proposal, context: GateContext) -> Verdict:
@@ -189,11 +198,7 @@ def _gives_way(twin: Entry, proposal: Proposal) -> bool:
 
 
 def _judge_change(proposal: Proposal, target: Entry, context: GateContext) -> Verdict:
-    entry = target
-    if proposal.operation == "update":
-        fields = {**target.fields, **proposal.fields}
-        meta = {"id": target.id, "kind": target.kind, **target.meta, "origin": proposal.origin}
-        entry = _composed(proposal, meta, fields, [*target.receipts, *proposal.receipts], context)
+    entry = _updated(proposal, target, context) if proposal.operation == "update" else target
     hold = _suspicion(proposal, entry, context)
     if not hold and proposal.operation == "update" and entry.fields == target.fields:
         return _merged(target, proposal, context)
@@ -202,22 +207,67 @@ def _judge_change(proposal: Proposal, target: Entry, context: GateContext) -> Ve
         return Verdict.held(entry, hold)
     if proposal.operation == "retire":
         return Verdict("retired", target, proposal.fields["reason"])
+    return _if_it_retells(proposal, target, entry, context) or Verdict("updated", entry)
+
+
+def _judge_merge(proposal: Proposal, target: Entry, context: GateContext) -> Verdict:
+    absorbed = context.live.get(proposal.absorbed_id)
+    if absorbed is None:
+        stone = context.tombstones.get(proposal.absorbed_id)
+        outcome: Outcome = "repeated" if stone and stone.heir == target.id else "dropped"
+        return Verdict(outcome, reason="the other entry is gone, or in another repo")
+    if _rests_on_newer_dialogue(absorbed, proposal):
+        return Verdict("dropped", reason="the other entry rests on newer dialogue")
+    kept = _updated(replace(proposal, receipts=()), target, context) if proposal.fields else target
+    if absorbed is target or not absorbed.project == target.project == kept.project:
+        return Verdict("dropped", reason="only two entries of one project can be merged")
+    entry = joined(kept, absorbed, proposal.receipts)
+    hold = (
+        _suspicion(proposal, entry, context)
+        or _protection(target, context)
+        or _protection(absorbed, context)
+        or _lost_rule(entry, absorbed)
+        or _held_by_settings(proposal, entry, context)
+    )
+    if hold:
+        return replace(Verdict.held(entry, hold), absorbed=absorbed)
+    verdict = _if_it_retells(proposal, target, entry, context)
+    return replace(verdict or Verdict("merged", entry, twin_id=target.id), absorbed=absorbed)
+
+
+def _lost_rule(entry: Entry, absorbed: Entry) -> Hold | None:
+    if absorbed.meta.get("type") == "rule" and entry.meta.get("type") != "rule":
+        return Hold(HoldCode.PROTECTED, "it would merge a rule into an entry that is none")
+    return None
+
+
+def _updated(proposal: Proposal, target: Entry, context: GateContext) -> Entry:
+    fields = {**target.fields, **proposal.fields}
+    meta = {"id": target.id, "kind": target.kind, **target.meta, "origin": proposal.origin}
+    return _composed(proposal, meta, fields, [*target.receipts, *proposal.receipts], context)
+
+
+def _if_it_retells(
+    proposal: Proposal, target: Entry, entry: Entry, context: GateContext
+) -> Verdict | None:
+    """For a change that would turn the entry into a story that was removed."""
     removed = _was_forgotten(entry, proposal, context)
     if removed == "surely" and _was_forgotten(target, proposal, context) != "surely":
         return Verdict("dropped", reason="the person deleted this story")
     if removed == "perhaps" and _was_forgotten(target, proposal, context) == "no":
         return Verdict.held(entry, _MAY_RETELL)
-    return Verdict("updated", entry)
+    return None
 
 
 def _held_by_settings(proposal: Proposal, entry: Entry, context: GateContext) -> Hold | None:
     if context.hold_all:
         return context.hold_all
-    if proposal.operation == "retire":
-        if context.model_may_retire:
-            return None
+    if proposal.operation in ("retire", "merge") and not context.model_may_retire:
         return Hold(HoldCode.SETTING, "model_may_retire = false")
-    over = context.limits.exceeded_by(entry, context.live.values(), context.today)
+    if proposal.operation == "retire":
+        return None
+    staying = [one for one in context.live.values() if one.id != proposal.absorbed_id]
+    over = context.limits.exceeded_by(entry, staying, context.today)
     return Hold(HoldCode.CAP, over) if over else None
 
 
@@ -247,7 +297,7 @@ def _composed(
     # The person may have moved the entry, so only a new scope or topic moves it again.
     if target and path == layout.path_for(proposal.kind, target.fields, proposal.project.label):
         path = target.path
-    return compose(path, dated, fields, receipts)
+    return compose(path, dated, fields, receipts, target.most_receipts if target else MAX_RECEIPTS)
 
 
 def _merged(twin: Entry, proposal: Proposal, context: GateContext) -> Verdict:

@@ -158,7 +158,7 @@ class RepoWriter:
         for place, proposal in sorted(enumerate(proposals), key=lambda x: x[1].operation == "add"):
             verdict = self._judge(proposal, context)
             decided[place] = (proposal, verdict, live.get(proposal.entry_id))
-            _stage(verdict, transaction, live)
+            _stage(verdict, proposal.reason, transaction, live)
         if transaction.is_outdated():
             return None
         if not transaction.documents.keys().isdisjoint(self.repo.paths_of(project.label)):
@@ -178,14 +178,14 @@ class RepoWriter:
 
     def _judge(self, proposal: Proposal, context: GateContext) -> Verdict:
         verdict = judge(proposal, context)
-        if not verdict.entry or verdict.outcome == "merged":
+        if not verdict.entry or (verdict.outcome == "merged" and not verdict.absorbed):
             return verdict
         target = context.live.get(proposal.entry_id)
         rejected = self._queue.was_rejected(proposal, verdict.entry, target)
         if rejected == "surely":
             return Verdict("dropped", reason="the person rejected its twin")
         if rejected == "perhaps" and verdict.outcome != "held":
-            return Verdict.held(verdict.entry, _NEARLY_REJECTED)
+            return replace(Verdict.held(verdict.entry, _NEARLY_REJECTED), absorbed=verdict.absorbed)
         return verdict
 
     def _commit(self, transaction: Transaction, survey: Survey) -> None:
@@ -204,6 +204,8 @@ class RepoWriter:
         if not verdict.hold or not verdict.entry:
             return verdict
         entry = replace(verdict.entry, raw=self._scanner.redact(verdict.entry.raw))
+        if verdict.absorbed:
+            proposal = replace(proposal, absorbed_claim=verdict.absorbed.claim)
         is_new = self._queue.hold(proposal, entry, verdict.hold, target)
         # With no `twin_id`, "merged" means that its twin was already held.
         return replace(verdict, outcome="held" if is_new else "merged", entry=entry)
@@ -283,12 +285,15 @@ def _refuse_misreading(transaction: Transaction) -> None:
             )
 
 
-def _stage(verdict: Verdict, transaction: Transaction, live: dict[str, Entry]) -> None:
+def _stage(verdict: Verdict, reason: str, transaction: Transaction, live: dict[str, Entry]) -> None:
     entry = verdict.entry
     if entry and verdict.outcome == "retired":
         transaction.retire(live.pop(entry.id), verdict.reason)
+    elif entry and verdict.absorbed and verdict.outcome == "merged":
+        transaction.merge(entry, live[entry.id], live.pop(verdict.absorbed.id), reason)
+        live[entry.id] = entry
     elif entry and verdict.outcome in _VERBS:
-        transaction.put(entry, _VERBS[verdict.outcome], old=live.get(entry.id))
+        transaction.put(entry, _VERBS[verdict.outcome], live.get(entry.id), reason)
         live[entry.id] = entry
         for twin in verdict.replaces:
             transaction.retire(live.pop(twin.id), f"replaced by {entry.id}")

@@ -84,12 +84,32 @@ class Transaction:
         self.remove(entry.id, entry.path)
         self.bury(entry, "retired", reason)
 
+    def merge(self, entry: Entry, old: Entry, absorbed: Entry, reason: str) -> Entry:
+        """`entry` is `old` joined with `absorbed`, whose id and pin lead to it from now on."""
+        because = f": {reason}" if reason else ""
+        # What a team has seen of either entry stays.
+        entry = self.fitted(entry, public=[*old.receipts, *absorbed.receipts])
+        self.put(entry, None, old)
+        self.note("update", entry, f"merged with {absorbed.id}{because}")
+        if absorbed.id in self.repo.pins():
+            self.pin(entry.id, True)
+        self.remove(absorbed.id, absorbed.path)
+        self.bury(absorbed, "retired", f"merged into {entry.id}", merged_into=entry.id)
+        return entry
+
     def forget(self, entry: Entry, reason: str) -> None:
         """The tombstone also knows the model's wording, if the person had changed it."""
         earlier = self.history.as_last_distilled(entry) if entry.hand_edited else None
         self.bury(entry, "forgotten", reason, earlier)
 
-    def bury(self, entry: Entry, state: str, reason: str, earlier: Entry | None = None) -> None:
+    def bury(
+        self,
+        entry: Entry,
+        state: str,
+        reason: str,
+        earlier: Entry | None = None,
+        merged_into: str | None = None,
+    ) -> None:
         old = self.tombstones.get(entry.id)
         pinned = state != "restored" and entry.id in self.repo.pins()
         stone = replace(
@@ -99,6 +119,7 @@ class Transaction:
             generation=old.generation + 1 if old else 1,
             earlier=earlier.fingerprint if earlier else None,
             pinned=pinned,
+            merged_into=merged_into,
         )
         self.tombstones[entry.id] = stone
         self.record(stone.path, stone)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from metadocs.base.text import visible
 from metadocs.distill.grammar import reply_grammar
-from metadocs.distill.protocol import parse_reply
+from metadocs.distill.protocol import ProtocolError, parse_reply
 from tests.support.stories import BUG, CHOICE, fact, operation
 
 TAG = "0123abcd"
@@ -70,3 +70,21 @@ def test_it_allows_every_operation_with_lists_and_code():
 )
 def test_it_shuts_out_what_would_be_discarded_or_held(reply):
     assert not is_allowed(reply)
+
+
+def test_a_merge_takes_the_fields_of_the_entry_that_stays():
+    assert is_allowed(operation("MERGE e2 INTO e1", "said", fix="New") + DONE)
+    assert not is_allowed(operation("MERGE e1 INTO e2", "said", fix="New") + DONE)
+
+
+@pytest.mark.parametrize("words", ["MERGE e1 INTO e1", "MERGE e3 INTO e1", "MERGE e2 e1"])
+def test_a_merge_needs_two_known_entries(words):
+    reply = operation(words, "said") + DONE
+    assert not is_allowed(reply)
+    with pytest.raises(ProtocolError):
+        parse_reply(reply.replace("TAG", TAG), TAG, KNOWN)
+
+
+def test_adding_can_be_shut_out():
+    pattern = as_pattern(reply_grammar(TAG, KNOWN, may_add=False))
+    assert not pattern.fullmatch((BUG + DONE).replace("TAG", TAG))

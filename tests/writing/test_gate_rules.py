@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from metadocs.entries.basis import Basis
 from metadocs.entries.entry import Receipt
 from metadocs.entries.hold import Hold, HoldCode
 from metadocs.entries.project import Project
@@ -181,3 +182,37 @@ def test_a_draft_gives_way_unless_it_is_pinned():
 def test_where_a_note_goes_and_when_it_ends(fields, path, expires):
     entry = judge(proposal(kind="note", fields=RULE | fields), context()).entry
     assert (entry.path, entry.meta.get("expires")) == (path, expires)
+
+
+def other(owner="me", **how):
+    how = {"key": "TWIN", "day": "2026-03-02", "basis": Basis(("export/rows.py",)), **how}
+    return judge(proposal(**how), context(owner=owner)).entry
+
+
+@table(
+    "absorbed, changes, expected",
+    {
+        "two of the model's": (other(), {}, "merged"),
+        "the kept one is pinned": (other(), {"pins": {"OLD"}}, HoldCode.PROTECTED),
+        "the other is pinned": (other(), {"pins": {"TWIN"}}, HoldCode.PROTECTED),
+        "the other is a teammate's": (other("teammate"), {}, HoldCode.PROTECTED),
+        "the other is a rule": (other(kind="note", fields=RULE), {}, HoldCode.PROTECTED),
+        "the other is personal": (
+            other(kind="note", fields=RULE | {"scope": "user"}),
+            {},
+            "dropped",
+        ),
+        "the other is in another repo": (other(key="ELSE"), {}, "dropped"),
+        "the other is newer": (other(day="2026-03-10"), {}, "dropped"),
+        "models may not retire": (other(), {"model_may_retire": False}, HoldCode.SETTING),
+        "all is reviewed": (other(), {"hold_all": REVIEW_ALL}, HoldCode.SETTING),
+    },
+)
+def test_a_merge(absorbed, changes, expected):
+    merge = proposal("merge", "OLD", fields={}, absorbed_id="TWIN")
+    verdict = judge(merge, context(BUG, absorbed, **changes))
+    assert outcome(verdict) == expected
+    if expected == "merged":
+        assert verdict.entry.receipts == BUG.receipts + absorbed.receipts + merge.receipts
+        assert verdict.entry.basis == absorbed.basis
+        assert not verdict.entry.hand_edited

@@ -7,7 +7,7 @@ from metadocs.base.errors import Failure
 from metadocs.entries import document, layout
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
-from metadocs.entries.records import Tombstone
+from metadocs.entries.records import Tombstone, line_of_heirs
 from metadocs.sync.merge.fate import Fate, decide
 from metadocs.sync.merge.fields import changed_by_person
 from metadocs.sync.merge.labels import projects_in
@@ -67,6 +67,7 @@ def merge_documents(trees: Sides[Tree], pins: Collection[str], today: str) -> Me
         for key in [*entries.remote, *entries.local, *entries.base, *sorted(changed_stones)]
     }
     fates = {key: decide(entries.at(key), sides) for key, sides in stone_sides.items()}
+    _undo_crossed_merges(fates, entries.remote, stone_sides)
     ids = {one.label: one.id for tree in trees.all for one in projects_in(tree).values()}
     _fold_twins(fates, entries, stone_sides, pins, ids, today)
     for path, parsed in documents.items():
@@ -114,6 +115,17 @@ def _entries(documents: Collection[Sides[Document]], side: int) -> dict[str, Ent
     return {key: one for sides in documents for key, one in sides.all[side].entries.items()}
 
 
+def _undo_crossed_merges(
+    fates: dict[str, Fate], remote: dict[str, Entry], stones: dict[str, Sides[Tombstone | None]]
+) -> None:
+    """Two sides that merged the same entries in opposite directions would leave neither."""
+    gone = {key: fate.stone for key, fate in fates.items() if fate.stone and not fate.entry}
+    for key in remote:
+        if key in line_of_heirs(key, gone):
+            fates[key] = Fate(remote[key], stones[key].remote)
+            del gone[key]
+
+
 def _fold_twins(
     fates: dict[str, Fate],
     entries: Sides[dict[str, Entry]],
@@ -135,7 +147,7 @@ def _fold_twins(
     local, remote = only_in(entries.local, entries.remote), only_in(entries.remote, entries.local)
     for gone, reason, into in folded(local, remote, (forgotten_by(2), forgotten_by(1)), pins):
         stone = Tombstone.of(gone, "retired", ACTOR, reason, today, project_ids)
-        fates[gone.id] = Fate(None, stone)
+        fates[gone.id] = Fate(None, replace(stone, merged_into=into.id if into else None))
         if into:
             fates[into.id] = Fate(into, None)
 

@@ -69,7 +69,7 @@ def _built(
     if whole and whole.receipts == tuple(receipts):
         return whole
     if whole and whole.hand_edited and set(whole.receipts) <= set(receipts):
-        return whole.with_receipts(receipts)
+        return whole.with_receipts(receipts, max(whole.most_receipts, len(receipts)))
     sources = [whole] if whole else [local, remote]
     meta = {key: value for one in sources for key, value in one.meta.items()}
     keys = {key: value.text for (kind, key), value in parts.items() if kind == "key"}
@@ -96,6 +96,7 @@ def _receipts(
     removed = {one for one in base if one not in local or one not in remote}
     sides = [[one for one in side if one not in removed] for side in (remote, local)]
     newest = newest_receipts(newest_receipts(side)[-1] for side in sides if side)
-    others = [one for one in newest_receipts([*sides[0], *sides[1]]) if one not in newest]
-    chosen = [*newest, *others[::-1]][:MAX_RECEIPTS]
-    return newest_receipts(one for one in (*sides[0], *sides[1]) if one in chosen)
+    most = max(MAX_RECEIPTS, len(local), len(remote))
+    others = [one for one in newest_receipts([*sides[0], *sides[1]], most) if one not in newest]
+    chosen = [*newest, *others[::-1]][:most]
+    return newest_receipts((one for one in (*sides[0], *sides[1]) if one in chosen), most)

@@ -1,0 +1,129 @@
+"""Which commits bear on an entry: they touch what it names, or their subjects speak of it."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from metadocs.base.git.commit_diffs import CommitDiff, FileDiff, Hunk
+from metadocs.base.text import utc_day
+from metadocs.entries.entry import Entry
+from metadocs.tidy.names import IDENTIFIER, Names, endings, is_compound, terms
+
+# Of the words of a subject, weighed by their rarity: the share that an entry's title and tags have.
+_SPEAKS_OF_IT = 0.5
+_FEWEST_SHARED = 2
+# A subject alone, with no name or file in common, must have more.
+_FEWEST_SHARED_UNTOUCHED = 3
+
+
+@dataclass(frozen=True)
+class Bearing:
+    """What one commit has to do with one entry."""
+
+    patch: CommitDiff
+    words: tuple[str, ...]
+    files: tuple[FileDiff, ...]
+    speaks_of_it: bool
+    # After the entry's day, and not the work that the entry tells of.
+    is_later: bool
+    weight: float
+
+
+class Changes:
+    """Some commits, newest first, by the names and files that they touch."""
+
+    def __init__(self, patches: Sequence[CommitDiff], wanted: Collection[Names]) -> None:
+        self.patches = patches
+        words = {word for names in wanted for word in names.words}
+        # Both give places in `patches`.
+        self._by_word: dict[str, dict[int, list[tuple[FileDiff, Hunk]]]] = defaultdict(dict)
+        self._by_file: dict[str, dict[int, FileDiff]] = defaultdict(dict)
+        self._subjects = [terms(patch.subject) for patch in patches]
+        self._by_term: dict[str, list[int]] = defaultdict(list)
+        for place, patch in enumerate(patches):
+            for term in self._subjects[place]:
+                self._by_term[term].append(place)
+            for file in patch.files:
+                for ending in endings(file.before or file.path):
+                    self._by_file[ending][place] = file
+                for hunk in file.hunks:
+                    for word in words.intersection(IDENTIFIER.findall("\n".join(hunk))):
+                        self._by_word[word].setdefault(place, []).append((file, hunk))
+
+    @property
+    def touched_words(self) -> set[str]:
+        return set(self._by_word)
+
+    def hunks(self, word: str, patch: CommitDiff) -> list[tuple[FileDiff, Hunk]]:
+        touching = self._by_word.get(word, {}).items()
+        return next((hunks for place, hunks in touching if self.patches[place] is patch), [])
+
+    def removal_of_word(self, word: str) -> CommitDiff | None:
+        """For a word that the code no longer has."""
+        for place, hunks in self._by_word.get(word, {}).items():
+            if any(word in IDENTIFIER.findall(hunk.removed) for _, hunk in hunks):
+                return self.patches[place]
+        return None
+
+    def removal_of_file(self, path: str) -> tuple[CommitDiff, FileDiff] | None:
+        for place, file in self._by_file.get(path, {}).items():
+            if file.before and file.after != file.before:
+                return self.patches[place], file
+        return None
+
+    def bearing_on(self, entry: Entry, names: Names) -> list[Bearing]:
+        """From the entry's day on, the weightiest first."""
+        heading, day = terms(" ".join([entry.title, *entry.tags])), day_of(entry)
+        told = heading | terms(entry.prose)
+        words: dict[int, list[str]] = defaultdict(list)
+        files: dict[int, list[FileDiff]] = defaultdict(list)
+        for word in filter(is_compound, names.words):
+            for place in self._by_word.get(word, ()):
+                words[place].append(word)
+        for path in names.paths:
+            for place, file in self._by_file.get(path, {}).items():
+                files[place].append(file)
+        shared = Counter(place for term in heading for place in self._by_term.get(term, ()))
+        worded = {place for place, count in shared.items() if count >= _FEWEST_SHARED_UNTOUCHED}
+        found = []
+        for place in sorted({*words, *files, *worded}):
+            patch = self.patches[place]
+            if utc_day(patch.time) < day:
+                continue
+            share = self._share(place, heading)
+            speaks = shared[place] >= _FEWEST_SHARED and share >= _SPEAKS_OF_IT
+            speaks |= not set(words[place]).isdisjoint(IDENTIFIER.findall(patch.subject))
+            rarity = sum(1 / len(self._by_word[word]) for word in words[place])
+            weight = share + self._share(place, told) + min(rarity, 1) + speaks
+            touched = tuple(words[place]), tuple(files[place])
+            found.append(Bearing(patch, *touched, speaks, is_later(patch, entry), weight))
+        return sorted(found, key=lambda one: -one.weight)
+
+    def _share(self, place: int, said: frozenset[str]) -> float:
+        rarities = {
+            term: math.log(1 + len(self.patches) / len(self._by_term[term]))
+            for term in self._subjects[place]
+        }
+        return sum(rarities[term] for term in said & rarities.keys()) / (
+            sum(rarities.values()) or 1
+        )
+
+
+def day_of(entry: Entry) -> str:
+    """When it was last known to hold. Empty for a typed entry that does not say."""
+    days = [entry.meta.get("date", ""), *(receipt.date for receipt in entry.receipts)]
+    return max(filter(_is_day, days), default="")
+
+
+def is_later(patch: CommitDiff, entry: Entry) -> bool:
+    is_its_own = patch.commit.startswith(entry.basis.commits)
+    return utc_day(patch.time) > day_of(entry) and not is_its_own
+
+
+def _is_day(text: str) -> bool:
+    try:
+        return date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False

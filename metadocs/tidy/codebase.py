@@ -1,0 +1,105 @@
+"""A project's default branch, less what the person keeps private. Nothing here fetches."""
+
+import time
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from metadocs.base import git
+from metadocs.base.git.commit_diffs import LARGEST_FILE, CommitDiff, CommitDiffs
+from metadocs.base.git.repository import TreeEntry
+from metadocs.entries.records import Pause
+from metadocs.projects.landing import Landing
+from metadocs.tidy.names import IDENTIFIER, endings
+
+MOST_COMMITS = 1000
+_MOST_BRANCHES = 8
+_SECONDS = 300
+_FILES_AT_ONCE = 500
+_DOCUMENTS = (".md", ".rst", ".adoc")
+
+
+class Codebase:
+    def __init__(self, top: str, excluded: tuple[str, ...], pauses: Sequence[Pause]) -> None:
+        """`excluded` are folders, each with a slash at the end."""
+        deadline = time.monotonic() + _SECONDS
+        self._git, self._patches = (
+            git.Repository(Path(top), deadline),
+            CommitDiffs(Path(top), deadline),
+        )
+        self._excluded = tuple(
+            one.removeprefix(f"{top}/") for one in excluded if one.startswith(f"{top}/")
+        )
+        self._pauses = pauses
+        # Whether something was left out, which words from elsewhere might give away.
+        self.hides_something = bool(self._excluded)
+        self._head = self._git.head()
+        named = Landing(self._git).default_tips()
+        found = self._git.find(named, "commit")
+        self._tips = [found[name][0] for name in named if name in found]
+        # Empty before the first commit.
+        self.tip = next(iter(self._tips), self._head or "")
+
+    @cached_property
+    def is_checked_out(self) -> bool:
+        """Whether the work tree is on no commit that has yet to land."""
+        head = self._head
+        return bool(head) and any(
+            self._git.is_ancestor(str(head), tip) for tip in self._tips or [self.tip]
+        )
+
+    def has_commit(self, commit: str) -> bool:
+        return bool(commit) and self._git.has_commit(commit)
+
+    def commits(self, since: float = 0, after: str | None = None) -> list[CommitDiff]:
+        """The newest that changed a file."""
+        if after == self.tip:
+            return []
+        found = [
+            one for one in self._patches.up_to(self.tip, since, after, MOST_COMMITS) if one.files
+        ]
+        shown = [one for one in found if not self._is_private(one)]
+        self.hides_something |= len(shown) < len(found)
+        return shown
+
+    def has(self, words: Collection[str]) -> set[str]:
+        """In code. A changelog or an old design keeps names that are long gone."""
+        return self._words_in(self._tree, words)
+
+    @cached_property
+    def _tree(self) -> dict[str, TreeEntry]:
+        return self._git.tree(self.tip)
+
+    @cached_property
+    def files(self) -> frozenset[str]:
+        """By every ending of their paths."""
+        return frozenset(ending for path in self._tree for ending in endings(path))
+
+    def on_unmerged_branches(self, words: Collection[str]) -> set[str]:
+        found: set[str] = set()
+        if words:
+            for commit in self._patches.branches_outside(self.tip, _MOST_BRANCHES):
+                tree = self._git.tree(commit).items()
+                changed = {path: file for path, file in tree if self._tree.get(path) != file}
+                found |= self._words_in(changed, set(words) - found)
+        return found
+
+    def _words_in(self, tree: Mapping[str, TreeEntry], words: Collection[str]) -> set[str]:
+        """One pass over the files, since `git grep` would make one for each word."""
+        left = set(words)
+        code = (file for path, file in tree.items() if not path.endswith(_DOCUMENTS))
+        blobs = list({file.id for file in code if file.is_blob})
+        while blobs and left:
+            batch, blobs = blobs[:_FILES_AT_ONCE], blobs[_FILES_AT_ONCE:]
+            sizes = self._git.find(batch, "blob")
+            small = [blob for blob in batch if blob not in sizes or sizes[blob][1] <= LARGEST_FILE]
+            for content in self._git.contents(small).values():
+                if b"\0" not in content:
+                    left.difference_update(IDENTIFIER.findall(content.decode(errors="replace")))
+        return set(words) - left
+
+    def _is_private(self, patch: CommitDiff) -> bool:
+        if any(one.start <= patch.time <= (one.end or patch.time) for one in self._pauses):
+            return True
+        paths = (path for file in patch.files for path in (file.before, file.after))
+        return any(path.startswith(self._excluded) for path in paths if path)

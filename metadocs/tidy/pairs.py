@@ -1,0 +1,99 @@
+"""Entries of one project that may be twins, contradict each other, or close an open note."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Sequence
+from typing import NamedTuple
+
+from metadocs.entries.entry import Entry
+from metadocs.entries.similarity import are_twins, word_hashes
+from metadocs.tidy.changes import day_of
+
+# Cosines, over words that are weighed by their rarity in the project.
+_ALIKE = 0.3
+_MAY_CLOSE = 0.17
+# Fewer words than this can meet by chance.
+_FEWEST_SHARED = 5
+_MOST_FOR_AN_ENTRY = 2
+_HEADING_WEIGHT = 2
+# A word that more entries have says nothing of a pair, and would make the cost quadratic.
+_MOST_HOLDERS = 50
+
+
+class Pair(NamedTuple):
+    earlier: Entry
+    later: Entry
+    # `open`, `twin` or `conflict`.
+    code: str
+
+
+def pairs_with(chosen: Container[str], entries: Sequence[Entry]) -> Iterator[Pair]:
+    """Those that have an entry with one of the `chosen` ids. A pair may come twice."""
+    vectors = _vectors(entries)
+    holders: dict[int, list[int]] = defaultdict(list)
+    for place, vector in enumerate(vectors):
+        for word in vector:
+            holders[word].append(place)
+    for place, entry in enumerate(entries):
+        if entry.id not in chosen:
+            continue
+        likeness: dict[int, float] = defaultdict(float)
+        for word, weight in vectors[place].items():
+            if len(holders[word]) <= _MOST_HOLDERS:
+                for other in holders[word]:
+                    likeness[other] += weight * vectors[other][word]
+        likeness.pop(place, None)
+        close = [other for other, cosine in likeness.items() if cosine >= _MAY_CLOSE]
+        close.sort(key=lambda other: -likeness[other])
+        found = (_pair(entry, entries[other], likeness[other]) for other in close)
+        yield from list(filter(None, found))[:_MOST_FOR_AN_ENTRY]
+
+
+def is_open(entry: Entry) -> bool:
+    return entry.meta.get("type") == "open"
+
+
+def _pair(one: Entry, other: Entry, likeness: float) -> Pair | None:
+    # Within a day, a problem comes before its fix.
+    earlier, later = sorted((one, other), key=lambda it: (day_of(it), not is_open(it), it.id))
+    first, second = earlier.fingerprint, later.fingerprint
+    if are_twins(first, second):
+        return Pair(earlier, later, "twin")
+    if len(first.words & second.words) < _FEWEST_SHARED:
+        return None
+    if is_open(earlier) and not is_open(later):
+        return Pair(earlier, later, "open")
+    if likeness < _ALIKE or _differ_only_in_subject(earlier, later):
+        return None
+    is_choice = first.family == second.family == "choice"
+    return Pair(earlier, later, "conflict" if is_choice and _may_oppose(earlier, later) else "twin")
+
+
+def _differ_only_in_subject(one: Entry, other: Entry) -> bool:
+    """As "Deploy to staging" beside "Deploy to production": each is about what the other lacks."""
+    first, second = one.fingerprint, other.fingerprint
+    if first.words - second.words <= {*first.title} and second.words - first.words <= {
+        *second.title
+    }:
+        return bool(first.subject - second.words and second.subject - first.words)
+    return False
+
+
+def _may_oppose(earlier: Entry, later: Entry) -> bool:
+    rejected = word_hashes(later.fields.get("rejected", ""))
+    is_flipped = earlier.fingerprint.negated != later.fingerprint.negated
+    return is_flipped or not rejected.isdisjoint(earlier.fingerprint.title)
+
+
+def _vectors(entries: Sequence[Entry]) -> list[dict[int, float]]:
+    counts = Counter(word for entry in entries for word in entry.fingerprint.words)
+    vectors = []
+    for entry in entries:
+        weights = {
+            word: math.log(1 + len(entries) / counts[word]) for word in entry.fingerprint.words
+        }
+        for word in weights.keys() & entry.fingerprint.title:
+            weights[word] *= _HEADING_WEIGHT
+        length = math.hypot(*weights.values())
+        vectors.append({word: weight / length for word, weight in weights.items()})
+    return vectors

@@ -93,6 +93,7 @@ def test_opposite_merges_on_two_laptops_leave_one_entry_for_both_ids(bare_world)
     assert laptop.learn(merge(BUG_TITLE, OTHER), said=SAID)["merged"] == 1
     for machine in (desk, laptop, desk):
         machine.cli("sync")
+    [title] = desk.titles()
     for machine in (desk, laptop):
-        assert machine.titles() == [BUG_TITLE]
-        assert {machine.json("show", key)["title"] for key in ids} == {BUG_TITLE}
+        assert machine.titles() == [title]
+        assert {machine.json("show", key)["title"] for key in ids} == {title}

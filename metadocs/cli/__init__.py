@@ -38,6 +38,7 @@ _SECTIONS = {
     },
     "Curate": {
         "remember": "remember",
+        "tidy": "tidy",
         **dict.fromkeys(("edit", "pin", "unpin", "forget", "restore"), "curate"),
         **dict.fromkeys(("review", "approve", "reject"), "review"),
         **dict.fromkeys(("pause", "resume"), "curate"),

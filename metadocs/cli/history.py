@@ -46,7 +46,8 @@ def log(entry_id: str | None, as_json: bool) -> None:
     else:
         known = {*live, *(key for repo in memory.repos for key in repo.tombstones())}
         about = one_ending_in(known, entry_id, "entry", "`metadocs log` shows the ids.")
-        events, older = history_of(memory, about), 0
+        told = {about, memory.heirs().get(about)}
+        events, older = [one for one in Timeline().steps(memory) if one.entry_id in told], 0
     if as_json:
         say_json([event_json(event, live) for event in events])
     else:

@@ -106,8 +106,8 @@ def _show(writer: Writer, held: Held, position: str) -> None:
     heading = f"{short_id(held.id)}  {operation} {entry.kind} in {place}  ({position})"
     say_line(heading, bold=True)
     say(f"Held because {held.reason}.\n")
-    target = approval.target_of(writer.memory, held) if operation == "update" else None
-    if target:
+    target = approval.target_of(writer.memory, held) if operation in ("update", "merge") else None
+    if target and _lines(target) != _lines(entry):
         changes = difflib.unified_diff(_lines(target), _lines(entry), lineterm="", n=1000)
         for line in list(changes)[3:]:
             say_line(line, color={"+": "green", "-": "red"}.get(line[0]))
@@ -115,6 +115,13 @@ def _show(writer: Writer, held: Held, position: str) -> None:
         say("\n".join(f"  {line}".rstrip() for line in _lines(entry)))
     if operation == "retire":
         say(f"\nTo be retired because: {_body(held)}")
+    if operation == "merge":
+        absorbed = approval.absorbed_by(repo_for(writer.memory, held), held)
+        say(f"\nIt takes in {short_id(held.proposal.absorbed_id)}, which goes:\n")
+        lines = _lines(absorbed) if absorbed else ["It has changed since, or is gone."]
+        say("\n".join(f"  {line}".rstrip() for line in lines))
+    if held.proposal.reason:
+        say(f"\nBecause {held.proposal.reason}")
     for receipt in held.proposal.receipts:
         say(f"\n  {receipt.render()}")
     say()
@@ -141,4 +148,5 @@ def _as_json(held: Held) -> dict[str, object]:
         "kind": held.entry.kind,
         "title": held.entry.title,
         "body": _body(held),
+        **({"absorbed_id": held.proposal.absorbed_id} if held.proposal.absorbed_id else {}),
     }

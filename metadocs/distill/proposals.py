@@ -71,6 +71,7 @@ def _proposal(
         date=checked.date,
         origin=origin,
         hold=hold,
+        absorbed_id=request.known[parsed.absorbed].id if parsed.absorbed else "",
         sources=tuple(dict.fromkeys((turn.agent, turn.session) for turn in request.turns)),
     )
     return screened(proposal, scanner)

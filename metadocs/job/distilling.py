@@ -43,7 +43,7 @@ def distil(
 ) -> None:
     config = writer.config
     report.warnings += writer.keep_hand_edits(writer.memory.home).values()
-    backlog, selection = Backlog(db, track_of(config.engine)), _selection(db, config, options)
+    backlog, selection = Backlog(db, track_of(config.engine)), selection_for(db, config, options)
     report.paused = writer.memory.is_paused()
     if report.paused:
         return
@@ -70,11 +70,11 @@ def distil(
     if (limit := share(engine.room, config).dialogue) < config.batch_chars:
         writable = {planned[0].project for planned in plan}
         plan = [one for one in _plan(backlog, selection, limit) if one[0].project in writable]
-    Distiller(db, writer, engine, _call_cap(config, options), report).work(plan, progress)
+    Distiller(db, writer, engine, call_cap(config, options), report).work(plan, progress)
 
 
 def estimate(db: Database, config: Config, options: Options) -> Estimate:
-    backlog, selection = Backlog(db, track_of(config.engine)), _selection(db, config, options)
+    backlog, selection = Backlog(db, track_of(config.engine)), selection_for(db, config, options)
     # Only the window in the settings counts here: a dry run asks no server.
     tokens = config.context_tokens if "context_tokens" in config.engine_kind.settings else 0
     budget = share(Window(tokens).room, config)
@@ -94,7 +94,7 @@ def pending_sessions(db: Database, config: Config) -> int:
     return Backlog(db, track_of(config.engine)).pending_sessions(Selection.configured(db, config))
 
 
-def _call_cap(config: Config, options: Options) -> int:
+def call_cap(config: Config, options: Options) -> int:
     if options.max_calls is not None:
         return options.max_calls
     # The default cap guards the person's quota.
@@ -108,7 +108,7 @@ def _plan(
     return [[backlog.with_history(batch) for batch in planned] for planned in plan]
 
 
-def _selection(db: Database, config: Config, options: Options) -> Selection:
+def selection_for(db: Database, config: Config, options: Options) -> Selection:
     selection = Selection.configured(db, config)
     if options.project is None:
         return selection.narrowed(None, options.since)

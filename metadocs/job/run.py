@@ -19,6 +19,7 @@ from metadocs.index.refresh import Refreshed, refresh
 from metadocs.index.schema import open_index
 from metadocs.index.selection import store_pauses
 from metadocs.job.distilling import Options, distil, estimate, pending_sessions
+from metadocs.job.tidying import tidy_in_run
 from metadocs.opening import open_writer, refresh_preferences
 from metadocs.scanner import Scanner
 from metadocs.schedule import manager, timing
@@ -59,6 +60,7 @@ def run(paths: Paths, config: Config, options: Options, progress: Progress) -> R
                         index()
                     with collect_failures(report.failures):
                         distil(db, writer, options, progress, report)
+                        tidy_in_run(db, writer, options, progress, report)
                     _archive(writer, report)
                     if syncs:
                         _sync(writer, report)

@@ -159,6 +159,13 @@ class Recall:
         chosen = self._all if for_owner else self._recalled
         keys = chosen.where("upper(substr(id, ?)) = upper(?)", -len(typed), typed).keys(50)
         hits = {hit.id: hit for hit in chosen.hits(keys, _ASKED_SECONDS).values()}
+        if not hits:
+            from metadocs.store.memory import Memory
+
+            for old, new in Memory(self._paths, self.config).heirs().items():
+                if old.upper().endswith(typed.upper()):
+                    heir = chosen.hits(chosen.where("id = ?", new).keys(1), _ASKED_SECONDS)
+                    hits.update((old, hit) for hit in heir.values())
         return hits[one_ending_in(hits, typed, "live entry", "Search gives the ids.")]
 
     def topics(self) -> dict[str, int]:

@@ -15,6 +15,7 @@ from metadocs.store.timeline import Step
 
 _ACTORS = {
     "distiller": "The model",
+    "tidy": "The model",
     "agent": "An agent",
     "pack": "A pack",
     "teammate": "A teammate",

@@ -66,6 +66,12 @@ def target_of(memory: Memory, held: Held) -> Entry | None:
     return _target_in(repo_for(memory, held), held)
 
 
+def absorbed_by(repo: Repo, held: Held) -> Entry | None:
+    """The entry that a held merge would take in, if it still says what it said then."""
+    wanted = held.proposal.absorbed_id, held.proposal.absorbed_claim
+    return next((one for one in repo.all_entries() if (one.id, one.claim) == wanted), None)
+
+
 def _target_in(repo: Repo, held: Held) -> Entry | None:
     return next((one for one in repo.all_entries() if one.id == held.proposal.entry_id), None)
 
@@ -126,4 +132,15 @@ def _change(transaction: Transaction, held: Held) -> Entry:
     # What the person had made their own stays theirs.
     if target.is_the_persons and not entry.hand_edited:
         entry = entry.with_origin("person")
-    return transaction.put(entry, "update", old=target, reason=_REASON)
+    reason = ": ".join(filter(None, [_REASON, held.proposal.reason]))
+    if held.proposal.operation != "merge":
+        return transaction.put(entry, "update", old=target, reason=reason)
+    if not (absorbed := absorbed_by(transaction.repo, held)):
+        raise Failure(
+            "target_changed",
+            f"The entry that {short_id(held.id)} would take in has changed since it was held.",
+            f"Drop it with `metadocs reject {short_id(held.id)}`, and edit the entries yourself.",
+        )
+    if absorbed.is_the_persons and not entry.hand_edited:
+        entry = entry.with_origin("person")
+    return transaction.merge(entry, target, absorbed, reason)

@@ -15,6 +15,7 @@ from metadocs.entries.records import Pause, Pauses
 from metadocs.store.repo import Repo
 from metadocs.store.trust import is_withheld
 from metadocs.writing.transaction import Transaction
+from metadocs.writing.unmerging import unmerge
 from metadocs.writing.writer import Writer
 
 _TITLE_CHARS = 80
@@ -146,6 +147,7 @@ def restore(writer: Writer, typed_id: str) -> Entry:
         entry = entry.with_id(stone.id)
         transaction.put(entry, None)
         transaction.bury(entry, "restored", "")
+        unmerge(transaction, stone)
         return entry
 
     return writer.edit(gone[key], change)

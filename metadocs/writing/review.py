@@ -128,7 +128,9 @@ class ReviewQueue(Database):
 
     def was_rejected(self, proposal: Proposal, entry: Entry, target: Entry | None) -> Recurrence:
         found: list[Recurrence] = []
-        for held in self._in_state("rejected", entry.path):
+        # The other way round, a merge may be held under another file.
+        path = None if proposal.operation == "merge" else entry.path
+        for held in self._in_state("rejected", path):
             repeats = _repeats(held, proposal, entry, target)
             # The person may have rejected the flaw, and not the story.
             is_mended = held.proposal.hold and not proposal.hold
@@ -208,7 +210,7 @@ def find_all(listed: Sequence[Held], typed_ids: Sequence[str]) -> list[Held]:
 
 def _same(held: Held, proposal: Proposal, entry: Entry) -> bool:
     earlier = held.proposal
-    if earlier.operation != proposal.operation:
+    if (earlier.operation, earlier.absorbed_id) != (proposal.operation, proposal.absorbed_id):
         return False
     if "person" in (earlier.origin, proposal.origin):
         return (held.entry.id, held.entry.text_sum) == (entry.id, entry.text_sum)
@@ -225,6 +227,9 @@ def _repeats(rejected: Held, proposal: Proposal, entry: Entry, target: Entry | N
     earlier = rejected.proposal
     if earlier.operation != proposal.operation:
         return "no"
+    if proposal.operation == "merge":
+        pairs = [{one.entry_id, one.absorbed_id} for one in (earlier, proposal)]
+        return "surely" if pairs[0] == pairs[1] else "no"
     if proposal.operation == "add":
         same_session = bool(rejected.entry.sessions & entry.sessions)
         return recurrence(

@@ -49,15 +49,20 @@ def reject(visit: Visit) -> Response:
 
 def _item(visit: Visit, writer: Writer, held: Held) -> dict[str, object]:
     operation = held.proposal.operation
-    changes_one = operation in ("update", "retire")
+    changes_one = operation in ("update", "retire", "merge")
     target = approval.target_of(writer.memory, held) if changes_one else None
     before = (target or held.entry) if operation == "retire" else target
     after = None if operation == "retire" else held.entry
+    absorbed = None
+    if operation == "merge":
+        absorbed = approval.absorbed_by(repo_for(writer.memory, held), held)
+    is_stale = changes_one and (target is None or target.claim != held.target_claim)
     return {
         "held": held,
         "target": target,
         "team": team_of(repo_for(writer.memory, held)) if writer.memory.teams else "",
-        "is_stale": changes_one and (target is None or target.claim != held.target_claim),
+        "is_stale": is_stale or (operation == "merge" and not absorbed),
+        "absorbed": absorbed and diffs.between_entries(absorbed, None, visit.site.scanner, False),
         # As source, so that nothing which would be written is hidden by its markdown.
         "rows": diffs.between_entries(before, after, visit.site.scanner, receipts=False),
         "receipts": with_dialogue(visit.site.paths, held.proposal.receipts or held.entry.receipts),
@@ -73,6 +78,8 @@ def _held(writer: Writer, key: str) -> Held:
 def _way_back(held: Held, before: Entry | None, after: Entry | None) -> Undo | None:
     if held.proposal.operation == "trust":
         return lambda writer: approval.reject(writer, held)
+    if held.proposal.operation == "merge":
+        return lambda writer: operations.restore(writer, held.proposal.absorbed_id)
     if before and after:
         # An edit cannot take an entry back to another file.
         if before == after or before.path != after.path:

@@ -42,9 +42,13 @@ def proposals_in(
 def held_if_crossed(proposal: Proposal, unseen: Iterable[Proposal]) -> Proposal:
     """Two projects' calls may change one personal entry at once. Neither may undo the other."""
     for update in unseen:
-        if update.entry_id == proposal.entry_id and (
-            proposal.operation == "retire"
-            or any(proposal.fields.get(name, new) != new for name, new in update.fields.items())
+        is_absorbed = update.entry_id == proposal.absorbed_id
+        if is_absorbed or (
+            update.entry_id == proposal.entry_id
+            and (
+                proposal.operation == "retire"
+                or any(proposal.fields.get(name, new) != new for name, new in update.fields.items())
+            )
         ):
             reason = "another project's dialogue changed the entry while the model was answering"
             return proposal.held_for(HoldCode.CROSSED, reason)

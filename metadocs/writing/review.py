@@ -233,7 +233,7 @@ class ReviewQueue(Database):
 
 
 def ids_changed_by(proposal: Proposal) -> list[str]:
-    return [proposal.entry_id]
+    return list(filter(None, [proposal.entry_id, proposal.absorbed_id]))
 
 
 def _encoded(proposal: Proposal, hold: Hold) -> str:

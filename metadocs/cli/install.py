@@ -38,8 +38,9 @@ def install(
 ) -> None:
     """Connect your coding agents to the memory.
 
-    Adds the MCP server and the hooks to Claude Code, Codex, Cursor, Gemini CLI and OpenCode, where
-    they are found. Each file is backed up, and everything else in it stays as it is.
+    Adds the MCP server and the hooks to Claude Code, Codex, Copilot CLI, Cursor, Gemini CLI and
+    OpenCode, where they are found. Each file is backed up, and everything else in it stays as it
+    is. Run it again after an upgrade.
 
     \b
     metadocs install --dry-run

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from contextlib import suppress
 
 from metadocs.base.markers import is_inside_an_engine_call
@@ -10,6 +11,8 @@ from metadocs.hooks.hosts import Answer, HookCall
 
 # Within the ten seconds that `install` asks agents to allow.
 LIMIT_SECONDS = 5.0
+# After a tool an agent waits at most a second, which includes the start of Python.
+TOOL_SECONDS = 0.8
 
 
 def main(argv: list[str]) -> int:
@@ -22,23 +25,30 @@ def main(argv: list[str]) -> int:
         _write(2, f"metadocs hook: {wrong}\n")
         return 0
     # A thread and not an alarm, which would have to wait for SQLite to return.
-    timer = threading.Timer(LIMIT_SECONDS, _give_up, [event])
+    seconds = TOOL_SECONDS if event == "after-tool" else LIMIT_SECONDS
+    deadline = time.monotonic() + seconds
+    timer = threading.Timer(seconds, _give_up, [event])
     timer.daemon = True
     timer.start()
     with suppress(Exception, KeyboardInterrupt):
         call = hosts.read_call(event, agent)
-        _write(1, hosts.render(call, _answer(call)))
+        _write(1, respond(call, deadline))
     timer.cancel()
     return 0
 
 
-def _answer(call: HookCall) -> Answer:
+def respond(call: HookCall, deadline: float) -> str:
+    """What the agent reads. Nobody is listening after `deadline`, by the monotonic clock."""
+    return hosts.render(call, _answer(call, deadline))
+
+
+def _answer(call: HookCall, deadline: float) -> Answer:
     if call.is_duplicate:
         return Answer()
     try:
         from metadocs.hooks.events import answer
 
-        return answer(call)
+        return answer(call, deadline)
     except Exception as error:
         from metadocs.diagnostics.failures import report
 
@@ -49,7 +59,7 @@ def _answer(call: HookCall) -> Answer:
 
 def _give_up(event: str) -> None:
     try:
-        if event in ("session-start", "prompt"):
+        if event in ("session-start", "prompt", "after-tool", "subagent-start"):
             from metadocs.hooks import background
 
             # A cache that takes longer than this to build would otherwise never be finished.

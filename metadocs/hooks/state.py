@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from metadocs.base.jsonfile import JsonFile
 from metadocs.base.paths import Paths
 from metadocs.base.text import digest
+from metadocs.hooks import given
 from metadocs.hooks.hosts import HookCall
 
 _KEPT_SECONDS = 7 * 86_400
@@ -20,7 +21,7 @@ class SessionState:
     asked_at: int | None = None
     # The person has been told that nothing was.
     told: bool = False
-    # The ids of the bugs that the agent has been given.
+    # The bugs that release 1 gave. They move to `Given` at the session's next prompt.
     shown: tuple[str, ...] = ()
 
     def clear(self) -> None:
@@ -29,7 +30,7 @@ class SessionState:
 
 def session_key(call: HookCall) -> str:
     """A subagent has none: it has its parent's session id, but not its context."""
-    return "" if call.by_subagent else digest(call.agent, call.session or call.folder)[:16]
+    return "" if call.subagent else digest(call.agent, call.session or call.folder)[:16]
 
 
 @contextmanager
@@ -51,8 +52,9 @@ def session_state(paths: Paths, call: HookCall) -> Iterator[SessionState]:
 
 
 def remove_old(paths: Paths) -> None:
-    """Of sessions that never said that they had ended."""
-    for file in paths.data_dir.glob("hooks/*.json"):
+    """Of sessions that never said that they had ended, or were not resumed."""
+    folder = paths.data_dir / "hooks"
+    for file in [*folder.glob("*.json"), *folder.glob(f"*{given.SUFFIX}")]:
         with suppress(OSError):
             if file.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 file.unlink()

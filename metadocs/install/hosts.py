@@ -5,9 +5,10 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from metadocs.install import hook_lists
 from metadocs.install.block_part import BlockPart
-from metadocs.install.json_parts import Hook, Hooks, JsonPart, ServerEntry
-from metadocs.install.part import SERVER, Part
+from metadocs.install.json_parts import JsonPart, ServerEntry
+from metadocs.install.part import Part
 from metadocs.install.plugin_part import PluginPart
 from metadocs.install.toml_part import TomlPart
 from metadocs.sources.places import config_home, from_environment
@@ -15,6 +16,7 @@ from metadocs.sources.places import config_home, from_environment
 TITLES = {
     "claude": "Claude Code",
     "codex": "Codex",
+    "copilot": "Copilot CLI",
     "cursor": "Cursor",
     "gemini": "Gemini CLI",
     "opencode": "OpenCode",
@@ -23,50 +25,20 @@ TITLES = {
 NEXT_STEPS = {
     "codex-hooks": "Codex skips new hooks until you trust them: start it, and type /hooks.",
 }
-_SECONDS = 10
-# Codex allows no more than this at the end of a session.
-_LAST_SECONDS = 3
-_SHARED_HOOKS = (
-    Hook("SessionStart", "session-start", _SECONDS),
-    Hook("UserPromptSubmit", "prompt", _SECONDS),
-    Hook("PreToolUse", "before-tool", _SECONDS, f"^mcp__{SERVER}__(remember|forget)$"),
-    Hook("Stop", "stop", _SECONDS),
-    Hook("SessionEnd", "session-end", _LAST_SECONDS),
-)
-_CURSOR_HOOKS = (
-    Hook("sessionStart", "session-start", _SECONDS),
-    Hook("beforeSubmitPrompt", "prompt", _SECONDS),
-    Hook("stop", "stop", _SECONDS),
-    Hook("sessionEnd", "session-end", _LAST_SECONDS),
-)
-_GEMINI_HOOKS = (
-    Hook("SessionStart", "session-start", _SECONDS * 1000),
-    Hook("BeforeAgent", "prompt", _SECONDS * 1000),
-    Hook("AfterAgent", "stop", _SECONDS * 1000),
-    Hook("SessionEnd", "session-end", _LAST_SECONDS * 1000),
-)
 
 # These names are stored in install.json.
 PARTS: dict[str, Part] = {
     "claude-server": JsonPart(ServerEntry("mcpServers", "stdio")),
-    "claude-hooks": JsonPart(
-        hooks=Hooks("claude", _SHARED_HOOKS, off_switch=(("disableAllHooks",), True))
-    ),
+    "claude-hooks": JsonPart(hooks=hook_lists.CLAUDE),
     "codex-server": TomlPart(),
-    "codex-hooks": JsonPart(hooks=Hooks("codex", _SHARED_HOOKS)),
+    "codex-hooks": JsonPart(hooks=hook_lists.CODEX),
+    "copilot-server": JsonPart(ServerEntry("mcpServers", "stdio", more={"tools": ["*"]})),
+    "copilot-hooks": JsonPart(hooks=hook_lists.COPILOT, required={"version": 1}),
     "cursor-server": JsonPart(
         ServerEntry("mcpServers", "stdio"), dialect="comments and trailing commas"
     ),
-    "cursor-hooks": JsonPart(
-        hooks=Hooks("cursor", _CURSOR_HOOKS, grouped=False),
-        dialect="comments",
-        required={"version": 1},
-    ),
-    "gemini-settings": JsonPart(
-        ServerEntry("mcpServers"),
-        Hooks("gemini", _GEMINI_HOOKS, off_switch=(("hooksConfig", "enabled"), False)),
-        dialect="comments",
-    ),
+    "cursor-hooks": JsonPart(hooks=hook_lists.CURSOR, dialect="comments", required={"version": 1}),
+    "gemini-settings": JsonPart(ServerEntry("mcpServers"), hook_lists.GEMINI, dialect="comments"),
     "opencode-server": JsonPart(
         ServerEntry("mcp", "local", one_list=True), dialect="comments and trailing commas"
     ),
@@ -113,7 +85,7 @@ class Host:
 
 
 def all_hosts() -> list[Host]:
-    return [_claude(), _codex(), _cursor(), _gemini(), _opencode(), _goose()]
+    return [_claude(), _codex(), _copilot(), _cursor(), _gemini(), _opencode(), _goose()]
 
 
 def _claude() -> Host:
@@ -129,6 +101,15 @@ def _codex() -> Host:
     folder = from_environment("CODEX_HOME", Path.home() / ".codex")
     files = {"codex-server": folder / "config.toml", "codex-hooks": folder / "hooks.json"}
     return Host("codex", folder, ("codex",), files, (folder / "AGENTS.md",))
+
+
+def _copilot() -> Host:
+    folder = from_environment("COPILOT_HOME", Path.home() / ".copilot")
+    files = {
+        "copilot-server": folder / "mcp-config.json",
+        "copilot-hooks": folder / "hooks/metadocs.json",
+    }
+    return Host("copilot", folder, ("copilot",), files)
 
 
 def _cursor() -> Host:

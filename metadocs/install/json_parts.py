@@ -7,11 +7,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from metadocs.base.loose_json import at, list_at, object_at
+from metadocs.base.loose_json import at, list_at, object_at, text_at
 from metadocs.install import jsonc
 from metadocs.install.jsonc import Steps
 from metadocs.install.launcher import is_ours
-from metadocs.install.part import SERVER, THEIR_SERVER, Part, Unusable, Wanted
+from metadocs.install.part import HOOK_TOOL, SERVER, THEIR_SERVER, Part, Unusable, Wanted
+
+_SERVER_HOOK = {"type": "mcp_tool", "server": SERVER, "tool": HOOK_TOOL}
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class ServerEntry:
     typed: str = ""
     # OpenCode has the program and its arguments in one list.
     one_list: bool = False
+    more: Mapping[str, object] = field(default_factory=dict)
 
     @property
     def steps(self) -> Steps:
@@ -33,7 +36,7 @@ class ServerEntry:
         typed: dict[str, object] = {"type": self.typed} if self.typed else {}
         if self.one_list:
             return typed | {"command": [launcher, "serve"]}
-        return typed | {"command": launcher, "args": ["serve"]}
+        return typed | {"command": launcher, "args": ["serve"], **self.more}
 
 
 @dataclass(frozen=True)
@@ -44,26 +47,36 @@ class Hook:
     # In the agent's own unit.
     timeout: int
     matcher: str = ""
+    # If it has any, the agent sends these to the running server, and starts no process.
+    fields: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Hooks:
     agent: str
     hooks: tuple[Hook, ...]
-    # Cursor lists commands directly. The others put them in groups.
+    # Cursor and Copilot list commands directly. The others put them in groups.
     grouped: bool = True
     # A setting of the agent's, and the value of it that turns all hooks off.
     off_switch: tuple[Steps, bool] | None = None
+    typed: bool = True
+    timeout_key: str = "timeout"
 
     def command(self, hook: Hook, launcher: str) -> str:
         return shlex.join([launcher, "hook", hook.event, "--agent", self.agent])
 
     def entry(self, hook: Hook, launcher: str) -> dict[str, object]:
-        handler = {"command": self.command(hook, launcher), "timeout": hook.timeout}
+        handler: dict[str, object] = {"type": "command"} if self.typed else {}
+        if hook.fields:
+            handler = {**_SERVER_HOOK, "input": self.input(hook)}
+        else:
+            handler["command"] = self.command(hook, launcher)
+        handler[self.timeout_key] = hook.timeout
         matcher: dict[str, object] = {"matcher": hook.matcher} if hook.matcher else {}
-        if self.grouped:
-            return matcher | {"hooks": [{"type": "command", **handler}]}
-        return handler | matcher
+        return matcher | {"hooks": [handler]} if self.grouped else handler | matcher
+
+    def input(self, hook: Hook) -> dict[str, str]:
+        return {"agent": self.agent} | {key: f"${{{path}}}" for key, path in hook.fields.items()}
 
 
 @dataclass(frozen=True)
@@ -101,7 +114,7 @@ class JsonPart(Part):
         return text
 
     def launchers(self, text: str) -> set[str]:
-        return {program for _, program in self._ours(_load(text))}
+        return {program for _, program in self._ours(_load(text)) if program}
 
     def cautions(self, text: str) -> list[str]:
         data, found = _load(text), []
@@ -115,13 +128,16 @@ class JsonPart(Part):
         return found
 
     def _ours(self, data: Any) -> Iterator[tuple[Steps, str]]:
+        """Where each of our entries is, and the program that it starts, if any."""
         if self.server and is_ours(program := at(data, *self.server.program_steps)):
             yield self.server.steps, program
         if not self.hooks:
             return
         for when in object_at(data, "hooks"):
-            for steps, command in _commands(data, when):
-                if program := _launcher_in(command):
+            for steps, handler in _handlers(data, when):
+                if _calls_the_server(handler):
+                    yield steps, ""
+                elif program := _launcher_in(text_at(handler, "command")):
                     yield steps, program
 
 
@@ -141,13 +157,17 @@ def _load(text: str, dialect: str = "comments and trailing commas") -> dict[str,
     return data
 
 
-def _commands(data: Any, when: str) -> Iterator[tuple[Steps, str]]:
-    """Each hook for this moment, in a group or not: where it is, and its command."""
+def _handlers(data: Any, when: str) -> Iterator[tuple[Steps, dict[str, Any]]]:
+    """Each hook for this moment, in a group or not, and where it is."""
     for place, one in enumerate(list_at(data, "hooks", when)):
         inner = [("hooks", index) for index in range(len(list_at(one, "hooks")))]
         for steps in [(), *inner]:
-            if isinstance(command := at(one, *steps, "command"), str):
-                yield ("hooks", when, place, *steps), command
+            if isinstance(handler := at(one, *steps), dict):
+                yield ("hooks", when, place, *steps), handler
+
+
+def _calls_the_server(handler: dict[str, Any]) -> bool:
+    return all(handler.get(key) == value for key, value in _SERVER_HOOK.items())
 
 
 def _launcher_in(command: str) -> str | None:
@@ -173,12 +193,22 @@ def _wire_server(text: str, server: ServerEntry, launcher: str) -> str:
 
 def _wire_hook(text: str, hooks: Hooks, hook: Hook, launcher: str) -> str:
     text = _with_container(_with_container(text, ("hooks",), {}), ("hooks", hook.when), [])
-    for steps, command in _commands(_load(text), hook.when):
+    for steps, handler in _handlers(_load(text), hook.when):
+        if hook.fields and _calls_the_server(handler):
+            return _with_value(text, steps, "input", hooks.input(hook))
+        command = text_at(handler, "command")
         if re.search(rf"\bmetadocs['\"]? +hook +{hook.event}\b", command):
             moved = _launcher_in(command) not in (None, launcher)
             new = hooks.command(hook, launcher)
             return jsonc.replace(text, (*steps, "command"), new) if moved else text
     return jsonc.append(text, ("hooks", hook.when), None, hooks.entry(hook, launcher))
+
+
+def _with_value(text: str, steps: Steps, key: str, value: object) -> str:
+    parent = at(_load(text), *steps)
+    if key not in parent:
+        return jsonc.append(text, steps, key, value)
+    return text if parent[key] == value else jsonc.replace(text, (*steps, key), value)
 
 
 def _with_container(text: str, steps: tuple[str, ...], empty: object) -> str:

@@ -15,7 +15,7 @@ from metadocs.install.preferences import block_text
 
 _NO_AGENT = Problem(
     "no_agent_found",
-    "Found none of Claude Code, Codex, Cursor, Gemini CLI and OpenCode.",
+    "Found none of Claude Code, Codex, Copilot CLI, Cursor, Gemini CLI and OpenCode.",
     "Start your agent once and try again, or name it with `--agent`.",
 )
 _NO_INSTRUCTIONS = Problem(

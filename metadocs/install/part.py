@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 SERVER = "metadocs"
+# The server's unlisted tool, which answers a hook.
+HOOK_TOOL = "hook"
 THEIR_SERVER = f"it has a server called `{SERVER}` that `install` did not write, which is kept"
 
 

@@ -10,7 +10,7 @@ from metadocs.install import launcher
 from metadocs.install import record as records
 from metadocs.install.hosts import TITLES, Target, all_hosts
 from metadocs.install.installer import distinct
-from metadocs.install.part import Unusable
+from metadocs.install.part import Unusable, Wanted
 from metadocs.install.their_file import TheirFile
 
 
@@ -52,10 +52,13 @@ def _look(target: Target, wiring: Wiring, fault_in: Callable[[str], str | None])
     text = TheirFile.read(target.path).text
     if target.part.unwire(text) != text:
         wiring.wired.append(target.part.gives)
-    for program in sorted(target.part.launchers(text)):
+    title, programs = TITLES[target.agent], sorted(target.part.launchers(text))
+    for program in programs:
         if fault := fault_in(program):
-            title = TITLES[target.agent]
             wiring.problems.append(_broken(f"{title} cannot start {program}: {fault}."))
+    if programs and target.part.wire(text, Wanted(programs[0])) != text:
+        message = f"{title} lacks some of what this version installs, in {target.path}."
+        wiring.problems.append(Problem("wiring_outdated", message, "Run `metadocs install` again."))
 
 
 def _broken(message: str) -> Problem:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from metadocs.base.errors import Failure
 from metadocs.base.text import counted, one_line, shorten
 from metadocs.entries.wrapper_tags import INDEX
+from metadocs.hooks.moments import BYTES_PER_TOKEN
 from metadocs.mcp.place import folder_and_name, unknown_project
 from metadocs.recall import Hit, Recall
 from metadocs.recall.wrapper import enclose, index_line, inert, wrap
@@ -13,8 +14,6 @@ DEFAULT_TOKENS = 2_000
 FEWEST_TOKENS = 100
 # Agents cut a tool's answer off at about 10,000.
 MOST_TOKENS = 8_000
-# Fewer than in prose, since ids, code and other scripts take more tokens.
-BYTES_PER_TOKEN = 3
 _MOST_HITS = 10
 _QUOTE_CHARS = 160
 _PREFERENCES = "preferences"

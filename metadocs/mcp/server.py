@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import Tool, ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
 from pydantic import Field
 
 from metadocs import __version__
@@ -18,8 +18,10 @@ from metadocs.base.paths import Paths
 from metadocs.config import Config
 from metadocs.diagnostics.failures import report
 from metadocs.entries.kinds import KINDS
+from metadocs.install.part import HOOK_TOOL
 from metadocs.mcp import reading, writing
 from metadocs.mcp.drafts import AgentNote
+from metadocs.mcp.hook import ToolHook
 from metadocs.recall import Outlet
 from metadocs.writing.agent_activity import SUBAGENT_REFUSED
 
@@ -53,6 +55,7 @@ def _about(description: str) -> Any:
 class MemoryServer(MCPServer):
     def __init__(self, read_only: bool) -> None:
         self._read_only = read_only
+        self._hook = ToolHook()
         instructions = _READING if self._is_read_only() else _READING + _WRITING
         super().__init__(
             "metadocs", instructions=instructions, version=__version__, log_level="WARNING"
@@ -69,6 +72,16 @@ class MemoryServer(MCPServer):
     async def list_tools(self) -> list[Tool]:
         hidden = _WRITES if self._is_read_only() else ()
         return [tool for tool in await super().list_tools() if tool.name not in hidden]
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        """The hook is not registered, so no model is shown it, and no input of its is refused."""
+        if name != HOOK_TOOL:
+            return await super().call_tool(name, arguments, context)
+        meta = context.request_context.meta if context else None
+        said = await self._hook.answer(arguments, meta or {})
+        return CallToolResult(content=[TextContent(type="text", text=said)])
 
     def recall(
         self,
@@ -180,7 +193,8 @@ def _is_from_a_subagent(meta: Mapping[str, Any]) -> bool:
 
 def _read(tool: Callable[..., str], *arguments: object) -> str:
     def ask(paths: Paths, config: Config) -> str:
-        return Outlet(paths, config).text(lambda recall: tool(recall, *arguments))
+        outlet = Outlet(paths, config, moment=tool.__name__)
+        return outlet.text(lambda recall: tool(recall, *arguments))
 
     return _answer(tool.__name__, ask)
 

@@ -11,6 +11,7 @@ from metadocs import __version__
 from metadocs.base.paths import Paths
 from metadocs.install import launcher
 from metadocs.install.report import wiring_report
+from metadocs.status.gather import is_warning
 from tests.support.agent_files import LIVED_IN, THEIR_HOOK, actions, install, lay, snapshot
 
 PLUGIN = ".config/opencode/plugins/metadocs.js"
@@ -210,6 +211,42 @@ def test_doctor_learns_of_a_program_that_is_gone(world, monkeypatch):
     assert report()["claude"].problems == []
     script.unlink()
     assert "No such file" in report()["claude"].problems[0].message
+
+
+def test_an_earlier_install_is_pointed_out_and_upgraded_with_the_persons_changes(world):
+    lay(world, {SETTINGS: "{}"})
+    install()
+    file = world.home / SETTINGS
+    hooks = json.loads(file.read_text())["hooks"]
+    hooks["PostToolUse"][0]["hooks"][0]["timeout"] = 7
+    wanted = json.loads(json.dumps(hooks))
+    del hooks["SubagentStart"], hooks["PostToolUseFailure"]
+    hooks["PostToolUse"][0]["hooks"][0]["input"] = {"cwd": "${cwd}"}
+    file.write_text(json.dumps({"hooks": hooks}))
+    [problem] = report()["claude"].problems
+    assert (problem.code, is_warning(problem)) == ("wiring_outdated", True)
+    install()
+    assert json.loads(file.read_text())["hooks"] == wanted
+    assert report()["claude"].problems == []
+
+
+def test_a_tool_hook_that_the_person_wrote_is_kept_in_place_of_ours(world):
+    own = [{"hooks": [{"type": "command", "command": "metadocs hook after-tool", "async": True}]}]
+    lay(world, {SETTINGS: json.dumps({"hooks": {"PostToolUse": own}})})
+    install()
+    assert json.loads((world.home / SETTINGS).read_text())["hooks"]["PostToolUse"] == own
+    install("--remove")
+    assert json.loads((world.home / SETTINGS).read_text()) == {"hooks": {"PostToolUse": own}}
+
+
+def test_copilots_folder_can_be_moved_and_is_left_as_it_was(world, monkeypatch):
+    monkeypatch.setenv("COPILOT_HOME", "~/pilot")
+    (world.home / "pilot").mkdir()
+    before = snapshot(world)
+    assert list(actions(world, install())) == ["pilot/mcp-config.json", "pilot/hooks/metadocs.json"]
+    assert report()["copilot"].wired == ["MCP server", "hooks"]
+    install("--remove")
+    assert snapshot(world) == before
 
 
 def test_hooks_that_are_switched_off_are_pointed_out(world):

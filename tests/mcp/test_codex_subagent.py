@@ -9,24 +9,13 @@ import pytest
 
 from tests.engines.test_codex_program import PROGRAM, configure_codex
 from tests.support.loopback_only import loopback_only
-from tests.support.mock_openai import MockOpenAi, Says, as_stream, prompt_of
+from tests.support.mock_openai import MockOpenAi, Says, calls, prompt_of
 from tests.support.needs import needs
 
 pytestmark = [
     pytest.mark.slow,
     needs(PROGRAM, "the real codex is not installed: scripts/install-codex does it"),
 ]
-
-
-def calls(namespace, name, **arguments):
-    call = {"type": "function_call", "call_id": name, "arguments": json.dumps(arguments)}
-    item = call | {"namespace": namespace, "name": name}
-    return as_stream(
-        [
-            {"type": "response.output_item.done", "item": item},
-            {"type": "response.completed", "response": {"id": "resp_0"}},
-        ]
-    )
 
 
 def test_the_main_thread_may_remember_and_a_subagent_may_not(world):
@@ -36,12 +25,12 @@ def test_the_main_thread_may_remember_and_a_subagent_may_not(world):
         who = "sub" if "SUBTASK" in prompt_of(request) else "main"
         results = [one for one in request["input"] if one.get("type") == "function_call_output"]
         if not results:
-            return calls("mcp__metadocs", "remember", text=f"A note from the {who} thread")
+            return calls("remember", "mcp__metadocs", text=f"A note from the {who} thread")
         told[who] = json.dumps(results[0])
         if who == "sub":
             finished.set()
         elif len(results) == 1:
-            return calls("multi_agent_v1", "spawn_agent", message="SUBTASK")
+            return calls("spawn_agent", "multi_agent_v1", message="SUBTASK")
         finished.wait(90)
         return Says("Finished.")
 

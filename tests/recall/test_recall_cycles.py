@@ -11,7 +11,9 @@ import pytest
 from metadocs import config
 from metadocs.base.paths import Paths
 from metadocs.job import run as job
+from tests.hooks import moments
 from tests.support import eager_model
+from tests.support.agents import codex, write_lines
 from tests.support.mcp_client import in_process
 from tests.support.stories import (
     BUG,
@@ -87,6 +89,70 @@ def test_ten_cycles_of_recalling_and_distilling_add_nothing(world, agent):
         dropped += counts.pop("dropped")
         assert {name: count for name, count in counts.items() if count} == {"calls": 1}, cycle
     assert dropped > 100
+    assert world.git("rev-parse", "HEAD") == head
+    assert world.json("review") == []
+
+
+def in_claude(world, cycle, given, answer):
+    """Claude Code records hook context twice, as attachments."""
+    session = later_session(world).user("Please have a look")
+    for name, text in given:
+        if name == "PostToolUse":
+            session.call(command=moments.PIPED).result("1 failed")
+        printed = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}
+        about = {"hookName": name, "hookEvent": name, "toolUseID": f"toolu_{cycle}"}
+        ran = {"type": "hook_success", "content": "", "stdout": json.dumps(printed), "exitCode": 0}
+        session.record("attachment", attachment=ran | about)
+        added = {"type": "hook_additional_context", "content": [text]}
+        session.record("attachment", attachment=added | about)
+    session.assistant(answer)
+
+
+def in_codex(world, cycle, given, answer):
+    """Codex records it as a message of the developer."""
+    thread = f"01a2ac74-0000-7000-8000-{cycle:012}"
+    records = [
+        codex.meta(str(world.checkout()), thread),
+        codex.event("task_started", turn_id=f"turn-{cycle}"),
+        codex.said("paginated", "user", f"Please have look number {cycle}"),
+    ]
+    for _, text in given:
+        item = {"type": "message", "role": "developer"}
+        item["content"] = [{"type": "input_text", "text": text}]
+        item["content_item_kinds"] = ["hooks.additional_context"]
+        records.append({"type": "response_item", "payload": item})
+    records.append(codex.said("paginated", "agent", answer, "final_answer"))
+    records.append(codex.event("task_complete", last_agent_message=answer))
+    stamp = f"{date.fromordinal(date.today().toordinal() + 1)}T09:{cycle:02}:00.000Z"
+    write_lines(codex.rollout(world.home, thread), [{"timestamp": stamp} | one for one in records])
+
+
+@pytest.mark.slow
+def test_ten_cycles_of_delivery_at_the_moments_of_need_add_nothing(world):
+    shop = moments.shop(world)
+    be_eager(world)
+    run()
+    head, dropped = world.git("rev-parse", "HEAD"), 0
+    for cycle in range(10):
+        agent, record = (("claude", in_claude), ("codex", in_codex))[cycle % 2]
+        session = moments.Session(shop, agent, f"s{cycle}")
+        given = [
+            ("PostToolUse", session.runs(moments.PIPED, moments.ERROR)),
+            ("PostToolUse", session.runs(f"cat {moments.FILE}")),
+            ("SubagentStart", session.hook("subagent-start", agent_id="a1")),
+        ]
+        session.hook("compact")
+        given.append(("UserPromptSubmit", session.hook("prompt", prompt=moments.ERROR)))
+        texts = [text for _, text in given]
+        assert all(texts)
+        echoes = ["\n".join([*texts, unwrapped(texts[1])]), *map(unwrapped, texts)]
+        record(world, cycle, given, echoes[cycle % 5])
+
+        counts = run()
+
+        dropped += counts.pop("dropped")
+        assert {name: count for name, count in counts.items() if count} == {"calls": 1}, cycle
+    assert dropped >= 10
     assert world.git("rev-parse", "HEAD") == head
     assert world.json("review") == []
 

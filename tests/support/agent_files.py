@@ -14,6 +14,8 @@ LIVED_IN = {
     ".claude/settings.json": json.dumps({"hooks": {"Stop": [THEIR_HOOK]}}, indent=4) + "\n",
     ".codex/config.toml": '# mine\nmodel = "small"\n\n[mcp_servers.db]\ncommand = "db" # old\n',
     ".codex/hooks.json": '{"hooks":{}}',
+    ".copilot/mcp-config.json": json.dumps({"mcpServers": THEIR_SERVER}, indent=2),
+    ".copilot/hooks/metadocs.json": '{"version": 1}\n',
     ".cursor/mcp.json": '{\n\t"mcpServers": { }\n}\n',
     ".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "./audit.sh"}]}}\n',
     ".gemini/settings.json": '// mine\n{\n  "ui": {"theme": "a//b"} // dark\n  /* end */\n}\n',

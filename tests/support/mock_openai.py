@@ -2,6 +2,7 @@
 
 import json
 import threading
+import uuid
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -123,6 +124,43 @@ def _answer(says, request):
 
 def as_stream(events):
     body = "".join(f"event: {one['type']}\ndata: {json.dumps(one)}\n\n" for one in events)
+    return Raw(200, body, {"Content-Type": "text/event-stream"})
+
+
+def calls(name, namespace=None, **arguments):
+    """A call of a function, in the Responses API."""
+    item = {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
+    return _calling(item | ({"namespace": namespace} if namespace else {}))
+
+
+def applies_patch(patch):
+    return _calling({"type": "custom_tool_call", "name": "apply_patch", "input": patch})
+
+
+def _calling(item):
+    return as_stream(
+        [
+            {"type": "response.output_item.done", "item": {"call_id": uuid.uuid4().hex, **item}},
+            {"type": "response.completed", "response": {"id": "resp_0"}},
+        ]
+    )
+
+
+def chat_calls(name, /, **arguments):
+    """A call of a function, in a stream of the Chat Completions API."""
+    function = {"name": name, "arguments": json.dumps(arguments)}
+    call = {"index": 0, "id": uuid.uuid4().hex, "type": "function", "function": function}
+    return _chat_stream({"tool_calls": [call]}, "tool_calls")
+
+
+def chat_says(text):
+    return _chat_stream({"content": text}, "stop")
+
+
+def _chat_stream(delta, finish):
+    choice = {"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": finish}
+    chunk = {"id": "chat_1", "object": "chat.completion.chunk", "choices": [choice]}
+    body = f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n"
     return Raw(200, body, {"Content-Type": "text/event-stream"})
 
 

@@ -8,6 +8,7 @@ The memory was made from these very sessions, so a session is also given what it
 import argparse
 import json
 import math
+import os
 import re
 import statistics
 import sys
@@ -78,6 +79,8 @@ def codex_events(records):
             yield "compact", {}
         elif kind == "user_message":
             yield "prompt", {"prompt": item["message"]}
+        elif text_at(item, "item", "type") == "UserMessage":
+            yield "prompt", {"prompt": text_of(item["item"]["content"])}
         elif kind == "function_call":
             calls[item["call_id"]] = loaded(item["arguments"])
         elif kind == "custom_tool_call" and item["name"] == "apply_patch":
@@ -188,6 +191,11 @@ def waits(world, checkout, replayed):
     return times
 
 
+def children_cpu():
+    spent = os.times()
+    return spent.children_user + spent.children_system
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", type=Path)
@@ -204,7 +212,9 @@ def main():
         replayed = list(sessions(world, checkout))
         with world.in_use(checkout):
             deliveries = report(replayed)
+        before = children_cpu()
         times = waits(world, checkout, replayed)
+        cpu = (children_cpu() - before) / len(times) * 1000
         log = world.state / "logs/metadocs.log"
         assert not log.exists() or "hook failed" not in log.read_text(), log.read_text()
     if options.deliveries:
@@ -213,6 +223,7 @@ def main():
     figure = (
         f"wait after {len(times):,} tools: median {median:.1f} ms, 99th percentile {slow:.0f} ms"
     )
+    print(f"the server's CPU time, its start included: {cpu:.1f} ms a call")
     held = [
         verdict(figure, f"median at most {MEDIAN_MS} ms", median <= MEDIAN_MS),
         verdict(f"longest: {max(times):.0f} ms", f"at most {MOST_MS} ms", max(times) <= MOST_MS),

@@ -166,6 +166,26 @@ def test_an_entry_comes_once_in_each_context_and_again_after_a_compaction(shop, 
     assert FIX in session.runs(PIPED, ERROR)
 
 
+def test_what_the_brief_gave_whole_is_not_given_again(shop, session, finds):
+    finds(*wrapped_ids(session.hook("session-start")))
+    assert RULE in Session(shop, session="no brief").runs(PIPED, ERROR)
+    assert session.runs(PIPED, ERROR) == ""
+
+
+@pytest.mark.slow
+def test_the_command_answers_after_a_tool_and_gives_up_on_a_busy_cache(world, shop):
+    def printed():
+        sent = {"session_id": "s1", "cwd": str(shop), "tool_name": "Bash", "tool_response": ERROR}
+        return world.cli("hook", "after-tool", stdin=json.dumps(sent).encode()).stdout
+
+    put(world.repo, "shop", "A change", "The cache has to follow it.")
+    with try_lock(world.state / "search.lock", 0):
+        assert printed() == ""
+    wait_until(lambda: FIX in printed(), 60)
+    with try_lock(world.state / "hooks/catch-up.lock", 60) as is_finished:
+        assert is_finished
+
+
 def test_a_subagent_gets_the_rules_once(session):
     printed = session.printed("subagent-start", agent_id="a1")
     assert RULE in printed
@@ -272,6 +292,7 @@ def test_the_server_answers_the_hook_with_a_tool_that_it_does_not_list(shop, mon
         assert agent.call("hook", agent=[], cwd=1, tool_input=[2], tool_response=3) == ""
 
 
+@pytest.mark.slow
 def test_the_server_gives_up_on_a_busy_cache_and_loses_nothing(world, shop):
     sent = {"session_id": "s1", "cwd": str(shop), "tool_name": "Bash", "stdout": ERROR}
     put(world.repo, "shop", "A change", "The cache has to follow it.")

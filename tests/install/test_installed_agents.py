@@ -75,6 +75,8 @@ def claude(world, project, *script):
             [CLAUDE, "-p", "--permission-mode", "default", "--allowedTools", allowed],
             ANTHROPIC_BASE_URL=api.url,
             ANTHROPIC_API_KEY="dummy-key",
+            # It does not wait long for a server, and the mock is quicker than a model.
+            CLAUDE_CODE_MCP_STARTUP_WAIT_MS="60000",
             DISABLE_TELEMETRY="1",
             DISABLE_ERROR_REPORTING="1",
             DISABLE_AUTOUPDATER="1",

@@ -198,7 +198,7 @@ def test_without_a_set_up_a_hook_says_and_writes_nothing(bare_world):
 
 def test_damaged_state_is_survived_and_a_lost_repo_is_told_to_the_person(world, shop):
     hook(world, "prompt", prompt=f"{ASK}. {ERROR}")
-    for file in [*world.state.glob("hooks/*.json"), *world.state.glob("*.db")]:
+    for file in [*world.state.glob("hooks/*.*"), *world.state.glob("*.db")]:
         file.write_bytes(b'{"format": 1, "shown": 3}' * 40)
     assert "Lock in order" in context(world, "prompt", prompt=ERROR)
     world.repo.rename(world.home / "moved")

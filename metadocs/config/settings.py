@@ -85,6 +85,27 @@ class Config:
     quiet_minutes: int = _setting(
         30, values.whole_number(0, 1_440), "When a session counts as quiet.", "hooks.quiet_minutes"
     )
+    give_brief: bool = _setting(
+        True, values.switch, "Give the brief when a session starts.", "hooks.brief"
+    )
+    give_at_prompt: bool = _setting(
+        True, values.switch, "Give the entries that bear on a prompt.", "hooks.prompt"
+    )
+    give_at_error: bool = _setting(
+        True, values.switch, "Give the entry for an error in a command's output.", "hooks.error"
+    )
+    give_at_file: bool = _setting(
+        True, values.switch, "Give a file's entries when it is first opened.", "hooks.file"
+    )
+    give_to_subagent: bool = _setting(
+        True, values.switch, "Give a subagent the project's rules.", "hooks.subagent"
+    )
+    session_tokens: int = _setting(
+        6_000,
+        values.whole_number(0, 1_000_000),
+        "Most tokens of entries given unasked, until a compaction.",
+        "hooks.session_tokens",
+    )
     offer_to_me_md: bool = _setting(
         False, values.switch, "Offer personal preferences to a me.md store.", "me_md.offer"
     )

@@ -50,6 +50,7 @@ _CHECKED_AFRESH = (
     "bulk_removal",
 )
 _WARNINGS = (
+    "wiring_outdated",
     *("transcript_broken_line", "transcript_half_written", "folder_not_found"),
     *("deleted_by_hand", "archived"),
 )

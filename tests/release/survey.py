@@ -329,7 +329,9 @@ def installed_hooks(world):
         text = re.sub(r"(?m)^//.*", "", (world.home / file).read_text())
         for event, groups in json.loads(text)["hooks"].items():
             for hook in (one for group in groups for one in group.get("hooks", [group])):
-                yield f"{agent} {event}", agent, hook["command"]
+                # The others call the running server.
+                if "command" in hook:
+                    yield f"{agent} {event}", agent, hook["command"]
     plugin = (world.home / ".config/opencode/plugins/metadocs.js").read_text()
     launcher = json.loads(re.search(r"LAUNCHER = (.*)", plugin)[1])
     for event in ("session-start", "prompt", "stop"):

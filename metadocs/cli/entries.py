@@ -13,7 +13,9 @@ from metadocs.cli.recall import open_outlet
 from metadocs.distill.provenance import dialogue_around
 from metadocs.entries.kinds import KINDS
 from metadocs.index.schema import open_index
-from metadocs.recall import PERSONAL, Hit, Outlet
+from metadocs.recall import PERSONAL, Hit, Outlet, Recall, ask
+from metadocs.recall.checkouts import current_folder
+from metadocs.recall.hit import UNMERGED, Freshness
 from metadocs.recall.wrapper import index_line
 from metadocs.store.memory import Located, Memory
 from metadocs.writing.review import ReviewQueue
@@ -34,7 +36,7 @@ def list_entries(project: str | None, kind: str | None, as_json: bool) -> None:
     memory = Memory(outlet.paths, outlet.config)
     listed = memory.all_entries() if project is None else memory.entries_named(project)
     chosen = [one for one in listed if kind in (None, one.entry.kind)]
-    hits = outlet.entries(memory, chosen, as_read=index_line)
+    hits = _checked(outlet, outlet.entries(memory, chosen, as_read=index_line))
     faults = (repo.fault_in(path) for repo in memory.repos for path in repo.all_paths())
     complain("Warning", [*memory.problems, *filter(None, faults)])
     if as_json:
@@ -60,7 +62,7 @@ def show(entry_id: str, as_json: bool) -> None:
     outlet = open_outlet()
     memory = Memory(outlet.paths, outlet.config)
     found = _find(outlet.paths, memory, entry_id)
-    [hit] = outlet.entries(memory, [found])
+    [hit] = _checked(outlet, outlet.entries(memory, [found]))
     history = [] if _says_why_kept_back(outlet, [hit]) else history_of(memory, found.entry.id)
     with open_index(outlet.paths) as db:
         contexts = [dialogue_around(db, receipt) for receipt in hit.receipts]
@@ -72,7 +74,10 @@ def show(entry_id: str, as_json: bool) -> None:
     about = [hit.kind, hit.date, hit.origin and f"origin {hit.origin}", *hit.marks, *hit.tags]
     say_line(hit.title, bold=True)
     say(f"{hit.id} in {hit.repo}/{hit.file}")
-    say(f"{', '.join(filter(None, about))}\n\n{hit.body}")
+    say(", ".join(filter(None, about)))
+    if hit.is_stale:
+        say_line(f"Stale: {hit.freshness.reason}")
+    say(f"\n{hit.body}")
     for receipt, turns in zip(hit.receipts, contexts, strict=True):
         say(f"\n{receipt.render()}")
         for role, text in turns:
@@ -83,8 +88,23 @@ def show(entry_id: str, as_json: bool) -> None:
         say_table(["WHEN", "WHO", "DID", "WHY"], rows)
 
 
+def _checked(outlet: Outlet, hits: list[Hit]) -> list[Hit]:
+    """With their freshness, unless their words are kept back: a reason repeats some of them."""
+    ids = [hit.id for hit in hits if outlet.to_person or not hit.withheld]
+
+    def check(recall: Recall) -> dict[str, Freshness]:
+        recall.project_at(current_folder())
+        return recall.checker.by_id(ids)
+
+    found = ask(outlet.paths, outlet.config, check) if ids else {}
+    return [hit._replace(freshness=found.get(hit.id, hit.freshness)) for hit in hits]
+
+
 def _as_row(hit: Hit) -> tuple[str, ...]:
-    title = hit.title + "".join(f" ({mark})" for mark in hit.marks)
+    marks = hit.marks
+    if hit.is_stale and not (hit.branch and hit.freshness.code == UNMERGED):
+        marks.append("stale")
+    title = hit.title + "".join(f" ({mark})" for mark in marks)
     return hit.short_id, hit.project or PERSONAL, hit.kind, hit.date or "", title
 
 

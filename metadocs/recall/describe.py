@@ -48,5 +48,6 @@ def describe(
         files=clean.basis.files,
         branch=clean.basis.branch or None,
         commits=clean.basis.commits,
+        open=entry.kind == "note" and entry.meta.get("type") == "open",
     )
     return hit, clean

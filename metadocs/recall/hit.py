@@ -8,12 +8,13 @@ from metadocs.base.text import utc_day
 from metadocs.entries.receipt import Receipt
 
 FRESH, STALE, UNKNOWN = "fresh", "stale", "unknown"
+UNMERGED = "unmerged"
 
 
 class Freshness(NamedTuple):
     state: str
     reason: str
-    # Why it is stale, for programs.
+    # Why it is stale, for programs. `unmerged` stays where that work is checked out, and is fresh.
     code: str = ""
 
 
@@ -34,7 +35,7 @@ class Hit(NamedTuple):
     # Relative to `repo`, the root of the repo that holds it.
     file: str = ""
     repo: str = ""
-    freshness: Freshness = Freshness(UNKNOWN, "only `search` and `verify` check that")
+    freshness: Freshness = Freshness(UNKNOWN, "it was not checked")
     draft: bool = False
     hand_edited: bool = False
     expires: str | None = None
@@ -43,6 +44,8 @@ class Hit(NamedTuple):
     files: tuple[str, ...] = ()
     branch: str | None = None
     commits: tuple[str, ...] = ()
+    # Whether it tells of an open problem.
+    open: bool = False
 
     @property
     def short_id(self) -> str:
@@ -57,20 +60,33 @@ class Hit(NamedTuple):
         return self.expires is not None and self.expires < utc_day(time.time())
 
     @property
+    def is_old(self) -> bool:
+        """An open problem that has expired. It is given only to those who ask."""
+        return self.open and self.expired
+
+    @property
+    def cautions(self) -> list[str]:
+        """The marks that an agent must see too."""
+        waits = self.branch and self.freshness.code == UNMERGED
+        marks = {"old": self.is_old, f"unmerged: {self.branch}": waits}
+        return [mark for mark, applies in marks.items() if applies]
+
+    @property
     def marks(self) -> list[str]:
         marks = {
             f"by {self.author}": self.author,
             "pinned": self.pinned,
             "draft": self.draft,
             "edited by hand": self.hand_edited and self.origin != "person",
-            "expired": self.expired,
+            "expired": self.expired and not self.is_old,
             "withheld from agents": self.withheld,
         }
-        return [mark for mark, applies in marks.items() if applies]
+        return [mark for mark, applies in marks.items() if applies] + self.cautions
 
     def as_json(self) -> dict[str, Any]:
         receipts = [asdict(receipt) for receipt in self.receipts]
-        return self._asdict() | {"receipts": receipts, "freshness": self.freshness._asdict()}
+        more = {"receipts": receipts, "freshness": self.freshness._asdict(), "old": self.is_old}
+        return self._asdict() | more
 
     @classmethod
     def from_json(cls, shown: dict[str, Any], **changes: Any) -> "Hit":
@@ -79,4 +95,4 @@ class Hit(NamedTuple):
             "freshness": Freshness(**shown["freshness"]),
             **{key: tuple(shown[key]) for key in ("tags", "files", "commits")},
         }
-        return cls(**shown | parts | changes)
+        return cls(**{name: shown[name] for name in cls._fields} | parts | changes)

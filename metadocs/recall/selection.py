@@ -43,10 +43,18 @@ class EntryFilter:
         return self.where(f"{column} IN (SELECT value FROM json_each(?))", json.dumps([*values]))
 
     def live(self) -> "EntryFilter":
-        """What an agent may be given."""
+        """What an agent may be given unasked."""
         return self.where(
             "NOT withheld AND (expires IS NULL OR expires >= ?)", utc_day(time.time())
         )
+
+    def findable(self) -> "EntryFilter":
+        """What an agent may be given if it asks: also open problems that have grown old."""
+        is_open = (
+            "SELECT json_extract(json, '$.open') FROM contents WHERE contents.entry = entries.key"
+        )
+        test = f"NOT withheld AND (expires IS NULL OR expires >= ? OR ({is_open}))"
+        return self.where(test, utc_day(time.time()))
 
     def filtered(self, filters: Filters) -> "EntryFilter":
         """By all but freshness, which the cache alone cannot tell."""

@@ -12,12 +12,14 @@ from metadocs.entries.entry import Entry, Receipt, in_own_words
 from metadocs.entries.ids import new_id, one_ending_in
 from metadocs.entries.project import Project
 from metadocs.entries.records import Pause, Pauses
+from metadocs.store.confirmations import Confirmation
 from metadocs.store.repo import Repo
 from metadocs.store.trust import is_withheld
 from metadocs.writing.transaction import Transaction
 from metadocs.writing.writer import Writer
 
 _TITLE_CHARS = 80
+_REASON_CHARS = 300
 
 
 @dataclass(frozen=True)
@@ -173,6 +175,20 @@ def set_pinned(writer: Writer, typed_id: str, pinned: bool) -> Entry:
             else:
                 transaction.pin(entry.id, pinned)
             transaction.note("pin" if pinned else "unpin", entry)
+        return entry
+
+    return writer.edit(writer.memory.home, change)
+
+
+def confirm(writer: Writer, typed_id: str, evidence: Sequence[str], reason: str) -> Entry:
+    """The record is in the home repo, wherever the entry is. The entry itself is not changed."""
+
+    def change(transaction: Transaction) -> Entry:
+        entry = writer.memory.find(typed_id).entry
+        for one in evidence:
+            confirmation = Confirmation(entry.id, one)
+            transaction.record(confirmation.path, confirmation)
+        transaction.note("confirm", entry, shorten(reason, _REASON_CHARS))
         return entry
 
     return writer.edit(writer.memory.home, change)

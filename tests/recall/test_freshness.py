@@ -4,46 +4,16 @@ import time
 import pytest
 
 from metadocs.base.text import utc_day
-from metadocs.recall import recall as questions
 from tests.support.recalling import put, recall_in, register
-
-BEFORE, SAME_DAY, AFTER = "2026-01-01T12:00Z", "2026-01-10T18:00Z", "2026-02-01T12:00Z"
+from tests.support.shop import AFTER, BEFORE, SAME_DAY, Shop, logging_git
 
 
 def lines(word, count=20):
     return "".join(f"{word} {number}\n" for number in range(count))
 
 
-class Shop:
-    """A checkout that the memory knows by its remote. Entries are of 2026-01-10."""
-
-    def __init__(self, world):
-        self.world = world
-        self.top = world.checkout(remote="git@example.com:team/shop.git")
-        self.git("branch", "-M", "main")
-        register(world.repo, "shop", "remote:example.com/team/shop")
-
-    def git(self, *arguments):
-        return self.world.git(*arguments, at=self.top)
-
-    def commit(self, when, files, subject="Change"):
-        for path, text in files.items():
-            file = self.top / path
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.unlink() if text is None else file.write_text(text)
-        self.git("add", "-A")
-        self.git("commit", "-qm", subject, *(["--date", when] if when else []))
-        return self.git("rev-parse", "--short=9", "HEAD")
-
-    def verdicts(self, *texts, at=None, **meta):
-        for text in texts:
-            put(self.world.repo, "shop", "Entry", text, **meta)
-        with recall_in(self.world) as recall:
-            recall.project_at(at or self.top)
-            return {
-                hit.body: hit.freshness.reason if hit.is_stale else hit.freshness.state
-                for hit in recall.browse()[0]
-            }
+def gone(path, commit):
+    return f"{path} is gone, removed by {commit[:7]} (Change)"
 
 
 @pytest.fixture
@@ -61,16 +31,16 @@ def test_files_are_judged_against_what_the_entry_knew(shop):
         "src/touched.py": lines("touched.py", 16) + lines("new", 100),
         "src/indented.py": lines("    indented.py"),
     }
-    shop.commit(AFTER, later)
+    last = shop.commit(AFTER, later)
     (shop.top / ".env").write_text("no longer tracked")
     expected = {
         "See `src/kept.py:12`.": "fresh",
-        "See src/gone.py.": "src/gone.py is gone",
-        "In gone.py, and kept.py": "src/gone.py is gone",
-        'File "/srv/app/src/gone.py", line 3': "src/gone.py is gone",
-        "Under src/legacy/": "src/legacy is gone",
-        "See src/é.py": "src/é.py is gone",
-        "See src/rewritten.py": "75% of the lines of src/rewritten.py have changed",
+        "See src/gone.py.": gone("src/gone.py", last),
+        "In gone.py, and kept.py": gone("src/gone.py", last),
+        'File "/srv/app/src/gone.py", line 3': gone("src/gone.py", last),
+        "Under src/legacy/": gone("src/legacy", last),
+        "See src/é.py": gone("src/é.py", last),
+        "See src/rewritten.py": "fresh",
         "See src/touched.py": "fresh",
         "See src/indented.py": "fresh",
         "Mended in src/fixed.py": "fresh",
@@ -83,21 +53,21 @@ def test_files_are_judged_against_what_the_entry_knew(shop):
 
 
 def test_citations_are_found_however_they_are_written(shop):
-    gone = ("src/gone.py", "app/(shop)/page.tsx", "文档/说明.md")
-    shop.commit(BEFORE, dict.fromkeys((*gone, "app/page.tsx", "src/old.py"), "text"))
+    deleted = ("src/gone.py", "app/(shop)/page.tsx", "文档/说明.md")
+    shop.commit(BEFORE, dict.fromkeys((*deleted, "app/page.tsx", "src/old.py"), "text"))
     shop.commit(SAME_DAY, {"src/old.py": None})
     undone = shop.commit(AFTER, {"a": "a"})
     shop.git("revert", "--no-edit", undone)
     revert = shop.git("rev-parse", "--short=7", "HEAD")
-    shop.commit(AFTER, dict.fromkeys(gone))
+    last = shop.commit(AFTER, dict.fromkeys(deleted))
     expected = {
-        "修改了src/gone.py文件": "src/gone.py is gone",
-        "src/gone.pyを修正した": "src/gone.py is gone",
-        "见 文档/说明.md": "文档/说明.md is gone",
-        f"提交{undone}修复了它": f"commit {undone[:7]} was reverted by {revert}",
+        "修改了src/gone.py文件": gone("src/gone.py", last),
+        "src/gone.pyを修正した": gone("src/gone.py", last),
+        "见 文档/说明.md": gone("文档/说明.md", last),
+        f"提交{undone}修复了它": f'commit {undone[:7]} was reverted by {revert} (Revert "Change")',
         "删除了src/old.py": "unknown",
-        "(see app/(shop)/page.tsx)": "app/(shop)/page.tsx is gone",
-        "example.com/team/shop/src/gone.py:12": "src/gone.py is gone",
+        "(see app/(shop)/page.tsx)": gone("app/(shop)/page.tsx", last),
+        "example.com/team/shop/src/gone.py:12": gone("src/gone.py", last),
         "/usr/lib/site-packages/other/src/gone.py": "unknown",
     }
     assert shop.verdicts(*expected) == expected
@@ -113,10 +83,10 @@ def test_a_formatter_makes_nothing_stale(shop):
 def test_a_deletion_counts_from_when_it_was_merged(shop):
     shop.commit(BEFORE, {"a.py": "a"})
     shop.git("checkout", "-qb", "side")
-    shop.commit(BEFORE, {"a.py": None})
+    last = shop.commit(BEFORE, {"a.py": None})
     shop.git("checkout", "-q", "main")
     shop.git("merge", "--no-ff", "--no-edit", "side")
-    assert shop.verdicts("a.py") == {"a.py": "a.py is gone"}
+    assert shop.verdicts("a.py") == {"a.py": gone("a.py", last)}
 
 
 def test_a_commit_on_develop_is_merged(shop):
@@ -126,11 +96,12 @@ def test_a_commit_on_develop_is_merged(shop):
     assert shop.verdicts(commit) == {commit: "fresh"}
 
 
-def test_a_change_moments_after_an_entry_counts(shop):
-    shop.commit(None, {"a.py": lines("a")})
-    assert shop.verdicts("a.py", date=utc_day(time.time())) == {"a.py": "fresh"}
-    shop.commit(None, {"a.py": lines("b")})
-    assert shop.verdicts() == {"a.py": "100% of the lines of a.py have changed"}
+def test_a_removal_moments_after_an_entry_counts(shop):
+    now = f"{int(time.time())} +0000"
+    shop.commit(now, {"a.py": "def pay_out(): ..."})
+    assert shop.verdicts("`pay_out`", date=utc_day(time.time())) == {"`pay_out`": "fresh"}
+    last = shop.commit(now, {"a.py": lines("b")})
+    assert shop.verdicts() == {"`pay_out`": gone("`pay_out`", last)}
 
 
 def test_commits_that_were_reverted_or_never_merged(shop):
@@ -146,7 +117,7 @@ def test_commits_that_were_reverted_or_never_merged(shop):
     shop.commit(AFTER, {"d": "d"}, "Side work (#12)\n\n* Add the d file")
     expected = {
         f"Fixed in {kept}": "fresh",
-        f"Fixed in {undone}": f"commit {undone[:7]} was reverted by {revert}",
+        f"Fixed in {undone}": f'commit {undone[:7]} was reverted by {revert} (Revert "b")',
         f"Fixed in {redone}": "fresh",
         f"Fixed in {squashed}": "fresh",
         f"Fixed in {abandoned}": f"commit {abandoned[:7]} is not merged",
@@ -158,8 +129,8 @@ def test_commits_that_were_reverted_or_never_merged(shop):
 def test_each_work_tree_is_judged_by_itself(shop, tmp_path):
     shop.commit(BEFORE, {"a.py": "a"})
     shop.git("worktree", "add", "-q", tmp_path / "side")
-    shop.commit(AFTER, {"a.py": None})
-    assert shop.verdicts("a.py") == {"a.py": "a.py is gone"}
+    last = shop.commit(AFTER, {"a.py": None})
+    assert shop.verdicts("a.py") == {"a.py": gone("a.py", last)}
     assert shop.verdicts(at=tmp_path / "side") == {"a.py": "fresh"}
     (tmp_path / "side/a.py").unlink()
     assert shop.verdicts(at=tmp_path / "side") == {"a.py": "a.py is gone from the work tree"}
@@ -180,40 +151,19 @@ def test_a_stale_entry_is_marked_and_ranked_lower(shop, world):
         )
 
 
-def logging_git(world, script=""):
-    real, log = (world.bin / "git").resolve(), world.root / "git.log"
-    log.touch()
-    world.program("git", f'echo "$@" >> "{log}"\n{script}\nexec "{real}" "$@"')
-    return log
-
-
 def test_no_cited_text_reaches_a_command_line_and_git_is_asked_once(shop, world):
-    commit = shop.commit(BEFORE, {"--output=x/y.py": "a", "-p.py": "a"})
-    shop.commit(AFTER, {"-p.py": None})
+    commit = shop.commit(BEFORE, {"--output=x/y.py": "pay_out", "-p.py": "a"})
+    last = shop.commit(AFTER, {"-p.py": None})
     log = logging_git(world)
-    text = f"--output=x/y.py -p.py :(glob)**/*.py {commit}"
-    assert list(shop.verdicts(text).values()) == ["-p.py is gone"]
+    text = f"--output=x/y.py -p.py :(glob)**/*.py {commit} `pay_out()` `--pay-all`"
+    assert list(shop.verdicts(text).values()) == [gone("-p.py", last)]
     asked = log.read_text()
     assert "ls-tree" in asked
     assert ".py" not in asked
+    assert "pay" not in asked
     assert commit not in asked
-    assert list(shop.verdicts().values()) == ["-p.py is gone"]
+    assert list(shop.verdicts().values()) == [gone("-p.py", last)]
     assert log.read_text() == asked
-
-
-def test_a_hook_gives_up_on_a_slow_git_and_does_not_try_again(shop, world, monkeypatch):
-    monkeypatch.setattr(questions, "_HOOK_SECONDS", 0.2)
-    shop.commit(BEFORE, {"a.py": "a"})
-    put(world.repo, "shop", "Entry", "a.py")
-    log = logging_git(
-        world, f'case "$*" in *ls-tree*) [ -e "{world.root}/ok" ] || sleep 600;; esac'
-    )
-    for _ in range(2):
-        with recall_in(world) as recall:
-            assert "unknown) Entry" in recall.brief(recall.project_at(shop.top))
-    assert log.read_text().count("ls-tree") <= 1
-    (world.root / "ok").touch()
-    assert shop.verdicts() == {"a.py": "fresh"}
 
 
 def test_a_folder_is_known_by_its_remote_or_first_commit(shop, world, tmp_path):

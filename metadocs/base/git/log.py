@@ -40,8 +40,8 @@ class Log(Runner):
     """Newest first. A `pattern` is an extended regular expression for a line of the message."""
 
     def since(self, moment: float) -> list[Commit]:
-        """Merges have no changes."""
-        return self._commits(["HEAD"], "--raw", _since(moment))
+        """Merges have no changes. No commit comes before its children."""
+        return self._commits(["HEAD"], "--raw", "--date-order", _since(moment))
 
     def deleting_merges(self, moment: float) -> list[Commit]:
         """On HEAD's own line of commits, with only their deletions."""
@@ -85,6 +85,10 @@ class Log(Runner):
     def not_landed(self, commits: Collection[str]) -> list[Commit]:
         tips = [*commits, *(f"^{tip}" for tip in ("HEAD", *MAIN_BRANCHES))]
         return [one for one in self._commits(tips, lax=True) if one.id in commits]
+
+    def not_in_head(self, commits: Collection[str]) -> set[str]:
+        listed = "".join(f"{tip}\n" for tip in (*commits, "^HEAD")).encode()
+        return set(self._text("rev-list", "--stdin", stdin=listed).split()).intersection(commits)
 
     def unpushed(self, tip: str, remote: str) -> list[Commit]:
         """With the files that each adds or changes. Of a merge, those that no parent had so."""

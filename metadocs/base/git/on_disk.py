@@ -12,6 +12,7 @@ MAIN_BRANCHES = tuple(
     for place in ("heads", "remotes/origin")
     for name in ("main", "master", "develop", "trunk")
 )
+_REMOTE_HEAD = "refs/remotes/origin/HEAD"
 _LINKS_FOLLOWED = 5
 
 
@@ -39,10 +40,16 @@ class WorkTree(NamedTuple):
         head = [_read(f"{self.git_dir}/HEAD")]
         while head[-1].startswith("ref: ") and len(head) <= _LINKS_FOLLOWED:
             head.append(_read(f"{self.common_dir}/{head[-1][5:]}"))
-        loose = (_read(f"{self.common_dir}/{ref}") for ref in MAIN_BRANCHES)
+        default = _read(f"{self.common_dir}/{_REMOTE_HEAD}").removeprefix("ref: ")
+        local = default.replace("remotes/origin", "heads", 1)
+        loose = (_read(f"{self.common_dir}/{ref}") for ref in (*MAIN_BRANCHES, default, local))
         tables = (_read(f"{one}/reftable/tables.list") for one in (self.git_dir, self.common_dir))
         packed = str(stamps.of_file(f"{self.common_dir}/packed-refs"))
         return digest(*head, *loose, *tables, packed)[:16]
+
+    def branch(self) -> str:
+        """Empty if HEAD is detached."""
+        return _read(f"{self.git_dir}/HEAD").partition("ref: refs/heads/")[2]
 
     def config_stamp(self) -> str:
         return str(stamps.of_file(f"{self.common_dir}/config"))

@@ -11,6 +11,7 @@ from metadocs.base.git.runner import Runner, reports_error
 if TYPE_CHECKING:
     from metadocs.base.git.objects import ObjectReader
 
+_BATCH_BYTES = 16 << 20
 _NO_REPOSITORY = "not a git repository|must be run in a work tree|invalid gitfile format"
 
 
@@ -112,6 +113,42 @@ class Repository(Runner):
         with self._objects() as objects:
             return {blob: objects.read(blob) for blob in blobs}
 
+    def small_contents(self, blobs: Sequence[str], largest: int) -> Iterator[tuple[str, bytes]]:
+        """For a whole tree: thousands of blobs to a process, and only one batch in memory."""
+        batch, total = [], 0
+        for row in self._cat("--batch-check", blobs).splitlines():
+            blob, *found = row.decode().split()
+            if len(found) != 2:
+                raise self._failed("cat-file", "an object is missing.")
+            if (size := int(found[1])) <= largest:
+                batch.append(blob)
+                total += size
+            if total > _BATCH_BYTES:
+                yield from self._read_batch(batch)
+                batch, total = [], 0
+        yield from self._read_batch(batch)
+
+    def objects_of_partial_clone(self) -> set[str] | None:
+        """The ids of all that have been fetched. None if the clone is not partial."""
+        if not self._settings(r"^(extensions\.partialclone|remote\..*\.promisor)$"):
+            return None
+        listing = ("--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+        return set(self._text("cat-file", *listing).split())
+
+    def uncommitted(self) -> list[str]:
+        """The files that differ from HEAD, then those that are neither tracked nor ignored."""
+        changed = self._rows("diff-index", "--name-only", "HEAD", "--")
+        return changed + self._rows("ls-files", "--others", "--exclude-standard")
+
+    def ignored(self, paths: Collection[str]) -> set[str]:
+        if not paths:
+            return set()
+        listed = os.fsencode("\0".join(paths))
+        result = self._attempt("check-ignore", "--no-index", "-z", "--stdin", stdin=listed)
+        if result.code > 1 or reports_error(result.stderr):
+            raise self._failed("check-ignore", result.complaint)
+        return set(os.fsdecode(result.stdout).split("\0")).intersection(paths)
+
     def content(self, blob: str | None) -> bytes:
         return self.contents([blob])[blob] if blob else b""
 
@@ -124,6 +161,24 @@ class Repository(Runner):
             return {}
         with self._objects() as objects:
             return {name: found for name in names if (found := objects.find(name, kind))}
+
+    def _cat(self, mode: str, blobs: Sequence[str]) -> bytes:
+        if not blobs:
+            return b""
+        result = self._attempt("cat-file", mode, "--buffer", stdin="\n".join([*blobs, ""]).encode())
+        if result.code or reports_error(result.stderr):
+            raise self._failed("cat-file", result.complaint)
+        return result.stdout
+
+    def _read_batch(self, blobs: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        printed, place = self._cat("--batch", blobs), 0
+        for blob in blobs:
+            start = printed.index(b"\n", place) + 1
+            size = printed[place:start].split()[-1]
+            if not size.isdigit():
+                raise self._failed("cat-file", "an object is missing.")
+            place = start + int(size) + 1
+            yield blob, printed[start : place - 1]
 
     def _settings(self, pattern: str) -> list[tuple[str, str]]:
         rows = (self._answer("config", "-z", "--get-regexp", pattern) or "").split("\0")

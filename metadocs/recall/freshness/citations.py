@@ -15,10 +15,6 @@ _NAME = re.compile(r"(?:[\w.@+~/\[\]-]|(?<=/)\([\w.-]+\)(?=/))+")
 _SPACED_PATH = re.compile(r"`([\w.-]+/[\w./ -]{1,99} [\w./-]{1,99}\.\w{1,8})`")
 _FILE = re.compile(r".*[^/]/.*|.*\.[A-Za-z]\w{0,11}|\w*(?:Docker|Make|Just|Proc|Gem|Rake)file")
 _COMMIT = re.compile(r"(?<![\w/.#-])[0-9a-f]{7,40}(?![\w/-])")
-_REMOVAL = re.compile(
-    r"(?i)\b(?:remov|delet|renam|replac|drop|moved|no longer|instead of|used to)"
-    "|删除|删掉|移除|重命名|替换|削除|廃止|置き換|移動|移动"
-)
 _UNDOING = re.compile(
     r"(?i)\b(?:revert|rolled back|abandon|unmerged|never merged|not merged)"
     "|回滚|撤销|取り消|差し戻"
@@ -32,7 +28,7 @@ _GRACE = _DAY // 4
 class Citation(NamedTuple):
     text: str
     is_commit: bool
-    # Its sentence speaks of removing or reverting, so that may be the very thing it records.
+    # Of a commit: its sentence speaks of reverting, so that may be the very thing it records.
     may_be_history: bool
 
 
@@ -45,7 +41,7 @@ def in_text(text: str) -> list[Citation]:
         cited = [(name, False) for name in names if len(name) < 300 and _FILE.fullmatch(name)]
         cited += [(commit, True) for commit in _COMMIT.findall(both)]
         for one in cited:
-            is_history = bool((_UNDOING if one[1] else _REMOVAL).search(sentence))
+            is_history = one[1] and bool(_UNDOING.search(sentence))
             found[one] = found.get(one, False) or is_history
     return [Citation(*one, is_history) for one, is_history in found.items()][:_MOST]
 

@@ -1,185 +1,117 @@
-"""Whether what entries cite still holds in a checkout."""
+"""Whether what entries rely on still holds in a checkout."""
 
-import os
-import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import asdict
+from functools import cache
 
-from metadocs.base.git import Commit
-from metadocs.recall.freshness.citations import Citation
-from metadocs.recall.freshness.history import CheckoutHistory
-from metadocs.recall.hit import FRESH, STALE
+from metadocs.entries.basis import Basis
+from metadocs.recall.freshness import name_search
+from metadocs.recall.freshness.cited_commits import CitedCommits
+from metadocs.recall.freshness.cited_paths import CitedPaths, has_same_name
+from metadocs.recall.freshness.claim import COMMIT, NAME, PATH, Claim, Mention
+from metadocs.recall.freshness.history import CheckoutHistory, Removal
+from metadocs.recall.freshness.name_search import Whereabouts
+from metadocs.recall.freshness.verdict import GONE, NEVER, REVERTED, Doubt, Verdict
 
-# A file has changed much when this share of its lines, and at least this many, are no longer in it.
-_MUCH = 0.5
-_LEAST_LINES = 3
-_STYLE = b" \t\r\f\"';,"
-_REVERT = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
-# What a squash adds to the subjects that it lists.
-_SQUASHED = re.compile(r"^\* | \([#!][0-9]+\)$")
-_REASONS_GIVEN = 3
-# What logs, Go's imports and diffs put in front of a path, and where it is not the project's.
-_PREFIXED = re.compile(r"(?:[\w-]+\.[a-z]+|[ab])?/")
-_INSTALLED = re.compile(r"/(?:site-packages|dist-packages|node_modules|pkg/mod)/")
+# How much history before the oldest entry is read, to tell "already gone" from "never there".
+LOOK_BACK = 30 * 86_400
+_STILL_THERE = "what it cites is still there"
+_NOT_FOUND = "is in neither the code nor its recent history"
 
 
-class Claim(NamedTuple):
-    start: float
-    # None for an entry with no date.
-    known_by: float | None
-    cited: Sequence[Citation]
+class Judge:
+    def __init__(self, claims: Collection[Claim], history: CheckoutHistory, notes: str) -> None:
+        """`notes` are those of an earlier judge of this checkout, or empty."""
+        self._history = history
+        self._paths = CitedPaths(history)
+        self._commits = CitedCommits(claims, history)
+        self._is_unmerged = cache(history.is_unmerged)
+        named = [mention for claim in claims for mention in claim.of_kind(NAME)]
+        self._names = name_search.search({one.text for one in named}, history, _read(notes))
+        self._never = self._never_there(named, claims) if history.is_whole else set()
+        self._restored = name_search.in_uncommitted_work(self._names.removed, history)
 
-    def knew_of(self, moment: float) -> bool:
-        return self.known_by is None or moment <= self.known_by
+    @property
+    def notes(self) -> str:
+        return json.dumps(asdict(self._names))
 
+    def verdict(self, claim: Claim) -> Verdict:
+        doubts = [*self._of_commits(claim), *self._of_names(claim)]
+        files, moves = [], []
+        for mention in claim.of_kind(PATH):
+            path = self._paths.resolve(mention.text)
+            if path in self._history.files:
+                files.append(path)
+            elif mention.is_own and (PATH, mention.text) in self._never:
+                doubts.append(Doubt(NEVER, mention.text, _NOT_FOUND))
+            elif (removal := self._paths.removal_of(path)) and removal.landed >= claim.start:
+                place = self._paths.new_place_of(path)
+                if has_same_name(path, place) and not claim.is_procedure:
+                    moves.append(f"{path} is now {place}")
+                else:
+                    doubts.append(_gone(path, removal, place))
+        support = "; ".join(moves) or (_STILL_THERE if files or self._is_known(claim) else "")
+        verdict = Verdict(tuple(dict.fromkeys(doubts)), support, tuple(files))
+        basis = claim.basis
+        if basis.branch and self._is_unmerged(basis, claim.day):
+            return verdict._replace(unmerged=basis.branch, has_its_work=self._has_work(basis))
+        return verdict
 
-def judge(claims: Mapping[int, Claim], history: CheckoutHistory) -> dict[int, tuple[str, str, str]]:
-    """Of each that cites something: its state, the reason, and the cited files that HEAD has."""
-    files, commits = _Files(claims, history), _Commits(claims, history)
-    verdicts = {}
-    for key, claim in claims.items():
-        findings = [
-            (commits if citation.is_commit else files).finding(citation, claim)
-            for citation in claim.cited
-        ]
-        present = "\n".join(files.present(claim))
-        if faults := list(dict.fromkeys(filter(None, findings))):
-            verdicts[key] = STALE, "; ".join(faults[:_REASONS_GIVEN]), present
-        elif "" in findings:
-            verdicts[key] = FRESH, "what it cites is still there", present
-    return verdicts
+    def _of_commits(self, claim: Claim) -> Iterator[Doubt]:
+        for mention in claim.of_kind(COMMIT):
+            doubt = self._commits.doubt(mention, claim)
+            # Where an entry names its branch, `Landing` knows better whether that was merged.
+            if doubt and (doubt.code == REVERTED or not claim.basis.branch):
+                yield doubt
+        for commit in claim.basis.commits:
+            # A session may have undone a commit of its own before it came to the answer.
+            doubt = self._commits.doubt(Mention(COMMIT, commit, may_be_history=True), claim)
+            if doubt:
+                yield doubt
 
+    def _of_names(self, claim: Claim) -> Iterator[Doubt]:
+        for mention in claim.of_kind(NAME):
+            removal = self._names.removed.get(mention.text)
+            if removal and removal.landed >= claim.start and mention.text not in self._restored:
+                yield _gone(f"`{mention.text}`", removal)
+            elif (NAME, mention.text) in self._never and self._is_own(mention):
+                yield Doubt(NEVER, f"`{mention.text}`", _NOT_FOUND)
 
-class _Files:
-    def __init__(self, claims: Mapping[int, Claim], history: CheckoutHistory) -> None:
-        self._top = history.root
-        self._blobs = history.files()
-        since = min(claim.start for claim in claims.values())
-        self._changes = history.changes(since)
-        # A branch may have deleted a file before an entry cited it, and been merged after.
-        self._merged_away = history.deleted_by_merges(since)
-        self._folders = {folder for path in self._blobs for folder in _parents(path)}
-        # When each file or folder that HEAD lacks was last seen.
-        self._deleted: dict[str, int] = {}
-        for path in self._changes.keys() - self._blobs.keys():
-            for place in {path, *_parents(path)} - self._folders:
-                self._deleted[place] = max(
-                    self._deleted.get(place, 0), self._changes[path][-1].time
-                )
-        self._by_name: dict[str, list[str]] = {}
-        for path in self._blobs.keys() | self._changes.keys() | self._merged_away.keys():
-            self._by_name.setdefault(path.rpartition("/")[2], []).append(path)
-        pairs = {
-            (old, self._blobs[path])
-            for claim in claims.values()
-            for path in self.present(claim)
-            if (old := self._as_known(path, claim)) != self._blobs[path]
-        }
-        lines = history.lines({blob for pair in pairs for blob in pair})
-        self._lost = {
-            (old, new): _share_lost(lines[old], lines[new])
-            for old, new in pairs
-            if old in lines and new in lines
-        }
+    def _is_known(self, claim: Claim) -> bool:
+        cited = [*claim.basis.commits, *(one.text for one in claim.of_kind(COMMIT))]
+        has_name = any(one.text in self._names.present for one in claim.of_kind(NAME))
+        return has_name or any(map(self._commits.is_known, cited))
 
-    def present(self, claim: Claim) -> list[str]:
-        paths = (self._resolve(one.text) for one in claim.cited if not one.is_commit)
-        return [path for path in dict.fromkeys(paths) if path and path in self._blobs]
+    def _is_own(self, mention: Mention) -> bool:
+        return mention.is_own or any(map(self._paths.is_code, mention.places))
 
-    def finding(self, citation: Citation, claim: Claim) -> str | None:
-        """What is wrong with it, empty if nothing is, or None if it is no file of the project."""
-        path = self._resolve(citation.text)
-        if path in self._blobs:
-            lost = self._lost.get((self._as_known(path, claim), self._blobs[path]), 0)
-            return f"{lost:.0%} of the lines of {path} have changed" if lost >= _MUCH else ""
-        deleted = self._deleted.get(path, -1)
-        last_seen = max(deleted, self._merged_away.get(path, -1))
-        # One that is still on the disk is merely no longer tracked.
-        if last_seen < claim.start or os.path.isfile(f"{self._top}/{path}"):
-            return None
-        return None if citation.may_be_history and claim.knew_of(deleted) else f"{path} is gone"
+    def _has_work(self, basis: Basis) -> bool:
+        return bool(basis.commits) and self._commits.is_in_head(basis.commits[0])
 
-    def _resolve(self, cited: str) -> str:
-        """The one path that it can mean. People leave out folders, and logs put more in front."""
-        cited = cited.removeprefix(f"{self._top}/")
-        if cited in self._blobs or cited in self._deleted or cited in self._merged_away:
-            return cited
-        has_prefix = _PREFIXED.match(cited) and not _INSTALLED.search(cited)
-        named = [
-            path
-            for path in self._by_name.get(cited.rpartition("/")[2], ())
-            if path.endswith(f"/{cited}")
-            or (has_prefix and "/" in path and cited.endswith(f"/{path}"))
-        ]
-        named = [path for path in named if path in self._blobs] or named
-        return named[0] if len(named) == 1 else ""
-
-    def _as_known(self, path: str, claim: Claim) -> str:
-        """The file's blob as the entry knew it, or else as it was first committed."""
-        changes = self._changes.get(path, ())
-        later = next((one for one in changes if not claim.knew_of(one.time + 1)), None)
-        return (later and (later.before or later.after)) or self._blobs[path]
+    def _never_there(self, named: list[Mention], claims: Collection[Claim]) -> set[tuple[str, str]]:
+        """Less what is only not committed yet, is on the default branch, or is ignored."""
+        history = self._history
+        unseen = {name for name, is_spoken_of in self._names.absent.items() if not is_spoken_of}
+        names = {one.text for one in named if one.text in unseen and self._is_own(one)}
+        own_paths = {one.text for claim in claims for one in claim.of_kind(PATH) if one.is_own}
+        paths = set(filter(self._paths.is_missing_source, own_paths))
+        if not (names or paths):
+            return set()
+        names -= name_search.in_uncommitted_work(names, history)
+        names -= name_search.in_files(names, history.on_default_branch, history)
+        others = [*history.on_default_branch, *history.uncommitted_paths]
+        paths -= {*others, *(path.rpartition("/")[2] for path in others)}
+        paths -= history.git.ignored(paths)
+        return {(NAME, name) for name in names} | {(PATH, path) for path in paths}
 
 
-class _Commits:
-    def __init__(self, claims: Mapping[int, Claim], history: CheckoutHistory) -> None:
-        cited = [
-            (one.text, claim) for claim in claims.values() for one in claim.cited if one.is_commit
-        ]
-        self._ids = history.commits_named({name for name, _ in cited})
-        outside = history.log.not_landed(set(self._ids.values())) if self._ids else []
-        self._outside = {commit.id: commit for commit in outside}
-        starts = [claim.start for name, claim in cited if name in self._ids]
-        starts += [commit.authored for commit in outside]
-        self._reverts: dict[str, list[tuple[str, Commit]]] = {}
-        self._by_line: dict[str, list[Commit]] = {}
-        if not starts:
-            return
-        for commit in history.log.landed(min(starts)):
-            for target in _REVERT.findall(commit.message):
-                self._reverts.setdefault(target[:7], []).append((target, commit))
-            if self._outside:
-                for line in commit.message.splitlines():
-                    self._by_line.setdefault(_SQUASHED.sub("", line.strip()), []).append(commit)
-
-    def finding(self, citation: Citation, claim: Claim) -> str | None:
-        if not (full := self._ids.get(citation.text)):
-            return None
-        if outside := self._outside.get(full):
-            # A rebase or a squash gives it another id, but keeps its subject.
-            subject = _SQUASHED.sub("", outside.message.partition("\n")[0].strip())
-            namesakes = self._by_line.get(subject, ())
-            copies = [one for one in namesakes if one.authored >= outside.authored]
-            if not subject or not copies:
-                return None if citation.may_be_history else f"commit {full[:7]} is not merged"
-            full = copies[0].id
-        if not (revert := self._standing_revert(full)):
-            return ""
-        if citation.may_be_history and claim.knew_of(revert.authored):
-            return None
-        return f"commit {citation.text[:7]} was reverted by {revert.id[:7]}"
-
-    def _standing_revert(self, commit: str, depth: int = 0) -> Commit | None:
-        """One that was not itself reverted."""
-        if depth >= 10:
-            return None
-        for target, revert in self._reverts.get(commit[:7], ()):
-            if commit.startswith(target) and not self._standing_revert(revert.id, depth + 1):
-                return revert
-        return None
+def _gone(about: str, removal: Removal, new_place: str = "") -> Doubt:
+    fate = f"moved to {new_place}" if new_place else "removed"
+    return Doubt(GONE, about, f"is gone, {fate} by {removal}", removal.commit)
 
 
-def _share_lost(old: list[bytes], new: list[bytes]) -> float:
-    """Lines that only moved, or that a formatter spaced or quoted differently, are not lost."""
-    before, after = (
-        Counter(filter(None, (line.translate(None, _STYLE) for line in lines)))
-        for lines in (old, new)
-    )
-    lost = (before - after).total()
-    return lost / before.total() if lost >= _LEAST_LINES else 0
-
-
-def _parents(path: str) -> Iterator[str]:
-    while path := path.rpartition("/")[0]:
-        yield path
+def _read(notes: str) -> Whereabouts:
+    earlier = Whereabouts(**json.loads(notes or "{}"))
+    earlier.removed = {name: Removal(*one) for name, one in earlier.removed.items()}
+    return earlier

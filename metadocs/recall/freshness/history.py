@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from metadocs.base import git
-from metadocs.base.errors import Failure
 from metadocs.base.text import one_line, shorten
 from metadocs.entries.basis import Basis
 from metadocs.entries.injection import planted_instruction
@@ -76,10 +75,7 @@ class CheckoutHistory:
         return self.git.uncommitted()
 
     def is_unmerged(self, basis: Basis, day: str) -> bool:
-        landed = self._landing.of(basis, day)
-        if failure := self._landing.failure:
-            raise Failure(failure.code, failure.message, failure.remedy)
-        return landed == "unmerged"
+        return self._landing.of(basis, day) == "unmerged"
 
     def deleting_merges(self) -> list[git.Commit]:
         return self.git.log.deleting_merges(self.since) if self.head else []

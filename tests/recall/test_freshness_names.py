@@ -40,10 +40,11 @@ def test_python_names_that_survive_only_in_comments_and_documents_are_gone(shop)
     last = shop.commit(AFTER, later, "Settle in batches")
     shop.commit(AFTER, {"CHANGELOG.md": "--dry-run"}, "Reword the changes")
     removed = f"gone, removed by {last[:7]} (Settle in batches)"
+    both = "`PaymentGateway` and `RETRY_LIMIT`"
     expected = {
         "Call `charge_card()` first.": f"`charge_card` is {removed}",
         "Call charge_card first.": f"`charge_card` is {removed}",
-        "`PaymentGateway` obeys `RETRY_LIMIT`.": f"`PaymentGateway` and `RETRY_LIMIT` are {removed}",
+        "`PaymentGateway` obeys `RETRY_LIMIT`.": f"{both} are {removed}",
         "Run `shop sync --dry-run`.": f"`--dry-run` is {removed}",
         "See `tests/test_pay.py::test_cards_pay`.": f"`test_cards_pay` is {removed}",
         "Call `gateway.refund_order()`.": "fresh",

@@ -35,7 +35,7 @@ def source_of(file, first=0):
 
 def history(start):
     """For `git fast-import`. Each commit after the first removes a function from five files."""
-    changes = [{file: 0 for file in range(FILES)}]
+    changes = [dict.fromkeys(range(FILES), 0)]
     changes += [dict.fromkeys(range(5 * number, 5 * number + 5), 1) for number in range(COMMITS)]
     for number, files in enumerate(changes):
         who = f"Dev <dev@example.com> {start + number * 600} +0000"

@@ -10,7 +10,7 @@ from metadocs.base.text import digest
 
 _RECORDS = ".metadocs"
 # These change no entry, so the documents need not be read again for them.
-_SWITCHES = (f"{_RECORDS}/pins/", f"{_RECORDS}/pauses.json")
+_SWITCHES = (f"{_RECORDS}/pins/", f"{_RECORDS}/confirmed/", f"{_RECORDS}/pauses.json")
 _TICK_NS = 20_000_000
 _SECOND_NS = 1_000_000_000
 

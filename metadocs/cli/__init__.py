@@ -39,6 +39,7 @@ _SECTIONS = {
     "Curate": {
         "remember": "remember",
         **dict.fromkeys(("edit", "pin", "unpin", "forget", "restore"), "curate"),
+        "confirm": "confirm",
         **dict.fromkeys(("review", "approve", "reject"), "review"),
         **dict.fromkeys(("pause", "resume"), "curate"),
     },

@@ -69,7 +69,9 @@ def brief(project: str | None) -> None:
 
     def compose(recall: Recall) -> str:
         here = recall.project_at(current_folder())
-        return recall.brief(here if project is None else _named(recall, project))
+        chosen = here if project is None else _named(recall, project)
+        recall.checker.look_at(chosen)
+        return recall.brief(chosen)
 
     outlet = open_outlet()
     text = outlet.text(compose)
@@ -84,7 +86,7 @@ def brief(project: str | None) -> None:
 @click.option("--project", metavar="NAME", help="This project only.")
 @json_option
 def verify(project: str | None, as_json: bool) -> None:
-    """List entries whose files or commits have changed.
+    """List entries that the code has left behind.
 
     It asks git in each project's checkout. It calls no model and changes no entry.
     """

@@ -14,10 +14,13 @@ PINS = ".metadocs/pins"
 PAUSES = ".metadocs/pauses.json"
 TEAMS = ".metadocs/teams"
 APPROVED = ".metadocs/approved"
+CONFIRMED = ".metadocs/confirmed"
 TEAM_RECORD = ".metadocs/team.json"
 MEMBERS = ".metadocs/members"
-RECORD_FOLDERS = (PROJECTS, TOMBSTONES, PINS, TEAMS, APPROVED, MEMBERS)
-_PERSONAL = tuple(f"{one.lower()}/" for one in (USER_FILE, TOPICS, PINS, PAUSES, TEAMS, APPROVED))
+RECORD_FOLDERS = (PROJECTS, TOMBSTONES, PINS, TEAMS, APPROVED, CONFIRMED, MEMBERS)
+_PERSONAL = tuple(
+    f"{one.lower()}/" for one in (USER_FILE, TOPICS, PINS, PAUSES, TEAMS, APPROVED, CONFIRMED)
+)
 PROJECT_FILES = {kind.file: name for name, kind in PROJECT_KINDS.items()}
 
 

@@ -85,8 +85,8 @@ def _catch_up(paths: Paths) -> None:
 
     with try_lock(_lock(paths, "catch-up"), _LOCK_SECONDS) as won:
         if won:
-            with open_recall(paths, settings.load(paths.config_file)):
-                pass
+            with open_recall(paths, settings.load(paths.config_file)) as recall:
+                recall.checker.catch_up()
 
 
 def _is_running(paths: Paths) -> bool:

@@ -9,6 +9,7 @@ from metadocs.entries.wrapper_tags import BRIEF
 from metadocs.hooks.hosts import Answer, HookCall
 from metadocs.hooks.state import SessionState, remove_old, session_key, session_state
 from metadocs.recall import Outlet, Recall
+from metadocs.recall.freshness.requests import Requests
 from metadocs.recall.wrapper import enclose, wrap
 from metadocs.writing.agent_activity import SUBAGENT_REFUSED, last_write
 
@@ -43,7 +44,12 @@ def answer(call: HookCall) -> Answer:
         return Answer()
     handlers = {"session-start": _start, "prompt": _prompt, "stop": _stop, "session-end": _end}
     with session_state(paths, call) as session:
-        return handlers[call.event](call, session, paths, config)
+        said = handlers[call.event](call, session, paths, config)
+    if Requests(paths.data_dir).are_waiting():
+        from metadocs.hooks import background
+
+        background.start("catch-up")
+    return said
 
 
 def _start(call: HookCall, session: SessionState, paths: Paths, config: Config) -> Answer:

@@ -20,6 +20,7 @@ from metadocs.index.schema import open_index
 from metadocs.index.selection import store_pauses
 from metadocs.job.distilling import Options, distil, estimate, pending_sessions
 from metadocs.opening import open_writer, refresh_preferences
+from metadocs.recall import ask
 from metadocs.scanner import Scanner
 from metadocs.schedule import manager, timing
 from metadocs.sources import Source
@@ -63,6 +64,7 @@ def run(paths: Paths, config: Config, options: Options, progress: Progress) -> R
                     if syncs:
                         _sync(writer, report)
                     report.warnings += writer.notices
+                ask(paths, config, lambda recall: recall.checker.catch_up())
             report.failures += refresh_preferences(paths, config)
             if config.offer_to_me_md:
                 _offer_to_me_md(paths, config, report)

@@ -20,7 +20,7 @@ from metadocs.base.text import digest
 from metadocs.config import Config
 
 # Raise this after changing the tables, or anything that is worked out to fill them.
-FORMAT = 9
+FORMAT = 10
 _BUSY_SECONDS = 20
 _LOCK_SECONDS = 120
 _DAMAGE = ("SQLITE_ERROR", "SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")
@@ -67,9 +67,7 @@ CREATE TABLE checks (
     entry INTEGER NOT NULL,
     checkout TEXT NOT NULL,
     head TEXT NOT NULL,
-    state TEXT NOT NULL,
-    reason TEXT NOT NULL,
-    files TEXT NOT NULL,
+    verdict TEXT NOT NULL,
     PRIMARY KEY (entry, checkout)
 ) WITHOUT ROWID;
 CREATE TABLE vectors (entry INTEGER PRIMARY KEY, model TEXT NOT NULL, vector BLOB NOT NULL);

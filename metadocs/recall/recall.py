@@ -16,15 +16,12 @@ from metadocs.base.text import valid_unicode
 from metadocs.config import Config
 from metadocs.recall.cache import Cache, is_damage
 from metadocs.recall.checkouts import Checkouts
-from metadocs.recall.freshness.checker import Checker
+from metadocs.recall.freshness.checker import ASKED_SECONDS, THOROUGH_SECONDS, Checker
 from metadocs.recall.hit import Hit
 from metadocs.recall.selection import OWN, PERSONAL, EntryFilter, Filters
 
-# How long git may take over freshness: for a hook, for someone who asked, and for each checkout
-# when checking is all that was asked for.
-_HOOK_SECONDS = 0.5
-_ASKED_SECONDS = 3.0
-_VERIFY_SECONDS = 120.0
+# A hook never waits for git: it has the stored verdicts.
+_HOOK_SECONDS = 0
 _EMBEDDING_SECONDS = 15.0
 # Of an error that was another project's.
 _FOREIGN_WORDS = 6
@@ -66,7 +63,9 @@ class Recall:
         self._paths = paths
         self.config = config
         self._checkouts = Checkouts(cache, paths)
-        self._all = EntryFilter(cache, Checker(cache, self._checkouts))
+        self.checker = Checker(cache, self._checkouts, config)
+        self._all = EntryFilter(cache, self.checker)
+        self._findable = self._all.where("0") if self.paused else self._all.findable()
         self._recalled = self._all.where("0") if self.paused else self._all.live()
 
     @property
@@ -109,13 +108,13 @@ class Recall:
             return []
         from metadocs.recall.search.ranking import Candidate, in_order
 
-        chosen = self._recalled.filtered(Filters(project, kind))
+        chosen = self._findable.filtered(Filters(project, kind))
         scores, scopes = self._scores(query, chosen), self._checkouts.scopes(here)
         rows = chosen.among("key", scores).rows("key, scope, pinned, draft, coalesce(date, '')")
         candidates = [Candidate(scores[row[0]], *row) for row in rows]
         # More than will be given, since a stale one makes way.
         leading = in_order(candidates, scopes, stale=())[: limit * 2 + 10]
-        hits = chosen.hits([one.key for one in leading], _ASKED_SECONDS)
+        hits = chosen.hits([one.key for one in leading], ASKED_SECONDS)
         ranked = in_order(leading, scopes, {key for key, hit in hits.items() if hit.is_stale})
         return [hits[one.key] for one in ranked if one.key in hits][:limit]
 
@@ -147,18 +146,17 @@ class Recall:
 
     def for_file(self, path: str, here: str | None) -> list[Hit]:
         """The entries that bear on a file, the closest first. `path` is relative to the checkout."""
-        return [
-            hit for hit in self.search(path, here) if path in (*hit.files, *hit.body.split("`"))
-        ]
+        hits = [hit for hit in self.search(path, here) if not hit.is_old]
+        return [hit for hit in hits if path in (*hit.files, *hit.body.split("`"))]
 
     def get(self, typed_id: str, for_owner: bool = False) -> Hit:
         """By its id or the end of it. The owner also gets what only `browse` shows."""
         from metadocs.entries.ids import one_ending_in
 
         typed = valid_unicode(typed_id).strip()
-        chosen = self._all if for_owner else self._recalled
+        chosen = self._all if for_owner else self._findable
         keys = chosen.where("upper(substr(id, ?)) = upper(?)", -len(typed), typed).keys(50)
-        hits = {hit.id: hit for hit in chosen.hits(keys, _ASKED_SECONDS).values()}
+        hits = {hit.id: hit for hit in chosen.hits(keys, ASKED_SECONDS).values()}
         return hits[one_ending_in(hits, typed, "live entry", "Search gives the ids.")]
 
     def topics(self) -> dict[str, int]:
@@ -193,7 +191,7 @@ class Recall:
 
             prepare(self._cache, self.config.embedding_model, seconds=float("inf"))
         chosen = self._all.live().filtered(Filters(project))
-        return list(chosen.hits(chosen.keys(), _VERIFY_SECONDS, afresh=True).values())
+        return list(chosen.hits(chosen.keys(), THOROUGH_SECONDS, afresh=True).values())
 
     def browse(
         self,
@@ -214,10 +212,10 @@ class Recall:
                 scores[key] = scores.get(key, 0) + 1
             keys = sorted((key for key in keys if key in scores), key=lambda key: -scores[key])
         if wanted.freshness:
-            states = chosen.among("key", keys).freshness(_ASKED_SECONDS)
+            states = chosen.among("key", keys).freshness(ASKED_SECONDS)
             keys = [key for key in keys if key in states and states[key].state == wanted.freshness]
         page = keys[max(offset, 0) :][: max(limit, 0)]
-        return list(chosen.hits(page, _ASKED_SECONDS).values()), len(keys)
+        return list(chosen.hits(page, ASKED_SECONDS).values()), len(keys)
 
     def facets(self) -> dict[str, dict[str, int]]:
         """For each filter of `browse`, the values that it can take and their numbers of entries."""
@@ -231,7 +229,7 @@ class Recall:
             "kind": (kind for _, _, kind, _, _ in rows),
             "topic": (topic for *_, topic, _ in rows if topic),
             "author": (author or OWN for *_, author in rows),
-            "freshness": (one.state for one in self._all.freshness(_ASKED_SECONDS).values()),
+            "freshness": (one.state for one in self._all.freshness(ASKED_SECONDS).values()),
         }
         return {name: dict(sorted(Counter(found).items())) for name, found in values.items()}
 

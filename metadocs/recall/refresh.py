@@ -13,11 +13,12 @@ from metadocs.entries import layout
 from metadocs.entries.entry import Entry
 from metadocs.recall.cache import Cache
 from metadocs.recall.describe import describe
-from metadocs.recall.freshness import citations
+from metadocs.recall.freshness.claim import claim_of
 from metadocs.recall.hit import Hit
 from metadocs.recall.search import error_texts
 from metadocs.recall.search.terms import indexed
 from metadocs.scanner import Scanner
+from metadocs.store.confirmations import confirmed_in
 from metadocs.store.memory import Located, Memory
 from metadocs.store.repo import Repo
 from metadocs.store.trust import is_withheld, ruling_on
@@ -62,6 +63,7 @@ def _finish(cache: Cache, memory: Memory, scanner: Scanner) -> None:
     for pin in memory.pins():
         cache.execute("UPDATE entries SET pinned = 1 WHERE id = ?", [valid_unicode(pin)])
     _shadow(cache, memory)
+    cache.set_fact("confirmed", json.dumps(confirmed_in(memory.home)))
     cache.set_fact("paused", memory.is_paused())
     problems = (
         replace(one, message=scanner.redact_message(one.message)) for one in memory.problems
@@ -138,11 +140,8 @@ def _add(cache: Cache, hit: Hit, entry: Entry, **columns: object) -> None:
         symptom = "\n".join([hit.title, *reported, entry.fields.get("symptom", "")])
         for anchor, words in error_texts.forms(symptom):
             _insert(cache, "errors", entry=key, anchor=anchor, words=words)
-    if hit.project and (cited := citations.in_text(f"{hit.title}\n{prose}")):
-        # A newer receipt means that the same thing was found again.
-        day = max([hit.date or "", *(receipt.date for receipt in hit.receipts)])
-        claim = [*citations.period(entry.id, day), cited]
-        _insert(cache, "citations", entry=key, json=json.dumps(claim))
+    if claim := claim_of(entry):
+        _insert(cache, "citations", entry=key, json=claim.as_json())
 
 
 def _insert(cache: Cache, table: str, **row: object) -> int:

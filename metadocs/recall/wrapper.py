@@ -63,7 +63,7 @@ def inert(text: str) -> str:
 
 
 def _marks(hit: Hit) -> list[str]:
-    return [mark for mark in hit.marks if mark in ("pinned", "draft")]
+    return [mark for mark in hit.marks if mark in ("pinned", "draft")] + hit.cautions
 
 
 def _unless_a_tag(start: re.Match[str]) -> str:

@@ -67,7 +67,7 @@ def test_a_person_sees_what_is_withheld_even_in_a_pause(world):
 def test_an_entry_has_the_same_keys_everywhere_and_says_why_its_words_are_missing(world):
     remembered = world.json("remember", "Trim the lantern")
     [listed], [found] = world.json("list"), world.json("search", "lantern")
-    assert remembered == listed == found | {"freshness": listed["freshness"]}
+    assert remembered | {"freshness": listed["freshness"]} == listed == found
     world.cli("pause")
     done = world.cli("show", listed["id"], "--json")
     shown = json.loads(done.stdout)

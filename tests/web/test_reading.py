@@ -139,7 +139,7 @@ def test_an_entry_shows_its_receipt_in_the_dialogue_and_its_history_as_diffs(wor
 def test_an_entry_whose_file_is_gone_is_shown_as_stale(world, visitor):
     shop = world.checkout()
     (shop / "export").mkdir()
-    (shop / "export/rows.py").write_text("rows = []\n")
+    (shop / "export/rows.py").write_text("def test_monday_export(): ...\n")
     world.git("add", ".", at=shop)
     world.git("commit", "-qm", "Export", at=shop)
     learn(world, BUG, CHOICE, day=utc_day(time.time()))

@@ -41,6 +41,7 @@ _SECTIONS = {
         "remember": "remember",
         "tidy": "tidy",
         **dict.fromkeys(("edit", "pin", "unpin", "forget", "restore"), "curate"),
+        "confirm": "confirm",
         **dict.fromkeys(("review", "approve", "reject"), "review"),
         **dict.fromkeys(("pause", "resume"), "curate"),
     },

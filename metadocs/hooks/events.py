@@ -9,6 +9,7 @@ from metadocs.entries.wrapper_tags import BRIEF
 from metadocs.hooks.hosts import Answer, HookCall
 from metadocs.hooks.moments import Moments, own_words
 from metadocs.hooks.state import SessionState, remove_old, session_key, session_state
+from metadocs.recall.freshness.requests import Requests
 from metadocs.recall.wrapper import enclose
 from metadocs.writing.agent_activity import SUBAGENT_REFUSED, last_write
 
@@ -33,7 +34,15 @@ def answer(call: HookCall, deadline: float) -> Answer:
     config = settings.load(paths.config_file)
     if not config.repo:
         return Answer()
-    moments = Moments(call, paths, config, deadline)
+    said = _answer(call, Moments(call, paths, config, deadline), paths, config)
+    if Requests(paths.data_dir).are_waiting():
+        from metadocs.hooks import background
+
+        background.start("catch-up")
+    return said
+
+
+def _answer(call: HookCall, moments: Moments, paths: Paths, config: Config) -> Answer:
     if call.event == "after-tool":
         return Answer(moments.after_tool())
     if call.event == "subagent-start":

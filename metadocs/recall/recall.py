@@ -16,15 +16,12 @@ from metadocs.base.text import valid_unicode
 from metadocs.config import Config
 from metadocs.recall.cache import Cache, is_damage
 from metadocs.recall.checkouts import Checkouts
-from metadocs.recall.freshness.checker import Checker
+from metadocs.recall.freshness.checker import ASKED_SECONDS, THOROUGH_SECONDS, Checker
 from metadocs.recall.hit import Hit
 from metadocs.recall.selection import OWN, PERSONAL, EntryFilter, Filters
 
-# How long git may take over freshness: for a hook, for someone who asked, and for each checkout
-# when checking is all that was asked for.
-_HOOK_SECONDS = 0.5
-_ASKED_SECONDS = 3.0
-_VERIFY_SECONDS = 120.0
+# A hook never waits for git: it has the stored verdicts.
+_HOOK_SECONDS = 0
 _EMBEDDING_SECONDS = 15.0
 # More than a hook gives at a time, since it may have given some of them before.
 _MOST_UNASKED = 5
@@ -68,7 +65,9 @@ class Recall:
         self._paths = paths
         self.config = config
         self._checkouts = Checkouts(cache, paths)
-        self._all = EntryFilter(cache, Checker(cache, self._checkouts))
+        self.checker = Checker(cache, self._checkouts, config)
+        self._all = EntryFilter(cache, self.checker)
+        self._findable = self._all.where("0") if self.paused else self._all.findable()
         self._recalled = self._all.where("0") if self.paused else self._all.live()
         self._settled = self._recalled.where("NOT draft")
 
@@ -113,13 +112,13 @@ class Recall:
             return []
         from metadocs.recall.search.ranking import Candidate, in_order
 
-        chosen = self._recalled.filtered(Filters(project, kind))
+        chosen = self._findable.filtered(Filters(project, kind))
         scores, scopes = self._scores(query, chosen), self._checkouts.scopes(here)
         rows = chosen.among("key", scores).rows("key, scope, pinned, draft, coalesce(date, '')")
         candidates = [Candidate(scores[row[0]], *row) for row in rows]
         # More than will be given, since a stale one makes way.
         leading = in_order(candidates, scopes, stale=())[: limit * 2 + 10]
-        hits = chosen.hits([one.key for one in leading], _ASKED_SECONDS)
+        hits = chosen.hits([one.key for one in leading], ASKED_SECONDS)
         ranked = in_order(leading, scopes, {key for key, hit in hits.items() if hit.is_stale})
         return [hits[one.key] for one in ranked if one.key in hits][:limit]
 
@@ -165,15 +164,15 @@ class Recall:
         from metadocs.entries.ids import one_ending_in
 
         typed = valid_unicode(typed_id).strip()
-        chosen = self._all if for_owner else self._recalled
+        chosen = self._all if for_owner else self._findable
         keys = chosen.where("upper(substr(id, ?)) = upper(?)", -len(typed), typed).keys(50)
-        hits = {hit.id: hit for hit in chosen.hits(keys, _ASKED_SECONDS).values()}
+        hits = {hit.id: hit for hit in chosen.hits(keys, ASKED_SECONDS).values()}
         if not hits:
             from metadocs.store.memory import Memory
 
             for old, new in Memory(self._paths, self.config).heirs().items():
                 if old.upper().endswith(typed.upper()):
-                    heir = chosen.hits(chosen.where("id = ?", new).keys(1), _ASKED_SECONDS)
+                    heir = chosen.hits(chosen.where("id = ?", new).keys(1), ASKED_SECONDS)
                     hits.update((old, hit) for hit in heir.values())
         return hits[one_ending_in(hits, typed, "live entry", "Search gives the ids.")]
 
@@ -221,7 +220,7 @@ class Recall:
 
             prepare(self._cache, self.config.embedding_model, seconds=float("inf"))
         chosen = self._all.live().filtered(Filters(project))
-        return list(chosen.hits(chosen.keys(), _VERIFY_SECONDS, afresh=True).values())
+        return list(chosen.hits(chosen.keys(), THOROUGH_SECONDS, afresh=True).values())
 
     def browse(
         self,
@@ -242,10 +241,10 @@ class Recall:
                 scores[key] = scores.get(key, 0) + 1
             keys = sorted((key for key in keys if key in scores), key=lambda key: -scores[key])
         if wanted.freshness:
-            states = chosen.among("key", keys).freshness(_ASKED_SECONDS)
+            states = chosen.among("key", keys).freshness(ASKED_SECONDS)
             keys = [key for key in keys if key in states and states[key].state == wanted.freshness]
         page = keys[max(offset, 0) :][: max(limit, 0)]
-        return list(chosen.hits(page, _ASKED_SECONDS).values()), len(keys)
+        return list(chosen.hits(page, ASKED_SECONDS).values()), len(keys)
 
     def facets(self) -> dict[str, dict[str, int]]:
         """For each filter of `browse`, the values that it can take and their numbers of entries."""
@@ -259,7 +258,7 @@ class Recall:
             "kind": (kind for _, _, kind, _, _ in rows),
             "topic": (topic for *_, topic, _ in rows if topic),
             "author": (author or OWN for *_, author in rows),
-            "freshness": (one.state for one in self._all.freshness(_ASKED_SECONDS).values()),
+            "freshness": (one.state for one in self._all.freshness(ASKED_SECONDS).values()),
         }
         return {name: dict(sorted(Counter(found).items())) for name, found in values.items()}
 

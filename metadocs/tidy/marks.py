@@ -7,7 +7,7 @@ from metadocs.base.git import WorkTree
 from metadocs.base.paths import Paths
 from metadocs.config import Config
 from metadocs.entries.project import Project
-from metadocs.recall.hit import Hit
+from metadocs.recall.hit import CONFIRMED, UNCOMMITTED, UNMERGED
 from metadocs.recall.recall import Recall, ask
 
 
@@ -25,17 +25,9 @@ def read_marks(paths: Paths, config: Config, project: Project, folders: Sequence
         trees = filter(WorkTree.at, folders)
         top = next((one for one in trees if recall.project_at(one) == project.id), None)
         hits = recall.verify(project.id) if top else []
-        stale = {hit.id: hit.freshness.reason for hit in hits if _is_stale_in_git(hit)}
-        return Marks(top, stale, {hit.id for hit in hits if _is_exempt(hit)})
+        # A deletion that is not even committed has not landed.
+        stale = [hit for hit in hits if hit.is_stale and hit.freshness.code != UNCOMMITTED]
+        exempt = {hit.id for hit in hits if hit.freshness.code in (CONFIRMED, UNMERGED)}
+        return Marks(top, {hit.id: hit.freshness.reason for hit in stale}, exempt)
 
     return ask(paths, config, question)
-
-
-def _is_stale_in_git(hit: Hit) -> bool:
-    """A deletion that is not even committed has not landed."""
-    return hit.is_stale and "gone from the work tree" not in hit.freshness.reason
-
-
-def _is_exempt(hit: Hit) -> bool:
-    is_confirmed = hit.freshness.reason.startswith("the person confirmed")
-    return is_confirmed or hit.freshness.code == "unmerged"

@@ -9,18 +9,14 @@ import argparse
 import json
 import re
 import sqlite3
-import statistics
-import time
 import zlib
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 
 from benchmarks import real_set
 from benchmarks.measure import scratch_world, time_process
 from benchmarks.memories import pad
-from benchmarks.replay import moments
 from metadocs.entries import layout
-from metadocs.recall.wrapper import wrap
 from tests.support.recalling import recall_in
 
 TYPES = ("question", "task", "error", "unrelated")
@@ -78,31 +74,7 @@ def show_row(name, answer, queries, verbose):
     print(f"{name:24}" + "".join(f"{cell:>10}" for cell in cells))
 
 
-def replay(recall, here, world, checkout, log):
-    """Three at a time, and each once in a session. The memory is the final one throughout."""
-    ask = {"prompt": recall.for_task, "output": recall.for_output, "file": recall.for_file}
-    costs, counts, sessions, deliveries = defaultdict(list), Counter(), {}, []
-    for session, moment, text in moments(world.home, checkout):
-        shown, started = sessions.setdefault(session, {}), time.process_time()
-        hits = ask[moment](text, here)
-        costs[moment].append((time.process_time() - started) * 1000)
-        for hit in [hit for hit in hits if hit.id not in shown][:3]:
-            shown[hit.id] = len(wrap(hit)) // 4
-            counts[moment] += 1
-            deliveries.append(
-                {"session": session, "moment": moment, "text": text, "entry": hit.as_json()}
-            )
-    for moment, own in costs.items():
-        median, slow = statistics.median(own), sorted(own)[len(own) * 99 // 100]
-        cpu = f"CPU {median:.1f} ms at the median, {slow:.1f} ms at the 99th percentile"
-        print(f"{len(own)} of {moment}: {counts[moment]} entries given; {cpu}")
-    each = sorted((len(shown), sum(shown.values())) for shown in sessions.values())
-    print("Entries/tokens in each session:", *(f"{count}/{tokens}" for count, tokens in each))
-    if log:
-        log.write("".join(json.dumps(one) + "\n" for one in deliveries))
-
-
-def measure(world, checkout, queries, given, log):
+def measure(world, checkout, queries, given):
     def of_type(*types):
         return [one for one in queries if one["type"] in types]
 
@@ -120,7 +92,6 @@ def measure(world, checkout, queries, given, log):
         show_row("unasked, pasted error", ids(recall.for_task), of_type("error"), False)
         printed = ids(lambda error, here: recall.for_output(in_output(error), here))
         show_row("unasked, in output", printed, of_type("error"), given.verbose)
-        replay(recall, here, world, checkout, log)
     if given.semantic:
         world.configure(search__semantic=True, search__model=given.semantic)
         with recall_in(world) as recall:
@@ -160,11 +131,6 @@ def main():
     parser.add_argument("--release", metavar="PROGRAM", help="an earlier metadocs, to compare")
     parser.add_argument("--semantic", nargs="?", const="Xenova/all-MiniLM-L6-v2", metavar="MODEL")
     parser.add_argument("--padding", type=int, default=2000, metavar="ENTRIES")
-    parser.add_argument(
-        "--deliveries",
-        type=argparse.FileType("w"),
-        help="write the replay's, for a reader to judge",
-    )
     parser.add_argument("--verbose", action="store_true", help="print each miss")
     given = parser.parse_args()
     if bool(given.memory) != bool(given.audit):
@@ -175,11 +141,11 @@ def main():
         real_set.lay_memory(given.memory or given.set / "memory", world)
         world.configure(repo=str(world.repo))
         print("\nThe memory alone")
-        measure(world, checkout, queries, given, given.deliveries)
+        measure(world, checkout, queries, given)
         if given.padding:
             pad_around(world, checkout, given.padding)
             print(f"\nWith {given.padding:,} other entries")
-            measure(world, checkout, queries, given, None)
+            measure(world, checkout, queries, given)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ SUFFIX = ".given"
 _LINE = re.compile(rb"(?m)^(\w{16}) (\d{1,12}) (\d{1,12}) (\w{16})$")
 
 
-class Claim(NamedTuple):
+class Reservation(NamedTuple):
     # An entry's id, or anything else that is to happen once. Only its hash is stored.
     key: str
     size: int = 0
@@ -36,7 +36,7 @@ class Given:
     def __contains__(self, key: str) -> bool:
         return _hashed(key) in self._holders
 
-    def claim(self, claims: Iterable[Claim]) -> set[str]:
+    def claim(self, claims: Iterable[Reservation]) -> set[str]:
         """The keys that this call won. Raises OSError: to speak with no record would repeat."""
         wanted = [one for one in claims if one.key not in self and self._fits(one.size, one.limit)]
         if not wanted:
@@ -56,7 +56,7 @@ class Given:
     def note(self, keys: Iterable[str]) -> None:
         """For what was given in any case, and outside the budget."""
         with suppress(OSError):
-            self.claim(map(Claim, keys))
+            self.claim(map(Reservation, keys))
 
     def clear(self) -> None:
         with suppress(OSError):

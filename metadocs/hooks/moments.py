@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from metadocs.base.paths import Paths
 from metadocs.config import Config
 from metadocs.entries.wrapper_tags import BRIEF, without_recalled
-from metadocs.hooks.given import Claim, Given
+from metadocs.hooks.given import Given, Reservation
 from metadocs.hooks.hosts import HookCall
 from metadocs.recall import Hit, Outlet, Recall
 from metadocs.recall.wrapper import enclose, wrap, wrapped_ids
@@ -123,8 +123,8 @@ class Moments:
         frame = enclose(BRIEF, {"about": about}, _HEADINGS[moment])
         limit = int(self._config.session_tokens * BYTES_PER_TOKEN * _SHARES[moment])
         # Each pays for a frame, since any of them may be the only one that is won.
-        claims = [Claim(key, _size(f"{frame}\n{text}"), limit) for key, text in texts.items()]
-        won = self.given.claim([*claims, *map(Claim, done)])
+        claims = [Reservation(key, _size(f"{frame}\n{text}"), limit) for key, text in texts.items()]
+        won = self.given.claim([*claims, *map(Reservation, done)])
         entries = [text for key, text in texts.items() if key in won]
         if not entries:
             return ""

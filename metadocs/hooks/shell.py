@@ -20,7 +20,7 @@ _HEADING_CHARS = 20
 _LOG = re.compile(r"(?i).*(?:\.(?:log|out|output|err|txt)|/logs?/.*)|/tmp/[^/]*")
 
 
-class Step(NamedTuple):
+class ShellStep(NamedTuple):
     """One program of a command line."""
 
     program: str
@@ -43,9 +43,9 @@ class Step(NamedTuple):
         return self.program in ("cd", "pwd", "true")
 
 
-def steps_of(command: str) -> list[Step]:
+def steps_of(command: str) -> list[ShellStep]:
     """Not a shell's whole grammar. What it misreads names no file that exists."""
-    steps: list[Step] = []
+    steps: list[ShellStep] = []
     words: list[str] = []
     redirected: list[str] = []
     previous = " "
@@ -54,7 +54,9 @@ def steps_of(command: str) -> list[Step]:
         word = re.sub(r"""\\(.)|['"]""", r"\1", token)
         if token[0] in ";|&()\n":
             if words:
-                steps.append(Step(os.path.basename(words[0]), tuple(words[1:]), tuple(redirected)))
+                steps.append(
+                    ShellStep(os.path.basename(words[0]), tuple(words[1:]), tuple(redirected))
+                )
             words, redirected = [], []
         elif previous[0] in "<>":
             redirected.append(word)
@@ -69,7 +71,7 @@ def patched_files(command: str) -> list[str]:
     return _PATCHED.findall(command) if "*** Begin Patch" in command else []
 
 
-def opened_files(steps: list[Step], folder: str) -> list[str]:
+def opened_files(steps: list[ShellStep], folder: str) -> list[str]:
     found = []
     # Claude Code names the folder that a command ended in, and the others where it began.
     current = folder
@@ -83,7 +85,7 @@ def opened_files(steps: list[Step], folder: str) -> list[str]:
     return found
 
 
-def met_in(output: str, steps: list[Step]) -> str:
+def met_in(output: str, steps: list[ShellStep]) -> str:
     """An error's words in the source or in a diff were not met, but those in a log were."""
     working = [step for step in steps if not step.only_frames]
     words = (word for step in working for word in (*step.arguments, *step.redirected))

@@ -39,7 +39,7 @@ class Trace:
     patch: Patch
 
 
-class Finding(NamedTuple):
+class LandingCheck(NamedTuple):
     landed: Landed
     trace: Trace | None = None
 
@@ -64,7 +64,7 @@ class Landing:
         self._heads = cache(self._read_heads)
         self._made_on = cache(self._read_made_on)
         self._full_ids = cache(self._git.full_ids)
-        self._uncommitted = cache(self._git.uncommitted)
+        self._uncommitted = cache(self._git.uncommitted_patch)
 
     def default_tips(self) -> list[str]:
         """The commits of the default branch, here and as last fetched. The newest first."""
@@ -74,14 +74,14 @@ class Landing:
         """`day` is that of the dialogue."""
         return self.examine(basis, day).landed
 
-    def examine(self, basis: Basis, day: str, kept: Trace | None = None) -> Finding:
+    def examine(self, basis: Basis, day: str, kept: Trace | None = None) -> LandingCheck:
         """`kept` is the trace from an earlier finding."""
         if basis.branch in ("", "HEAD") or not self._default.tips:
-            return Finding("unknown")
+            return LandingCheck("unknown")
         if basis.branch in self._default.names:
-            return Finding("landed")
+            return LandingCheck("landed")
         if self._is_shallow:
-            return Finding("unknown")
+            return LandingCheck("unknown")
         start = _start_of(day)
         return (
             self._by_commits(basis, start)
@@ -99,17 +99,17 @@ class Landing:
             return self._git.words_only_in(place, self._default.tips[0], basis.files, words)
         return set()
 
-    def _by_commits(self, basis: Basis, start: int) -> Finding | None:
+    def _by_commits(self, basis: Basis, start: int) -> LandingCheck | None:
         ids = _ids_in(basis)
         missing = tuple(one for one in ids if not self._default.has(one))
         if not missing:
-            return Finding("landed") if ids else None
+            return LandingCheck("landed") if ids else None
         for side in map(self._side, self._heads(basis.branch)):
             if commits := [one for one in side.commits if one.id.startswith(missing)]:
                 return self._by_lines(commits, side, basis.files)
         # No branch has them: they were rewritten or dropped, or this clone never had them.
         if len(missing) < len(ids) and ids[0] not in missing:
-            return Finding("landed")
+            return LandingCheck("landed")
         if not (loose := self._full_ids(missing)):
             return None
         side = self._side(loose[0])
@@ -119,12 +119,12 @@ class Landing:
         rewritten = self._by_branch(basis, max(start, side.commits[0].authored))
         return rewritten or found
 
-    def _by_branch(self, basis: Basis, start: int) -> Finding | None:
+    def _by_branch(self, basis: Basis, start: int) -> LandingCheck | None:
         """For work that names no commit which the branch has."""
         edited = set(basis.files)
         changing = {one.id for path in edited for one, _ in self._changes_since(path, start, basis)}
         times = [self._default.commits[key].authored for key in changing]
-        found = Finding("landed") if changing else None
+        found = LandingCheck("landed") if changing else None
         for side in map(self._side, self._heads(basis.branch)):
             later = [
                 one for one in side.commits if one.authored >= start and one.id in side.patches
@@ -140,7 +140,7 @@ class Landing:
         if not work_tree or basis.commits or max(times, default=0) >= start + _DAY:
             return found
         patch = _within(self._uncommitted(work_tree), edited)
-        return Finding("unmerged", Trace(self._default.tips[0], patch)) if patch else found
+        return LandingCheck("unmerged", Trace(self._default.tips[0], patch)) if patch else found
 
     def _changes_since(self, path: str, start: int, basis: Basis) -> list[tuple[git.Commit, bool]]:
         """The default branch's changes to a file that were committed on the work's branch."""
@@ -148,7 +148,9 @@ class Landing:
         changes = self._default.changes_to(path, start) if made else []
         return [one for one in changes if one[0].id in made]
 
-    def _by_lines(self, commits: list[git.Commit], side: _Side, files: Sequence[str]) -> Finding:
+    def _by_lines(
+        self, commits: list[git.Commit], side: _Side, files: Sequence[str]
+    ) -> LandingCheck:
         for commit in commits:
             if self._default.has_copy_of(commit):
                 continue
@@ -158,21 +160,21 @@ class Landing:
             left = _common(own, side.net) or _within(side.net, own) or own or side.net
             there = self._default.patch_after(side.base, side.paths)
             if not (_is_in(own, there) or _is_in(left, there)):
-                return Finding("unmerged", Trace(side.base, left))
-        return Finding("landed")
+                return LandingCheck("unmerged", Trace(side.base, left))
+        return LandingCheck("landed")
 
-    def _by_trace(self, basis: Basis, kept: Trace | None) -> Finding | None:
+    def _by_trace(self, basis: Basis, kept: Trace | None) -> LandingCheck | None:
         if not kept or not (base := self._default.commits.get(kept.base)):
             return None
         there = self._default.patch_after(kept.base, kept.patch)
         if _is_in(kept.patch, there) or self._default.merged_at(basis.branch) > base.time:
-            return Finding("landed")
-        return Finding("unmerged", kept)
+            return LandingCheck("landed")
+        return LandingCheck("unmerged", kept)
 
-    def _by_files(self, basis: Basis, start: int) -> Finding:
+    def _by_files(self, basis: Basis, start: int) -> LandingCheck:
         default = self._default
         if default.merged_at(basis.branch) >= max(start, 1):
-            return Finding("landed")
+            return LandingCheck("landed")
         # The edits may be from the evening before the dialogue's end.
         changes = {path: default.changes_to(path, start - _DAY) for path in basis.files}
         absent = [path for path in changes if not changes[path] and path not in default.paths]
@@ -184,19 +186,21 @@ class Landing:
             changes, absent = code, [path for path in absent if path in code]
         # A single file among many may have been a scratch file.
         if absent and (len(absent) > 1 or len(changes) <= 3 or absent[0] == next(iter(changes))):
-            return Finding("unmerged", Trace(default.tips[0], {one: {CREATED} for one in absent}))
+            return LandingCheck(
+                "unmerged", Trace(default.tips[0], {one: {CREATED} for one in absent})
+            )
         every = [change for listed in changes.values() for change in listed]
         is_made_since = any(is_new and one.time >= start + _DAY for one, is_new in every)
         if is_made_since and all(changes.values()):
-            return Finding("landed")
+            return LandingCheck("landed")
         if heads := self._heads(basis.branch):
             # Edits that were never committed there may have been carried to the default branch.
             fork = self._side(heads[0]).base or heads[0]
             is_carried = changes and default.patch_after(fork, changes).keys() == changes.keys()
-            return Finding("unknown" if is_carried else "unmerged")
+            return LandingCheck("unknown" if is_carried else "unmerged")
         untouched = [path for path in changes if not changes[path]]
         is_passed_by = 2 * len(untouched) > len(changes) and default.time >= start + _DAY
-        return Finding("unmerged" if is_passed_by else "unknown")
+        return LandingCheck("unmerged" if is_passed_by else "unknown")
 
     @cached_property
     def _refs(self) -> dict[str, Ref]:

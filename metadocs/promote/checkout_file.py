@@ -47,7 +47,7 @@ class CheckoutFile:
             return self.file.path.samefile(other.file.path)
         return self.file.path == other.file.path
 
-    def with_text(self, ours: str, before: str = "", after: str = "") -> "FileChange":
+    def with_text(self, ours: str, before: str = "", after: str = "") -> "PromotedFile":
         """`ours` takes on the file's line ends. `before` and `after` are parts of `text`."""
         is_utf8 = not re.search("[\udc80-\udcff]", self.text)
         # ASCII means the same in any of the older encodings, so none need be guessed.
@@ -59,14 +59,14 @@ class CheckoutFile:
             )
         line_end = re.search(r"\r\n|\n|\r", self.text)
         whole = before + ours.replace("\n", line_end[0] if line_end else "\n") + after
-        change = FileChange(self, whole.encode(errors="surrogateescape"))
+        change = PromotedFile(self, whole.encode(errors="surrogateescape"))
         if change.is_needed:
             with _explained(self.name):
                 self.file.require_writable()
         return change
 
-    def unchanged(self) -> "FileChange":
-        return FileChange(self, self.file.content or b"")
+    def unchanged(self) -> "PromotedFile":
+        return PromotedFile(self, self.file.content or b"")
 
     def edited_by_hand(self, remedy: str) -> Failure:
         return Failure(
@@ -77,7 +77,7 @@ class CheckoutFile:
 
 
 @dataclass(frozen=True)
-class FileChange:
+class PromotedFile:
     target: CheckoutFile
     content: bytes
 

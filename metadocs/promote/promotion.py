@@ -16,7 +16,7 @@ from metadocs.index import queries
 from metadocs.index.schema import open_index
 from metadocs.projects.checkout import inspect
 from metadocs.projects.registry import checkout_folders
-from metadocs.promote.checkout_file import FileChange
+from metadocs.promote.checkout_file import PromotedFile
 from metadocs.promote.rule import plan_rule, unread_warnings
 from metadocs.promote.skill import plan_skill
 from metadocs.recall import Hit, Outlet, Recall, ask
@@ -29,7 +29,7 @@ _MOST_CHARS = 40_000
 @dataclass(frozen=True)
 class Promotion:
     text: str
-    changes: list[FileChange]
+    changes: list[PromotedFile]
     warnings: list[Problem]
     # The entry's own words, as agents will read them.
     words: str

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.text import Fences, blocks, one_line
-from metadocs.promote.checkout_file import CheckoutFile, FileChange
+from metadocs.promote.checkout_file import CheckoutFile, PromotedFile
 from metadocs.promote.inert import inert_in_instructions
 from metadocs.promote.marks import END, checksum, mark, marks_in
 
@@ -19,7 +19,7 @@ _IMPORT = re.compile(r"(?<![^\s\ufeff])@([^\s#\0]+)")
 _NOT_PROSE = re.compile(r"(?s)`[^`\n]*`|<!--.*?(?:-->|\Z)")
 
 
-def plan_rule(top: Path, entry_id: str, title: str, text: str) -> tuple[str, list[FileChange]]:
+def plan_rule(top: Path, entry_id: str, title: str, text: str) -> tuple[str, list[PromotedFile]]:
     """The block, and the files that it goes to."""
     is_repeated = one_line(text).startswith(title.rstrip("…"))
     content = inert_in_instructions(text if is_repeated else f"**{title}**\n\n{text}".strip())
@@ -28,7 +28,7 @@ def plan_rule(top: Path, entry_id: str, title: str, text: str) -> tuple[str, lis
     return block, [_change(file, entry_id, block, content) for file in files]
 
 
-def unread_warnings(top: Path, changes: list[FileChange]) -> list[Problem]:
+def unread_warnings(top: Path, changes: list[PromotedFile]) -> list[Problem]:
     """Why Codex would not see the rule where it goes."""
     for change in changes:
         if str(change.target.file.path) != os.path.realpath(top / _AGENTS):
@@ -80,7 +80,7 @@ def _imported_by(path: Path) -> list[Path]:
     return [Path(os.path.realpath(path.parent / name)) for name in names]
 
 
-def _change(file: CheckoutFile, entry_id: str, block: str, content: str) -> FileChange:
+def _change(file: CheckoutFile, entry_id: str, block: str, content: str) -> PromotedFile:
     text = file.text
     if not (marks := marks_in(text, entry_id)):
         # The person has written it themselves, or has taken our comments off.
@@ -94,7 +94,7 @@ def _change(file: CheckoutFile, entry_id: str, block: str, content: str) -> File
     return file.with_text(block, text[: marks[0].start()], after)
 
 
-def _appended(file: CheckoutFile, block: str) -> FileChange:
+def _appended(file: CheckoutFile, block: str) -> PromotedFile:
     lines, fences = file.text.removeprefix("\ufeff").splitlines(keepends=True), Fences()
     prose = "".join(line for line in lines if not fences.holds(line))
     if fences.open or re.search(r"(?m)^ {0,3}<!--", prose.rpartition("-->")[2]):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from metadocs.base.errors import Failure
 from metadocs.base.text import digest, one_line, shorten
-from metadocs.promote.checkout_file import CheckoutFile, FileChange, inside
+from metadocs.promote.checkout_file import CheckoutFile, PromotedFile, inside
 from metadocs.promote.inert import inert_in_skill
 from metadocs.promote.marks import checksum, mark, marks_in
 
@@ -33,13 +33,13 @@ def skill_text(entry_id: str, name: str, title: str, when: str, body: str) -> st
 
 def plan_skill(
     top: Path, entry_id: str, title: str, when: str, body: str
-) -> tuple[str, list[FileChange]]:
+) -> tuple[str, list[PromotedFile]]:
     """The text, and the files that it goes to. A skill keeps its name when the title changes."""
     folders = list(dict.fromkeys(inside(top, folder) for folder in _FOLDERS))
     earlier = {folder: _promoted_in(folder, entry_id) for folder in folders}
     name = next(filter(None, earlier.values()), None) or _free_name(folders, title, entry_id)
     text = skill_text(entry_id, name, title, when, body)
-    changes: list[FileChange] = []
+    changes: list[PromotedFile] = []
     for folder in folders:
         place = folder.relative_to(top) / (earlier[folder] or name) / "SKILL.md"
         file = CheckoutFile.read(top, place.as_posix())
@@ -48,7 +48,7 @@ def plan_skill(
     return text, changes
 
 
-def _change(file: CheckoutFile, entry_id: str, text: str) -> FileChange:
+def _change(file: CheckoutFile, entry_id: str, text: str) -> PromotedFile:
     if not file.exists:
         return file.with_text(text)
     if not (marks := marks_in(file.text, entry_id)):

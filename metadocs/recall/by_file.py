@@ -36,19 +36,19 @@ _IN_ANY_FOLDER = frozenset(
 _SOURCE = "files JOIN entries ON key = entry"
 
 
-class Mention(NamedTuple):
+class FileCue(NamedTuple):
     path: str
     # Then `path` may lack the folders in front.
     is_cited: bool
     closeness: float
 
 
-def mentions(edited: Sequence[str], cited: Sequence[str], title: str) -> Iterator[Mention]:
+def mentions(edited: Sequence[str], cited: Sequence[str], title: str) -> Iterator[FileCue]:
     """The most telling of the edited files comes first."""
     for place, path in enumerate(edited, 1):
-        yield Mention(path, False, 1 / place)
+        yield FileCue(path, False, 1 / place)
     for path in cited:
-        yield Mention(path, True, 2 if path in title else 1)
+        yield FileCue(path, True, 2 if path in title else 1)
 
 
 def about(path: str, entries: EntryFilter) -> list[int]:

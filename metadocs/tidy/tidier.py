@@ -25,7 +25,7 @@ from metadocs.store.repo import Repo
 from metadocs.store.trust import is_withheld
 from metadocs.tidy import state, watching
 from metadocs.tidy.codebase import Codebase
-from metadocs.tidy.marks import Marks, read_marks
+from metadocs.tidy.marks import StaleMarks, read_marks
 from metadocs.tidy.question import PROMPT_CHARS, Question, instructions
 from metadocs.tidy.state import Looked
 from metadocs.tidy.suspects import Inspection, Suspect
@@ -152,7 +152,7 @@ class Tidier:
             if not entry.is_draft and not is_withheld(repo, entry)
         ]
 
-    def _marks(self, project: Project) -> Marks:
+    def _marks(self, project: Project) -> StaleMarks:
         return read_marks(self._writer.paths, self._config, project, self._folders(project))
 
     def _work_on(self, pending: Pending, max_calls: int, progress: Progress) -> bool:

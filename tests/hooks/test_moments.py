@@ -10,7 +10,7 @@ from metadocs.base.files import try_lock
 from metadocs.base.paths import Paths
 from metadocs.hooks import hosts
 from metadocs.hooks.activity import activity_of
-from metadocs.hooks.given import Claim, Given
+from metadocs.hooks.given import Given, Reservation
 from metadocs.recall import Recall
 from metadocs.recall.wrapper import wrapped_ids
 from tests.hooks import moments
@@ -262,7 +262,9 @@ def test_of_hooks_in_parallel_one_wins_each_entry_and_the_budget_holds(world):
 
     def claim(number):
         together.wait()
-        return records[number].claim([Claim("same", 10, 45), Claim(f"own {number}", 10, 45)])
+        return records[number].claim(
+            [Reservation("same", 10, 45), Reservation(f"own {number}", 10, 45)]
+        )
 
     with ThreadPoolExecutor(len(records)) as pool:
         won = [key for keys in pool.map(claim, range(len(records))) for key in keys]

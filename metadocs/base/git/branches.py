@@ -96,7 +96,7 @@ class Branches(Log):
     def net_patch(self, base: str, head: str) -> Patch:
         return _patch(self._raw("diff-tree", "-r", *_PATCH, base, head))
 
-    def uncommitted(self, work_tree: str) -> Patch:
+    def uncommitted_patch(self, work_tree: str) -> Patch:
         """Of a file that git does not track, only that it was made."""
         there = Branches(Path(work_tree), self._deadline)
         new = there._rows("ls-files", "--others", "--exclude-standard")

@@ -136,9 +136,13 @@ class Repository(Runner):
         return set(self._text("cat-file", *listing).split())
 
     def uncommitted(self) -> list[str]:
-        """The files that differ from HEAD, then those that are neither tracked nor ignored."""
-        changed = self._rows("diff-index", "--name-only", "HEAD", "--")
-        return changed + self._rows("ls-files", "--others", "--exclude-standard")
+        """The files that differ from HEAD, and those that are neither tracked nor ignored."""
+        rows = self._text(
+            # A file watcher would be left running.
+            *("-c", "core.fsmonitor=false", "status", "--porcelain", "-z", "--no-renames"),
+            *("--untracked-files=all", "--ignore-submodules=all"),
+        )
+        return [row[3:] for row in rows.split("\0") if row and not row.endswith("/")]
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         if not paths:

@@ -14,7 +14,7 @@ from metadocs.recall.cache import Cache
 from metadocs.recall.checkouts import Checkouts
 from metadocs.recall.freshness.requests import Requests
 from metadocs.recall.freshness.verdict import CITES_NOTHING as CITES_NOTHING
-from metadocs.recall.freshness.verdict import Doubt, Verdict
+from metadocs.recall.freshness.verdict import CodeCheck, Doubt
 from metadocs.recall.hit import UNCOMMITTED, UNKNOWN, Freshness
 
 # How long git may take: for someone who waits for an answer, and for each checkout when checking
@@ -29,7 +29,7 @@ _WHY_NOT = {"git_timeout": "git took too long", "git_failed": "git failed in the
 _REST_SECONDS = 600
 
 # A verdict, or why there is none.
-Outcome = Verdict | Freshness
+Outcome = CodeCheck | Freshness
 
 
 class Checker:
@@ -45,7 +45,7 @@ class Checker:
         """Git gets this long in all, and with 0 is not started. Earlier verdicts then stand."""
         found = dict.fromkeys(keys, CITES_NOTHING)
         for key, (entry_id, outcome) in self._outcomes(keys, seconds, afresh).items():
-            if isinstance(outcome, Verdict):
+            if isinstance(outcome, CodeCheck):
                 outcome = outcome.freshness(self._confirmed.get(entry_id, ()))
             found[key] = outcome
         return found
@@ -58,7 +58,7 @@ class Checker:
         """Those that mark it now. It raises if git cannot tell."""
         keys = self._keys_of([entry_id])
         for _, outcome in self._outcomes(keys, THOROUGH_SECONDS, afresh=True).values():
-            if isinstance(outcome, Verdict):
+            if isinstance(outcome, CodeCheck):
                 return outcome.open_doubts(self._confirmed.get(entry_id, ()))
             raise Failure(
                 "not_checked",
@@ -141,7 +141,7 @@ class Checker:
 
     def _stored(
         self, tree: WorkTree, head: str, keys: list[int]
-    ) -> tuple[dict[int, Verdict], bool]:
+    ) -> tuple[dict[int, CodeCheck], bool]:
         """The last known verdicts, and whether all are of this checkout as it is."""
         rows = self._cache.rows(
             "SELECT entry, checkout = ?1, head, verdict FROM checks "
@@ -150,7 +150,7 @@ class Checker:
         )
         verdicts, current = {}, 0
         for key, is_here, checked_at, stored in rows:
-            verdict = Verdict.from_json(stored)
+            verdict = CodeCheck.from_json(stored)
             if is_here and checked_at == head:
                 current += 1
             else:
@@ -171,7 +171,7 @@ class Checker:
 
     def _judge(
         self, tree: WorkTree, scope: str, head: str, seconds: float, afresh: bool
-    ) -> dict[int, Verdict]:
+    ) -> dict[int, CodeCheck]:
         """All of the project's entries, so that the next question needs no git."""
         from metadocs.recall.freshness.claim import Claim
         from metadocs.recall.freshness.history import CheckoutHistory
@@ -194,7 +194,7 @@ class Checker:
         return verdicts
 
 
-def _on_disk(tree: WorkTree, branch: str, verdict: Verdict) -> Verdict:
+def _on_disk(tree: WorkTree, branch: str, verdict: CodeCheck) -> CodeCheck:
     """What moves no HEAD, or can be seen without git, is looked at each time."""
     if verdict.unmerged and verdict.unmerged == branch:
         verdict = verdict._replace(has_its_work=True)

@@ -12,7 +12,7 @@ from metadocs.recall.freshness.cited_paths import CitedPaths, has_same_name
 from metadocs.recall.freshness.claim import COMMIT, NAME, PATH, Claim, Mention
 from metadocs.recall.freshness.history import CheckoutHistory, Removal
 from metadocs.recall.freshness.name_search import Whereabouts
-from metadocs.recall.freshness.verdict import GONE, NEVER, REVERTED, Doubt, Verdict
+from metadocs.recall.freshness.verdict import GONE, NEVER, REVERTED, CodeCheck, Doubt
 
 # How much history before the oldest entry is read, to tell "already gone" from "never there".
 LOOK_BACK = 30 * 86_400
@@ -36,7 +36,7 @@ class Judge:
     def notes(self) -> str:
         return json.dumps(asdict(self._names))
 
-    def verdict(self, claim: Claim) -> Verdict:
+    def verdict(self, claim: Claim) -> CodeCheck:
         doubts = [*self._of_commits(claim), *self._of_names(claim)]
         files, moves = [], []
         for mention in claim.of_kind(PATH):
@@ -52,7 +52,7 @@ class Judge:
                 else:
                     doubts.append(_gone(path, removal, place))
         support = "; ".join(moves) or (_STILL_THERE if files or self._is_known(claim) else "")
-        verdict = Verdict(tuple(dict.fromkeys(doubts)), support, tuple(files))
+        verdict = CodeCheck(tuple(dict.fromkeys(doubts)), support, tuple(files))
         basis = claim.basis
         if basis.branch and self._is_unmerged(basis, claim.day):
             return verdict._replace(unmerged=basis.branch, has_its_work=self._has_work(basis))

@@ -28,7 +28,7 @@ class Doubt(NamedTuple):
         return digest(self.code, valid_unicode(self.about), self.commit)[:16]
 
 
-class Verdict(NamedTuple):
+class CodeCheck(NamedTuple):
     doubts: tuple[Doubt, ...] = ()
     # Why it would be fresh without them. Empty if git knows nothing that it cites.
     support: str = ""
@@ -43,7 +43,7 @@ class Verdict(NamedTuple):
         return json.dumps(self)
 
     @classmethod
-    def from_json(cls, stored: str) -> "Verdict":
+    def from_json(cls, stored: str) -> "CodeCheck":
         doubts, support, files, unmerged, has_its_work = json.loads(stored)
         listed = tuple(Doubt(*one) for one in doubts)
         return cls(listed, support, tuple(files), unmerged, has_its_work)

@@ -29,7 +29,7 @@ _ON_BRANCH = re.compile(
 )
 
 
-class Whereabouts(NamedTuple):
+class WorkPlace(NamedTuple):
     folder: str
     # Only where git itself printed it.
     branch: str = ""
@@ -45,7 +45,7 @@ class SeenWork(Work):
     # The steps whose last run passed.
     passing: tuple[str, ...] = ()
     # By commit, and by failed command.
-    places: dict[MadeCommit | str, Whereabouts] = field(default_factory=dict)
+    places: dict[MadeCommit | str, WorkPlace] = field(default_factory=dict)
 
 
 class WorkRecorder:
@@ -58,7 +58,7 @@ class WorkRecorder:
         self._commits: dict[MadeCommit, None] = {}
         self._failures: dict[str, FailedCommand] = {}
         self._passing: dict[str, None] = {}
-        self._places: dict[MadeCommit | str, Whereabouts] = {}
+        self._places: dict[MadeCommit | str, WorkPlace] = {}
 
     def edited(self, path: str, folder: str = "") -> None:
         """Only for an edit that was made."""
@@ -123,7 +123,7 @@ class WorkRecorder:
         folders = dict(command.commits)
         for branch, commit_id, subject in printed:
             folder = folders.get(subject.strip(), command.folder)
-            place = Whereabouts(folder, "HEAD" if " " in branch else branch)
+            place = WorkPlace(folder, "HEAD" if " " in branch else branch)
             self._add_commit(MadeCommit(commit_id, subject.strip()), place)
         if printed or _NOT_COMMITTED.search(output):
             return
@@ -134,10 +134,10 @@ class WorkRecorder:
             )
             if subject and (listed or went_well):
                 self._add_commit(
-                    MadeCommit(listed[1] if listed else "", subject), Whereabouts(folder)
+                    MadeCommit(listed[1] if listed else "", subject), WorkPlace(folder)
                 )
 
-    def _add_commit(self, commit: MadeCommit, place: Whereabouts) -> None:
+    def _add_commit(self, commit: MadeCommit, place: WorkPlace) -> None:
         if place.folder != UNKNOWN_FOLDER:
             self._commits[commit] = None
             self._places[commit] = place
@@ -150,7 +150,7 @@ class WorkRecorder:
             first = [line for line in earlier.errors[:3] if " " in line]
             errors = tuple(dict.fromkeys([*first, *errors]))
         self._failures[name] = FailedCommand(name, errors)
-        self._places[name] = Whereabouts(command.folder)
+        self._places[name] = WorkPlace(command.folder)
         for step in name.split(BETWEEN_STEPS):
             self._passing.pop(step, None)
 

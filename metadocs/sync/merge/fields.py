@@ -41,29 +41,29 @@ def with_evidence_of(kept: Entry, twin: Entry) -> Entry:
 
 
 @dataclass(frozen=True)
-class _Wording:
+class _Words:
     """Equal to the same words wrapped in another way."""
 
     words: list[str]
     text: str = field(compare=False)
 
 
-def _parts(entry: Entry) -> dict[tuple[str, str], _Wording]:
+def _parts(entry: Entry) -> dict[tuple[str, str], _Words]:
     keys = {("key", key): value for key, value in entry.meta.items() if key not in _DERIVED}
     fields = {("field", name): text for name, text in entry.written_fields.items()}
     place = {("", "path"): entry.path, ("", "title"): entry.heading, ("key", "id"): entry.id}
-    return {name: _Wording(value.split(), value) for name, value in (keys | fields | place).items()}
+    return {name: _Words(value.split(), value) for name, value in (keys | fields | place).items()}
 
 
 def _merged(
-    parts: Sides[dict[tuple[str, str], _Wording]], local_wins: bool
-) -> dict[tuple[str, str], _Wording]:
+    parts: Sides[dict[tuple[str, str], _Words]], local_wins: bool
+) -> dict[tuple[str, str], _Words]:
     merged = {name: parts.at(name).merged(local_wins) for name in parts.remote | parts.local}
     return {name: value for name, value in merged.items() if value is not None}
 
 
 def _built(
-    parts: dict[tuple[str, str], _Wording], local: Entry, remote: Entry, receipts: Sequence[Receipt]
+    parts: dict[tuple[str, str], _Words], local: Entry, remote: Entry, receipts: Sequence[Receipt]
 ) -> Entry:
     whole = next((one for one in (remote, local) if _parts(one) == parts), None)
     if whole and whole.receipts == tuple(receipts):

@@ -21,7 +21,7 @@ _PATCHED = "Success. Updated the following files"
 
 
 @dataclass
-class _Call:
+class _OpenCall:
     id: str
     command: str
     folder: str
@@ -32,9 +32,9 @@ class _Call:
 class ThreadTools:
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
-        self._waiting: dict[str, _Call] = {}
+        self._waiting: dict[str, _OpenCall] = {}
         # Commands whose result comes with a later `write_stdin`, by their session id.
-        self._running: dict[str, _Call] = {}
+        self._running: dict[str, _OpenCall] = {}
         self._ended: set[str] = set()
 
     def take_call(self, item: object) -> None:
@@ -43,11 +43,11 @@ class ThreadTools:
         folder = text_at(given, "workdir") or text_at(given, "working_directory")
         if name == "apply_patch":
             patch = text_at(item, "input") or text_at(given, "input")
-            self._waiting[call_id] = _Call(call_id, "", folder, patch)
+            self._waiting[call_id] = _OpenCall(call_id, "", folder, patch)
         elif name in _SHELLS or at(item, "type") == "local_shell_call":
             line = text_at(given, "cmd") or _command_line(given)
             patch = line if "*** Begin Patch" in line else ""
-            self._waiting[call_id] = _Call(call_id, "" if patch else line, folder, patch)
+            self._waiting[call_id] = _OpenCall(call_id, "" if patch else line, folder, patch)
         elif name == "write_stdin" and (call := self._running.get(str(at(given, "session_id")))):
             self._waiting[call_id] = call
             # What is typed into a program can make it show anything.
@@ -87,7 +87,7 @@ class ThreadTools:
             if folder.startswith("file://"):
                 folder = unquote(folder.removeprefix("file://"))
             self._ran(
-                _Call(call_id, line, folder, output=[text_at(ending, "aggregated_output")]),
+                _OpenCall(call_id, line, folder, output=[text_at(ending, "aggregated_output")]),
                 exit_code,
             )
         elif at(ending, "success") is True or status == "completed":
@@ -95,7 +95,7 @@ class ThreadTools:
                 self._conversation.work.edited(path)
                 self._conversation.work.edited(text_at(change, "move_path"))
 
-    def _ran(self, call: _Call, exit_code: int) -> None:
+    def _ran(self, call: _OpenCall, exit_code: int) -> None:
         if call.id:
             self._ended.add(call.id)
         output = "".join(call.output)

@@ -109,8 +109,7 @@ def test_a_memory_repo_of_any_format_keeps_its_history(bare_world, kind):
 
 @pytest.mark.parametrize("kind", FORMATS)
 def test_a_checkout_of_any_format_is_known_and_judged(world, kind):
-    old, new = ("".join(f"{word} {n}\n" for n in range(9)) for word in ("old", "new"))
-    top = repository(world, kind, world.root / "shop", dict.fromkeys(("a.py", "b.py"), old))
+    top = repository(world, kind, world.root / "shop", dict.fromkeys(("a.py", "b.py"), "pass\n"))
     world.git("remote", "add", "origin", "https://example.com/shop.git", at=top)
     register(world.repo, "shop", "remote:example.com/shop")
     cited = world.git("rev-parse", "HEAD", at=top)[:12]
@@ -123,7 +122,7 @@ def test_a_checkout_of_any_format_is_known_and_judged(world, kind):
             return {hit.body: hit.freshness.state for hit in recall.browse()[0]}
 
     assert reasons() == {"a.py": "fresh", "b.py": "fresh", cited: "fresh"}
-    commit(world, top, {"a.py": new}, "2026-02-01T12:00Z")
+    commit(world, top, {"a.py": None}, "2026-02-01T12:00Z")
     assert reasons() == {"a.py": "stale", "b.py": "fresh", cited: "fresh"}
 
 

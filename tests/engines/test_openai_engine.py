@@ -35,14 +35,14 @@ def codes(result):
 
 def test_a_run_commits_and_sends_only_standard_fields(world, api):
     world.env["OPENAI_API_KEY"] = "stray"
-    api.script = [Says(BUG + DONE, prompt_tokens=2000)]
+    api.script = [Says(BUG + DONE, prompt_tokens=1900)]
     assert world.run()["added"] == 1
     assert BUG_TITLE in world.git("show", "HEAD:shop/bugs.md")
     [request] = api.requests
     assert (sorted(request), request["model"]) == (["messages", "model"], "small")
     assert [message["role"] for message in request["messages"]] == ["system", "user"]
     assert "Authorization" not in api.headers[0]
-    assert "1,200 tokens in, 80 out" in world.cli("status").stdout
+    assert "1,900 tokens in, 80 out" in world.cli("status").stdout
     api.paths.clear()
     assert (world.run()["calls"], api.paths) == (0, [])
 

@@ -17,7 +17,6 @@ _WORDS = 1.5
 # A small model gives many true paraphrases a cosine of little more than this.
 _LEAST_COSINE = 0.2
 _MOST_BY_MEANING = 10
-_STALE = 0.8
 _DRAFT = 0.6
 # Scores closer than this are a tie.
 _STEPS = 50
@@ -51,11 +50,15 @@ def _is_telling(match: Match, of_query: float) -> bool:
 def in_order(
     candidates: Iterable[Candidate], here: Container[str], stale: Container[int]
 ) -> list[Candidate]:
-    """The current project and personal entries first, then pins, the score, and the newest."""
+    """The current project and personal entries first, then pins, the score, and the newest.
+
+    A stale entry only loses a tie, since it is often still the answer and it carries its mark.
+    """
 
     def rank(one: Candidate) -> tuple[object, ...]:
-        score = one.score * (_STALE if one.key in stale else 1) * (_DRAFT if one.draft else 1)
+        score = round(one.score * (_DRAFT if one.draft else 1) * _STEPS)
         is_near = one.scope in here or (bool(here) and not one.scope)
-        return is_near, one.pinned, round(score * _STEPS), one.scope in here, one.date, one.key
+        tie = one.key not in stale, one.scope in here, one.date, one.key
+        return is_near, one.pinned, score, tie
 
     return sorted(candidates, key=rank, reverse=True)

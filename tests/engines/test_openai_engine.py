@@ -35,7 +35,7 @@ def codes(result):
 
 def test_a_run_commits_and_sends_only_standard_fields(world, api):
     world.env["OPENAI_API_KEY"] = "stray"
-    api.script = [Says(BUG + DONE, prompt_tokens=2000)]
+    api.script = [Says(BUG + DONE, prompt_tokens=1900)]
     assert world.run()["added"] == 1
     assert BUG_TITLE in world.git("show", "HEAD:shop/bugs.md")
     [request] = api.requests

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 # Settings that make sense only for the engine that they were given for.
 PER_ENGINE = ("model", "api_key_env", "api_key_command")
+_FOR_AGENTS = (*PER_ENGINE, "login_gateway")
 
 
 class EngineKind(NamedTuple):
@@ -22,8 +23,8 @@ class EngineKind(NamedTuple):
 
 # Agents come in order of preference: the tighter cage first.
 ENGINES = {
-    "claude": EngineKind("ClaudeEngine", "Claude Code", PER_ENGINE, is_agent=True),
-    "codex": EngineKind("CodexEngine", "Codex", PER_ENGINE, is_agent=True),
+    "claude": EngineKind("ClaudeEngine", "Claude Code", _FOR_AGENTS, is_agent=True),
+    "codex": EngineKind("CodexEngine", "Codex", _FOR_AGENTS, is_agent=True),
     "openai": EngineKind(
         "OpenAiEngine",
         "an OpenAI-compatible server such as Ollama or llama.cpp",

@@ -41,6 +41,17 @@ class Reply:
     usage: Usage
 
 
+@dataclass(frozen=True)
+class Provider:
+    """Where an agent's program sends a call."""
+
+    # Holds no secret. `enable` stores it and runs compare it, so its wording must not change.
+    name: str
+    is_default: bool = False
+    # Variables that hold its secrets, whatever they are called.
+    secret_variables: tuple[str, ...] = ()
+
+
 class EngineDown(Failure):
     """No batch would fare better now. The run ends, and nothing is parked."""
 
@@ -85,6 +96,10 @@ class Engine(ABC):
     def examine(self) -> str:
         """A closer look that makes no model call. Raises EngineDown for what it finds wrong."""
         return self.locate()
+
+    def provider(self) -> Provider | None:
+        """Found without running anything. None if our own settings alone decide it."""
+        return None
 
     def room(self, instructions: str) -> int | None:
         """The most characters in a prompt's text, if that is known. A call may lower it."""

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from metadocs.base.paths import user_name
 from metadocs.engines import claude_outcome
-from metadocs.engines.base import Engine, Prompt, Reply, logged_out
+from metadocs.engines.base import Engine, Prompt, Provider, Reply, logged_out
+from metadocs.engines.claude_account import CREDENTIALS, ClaudeAccount, is_login, settings_folder
 from metadocs.engines.keys import configured_key
 from metadocs.engines.launch import QUICK_SECONDS, find_agent, launch
 
@@ -29,12 +30,8 @@ _SETTINGS = {
         "CLAUDE_CODE_MAX_RETRIES": "2",
     },
 }
-# A stray key silently wins over the login and bills another account. The rest would tie the
-# call to an agent's session that started us.
-_WITHHELD = (
-    *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
-    *("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT"),
-)
+# These would tie the call to an agent's session that started us.
+_WITHHELD = ("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT")
 # The two DISABLE variables are undocumented, so a file mention is also broken up in the text.
 _FILE_MENTION = re.compile(r"(?<=[\s。、？！])@(?=\S)")
 
@@ -51,7 +48,12 @@ class ClaudeEngine(Engine):
         login = launch([program, "auth", "status"], "", QUICK_SECONDS, env)
         if login.code:
             raise logged_out("claude", "`claude auth status` finds no login")
-        return f"{program}, {'billing an API key' if self._key else 'logged in'}"
+        payer = "billing an API key" if self._key and not is_login(self._key) else "logged in"
+        provider = self.provider()
+        return f"{program}, {payer}" + ("" if provider.is_default else f", with {provider.name}")
+
+    def provider(self) -> Provider:
+        return self._account.provider()
 
     def takes_several_calls(self) -> bool:
         return True
@@ -67,15 +69,23 @@ class ClaudeEngine(Engine):
             ]
             text = _FILE_MENTION.sub("\u200b@", prompt.text)
             seconds = prompt.seconds_allowed(self._config.timeout)
-            return claude_outcome.read(launch(argv, text, seconds, self._environment()))
+            env = self._environment()
+            secrets = [env.get(name, "") for name in CREDENTIALS]
+            return claude_outcome.read(launch(argv, text, seconds, env), secrets)
 
     def _environment(self) -> dict[str, str]:
-        env = {name: value for name, value in os.environ.items() if name not in _WITHHELD}
+        paying = self._account.environment(self._key, self._config.login_gateway)
+        env = {name: value for name, value in paying.items() if name not in _WITHHELD}
         # Without USER, claude finds no login, and schedulers often leave it out.
         env.setdefault("USER", user_name())
-        if self._key:
-            env["ANTHROPIC_API_KEY"] = self._key
+        if env.get("CLAUDE_CONFIG_DIR") and not os.path.isabs(env["CLAUDE_CONFIG_DIR"]):
+            # The call runs in another folder.
+            env["CLAUDE_CONFIG_DIR"] = str(settings_folder())
         return env
+
+    @cached_property
+    def _account(self) -> ClaudeAccount:
+        return ClaudeAccount.read()
 
     @cached_property
     def _key(self) -> str:

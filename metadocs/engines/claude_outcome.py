@@ -1,6 +1,7 @@
 """What a finished `claude -p` call means. Failures, and even cut replies, can look like success."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from metadocs.base.loose_json import count_at, loaded, number_at
@@ -8,18 +9,21 @@ from metadocs.base.processes import Finished
 from metadocs.base.text import one_line
 from metadocs.base.usage import Usage
 from metadocs.engines.base import LATER, EngineDown, Reply, Unanswered, bad_model, logged_out
+from metadocs.engines.keys import without_keys
 
 _INPUT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-def read(result: Finished) -> Reply:
+def read(result: Finished, secrets: Sequence[str]) -> Reply:
     report = _report_in(result.text)
     if report is None:
-        raise _without_report(result)
+        raise _without_report(result, secrets)
     usage = _usage(report)
     text = report.get("result")
     if result.code or report.get("is_error") is not False:
-        raise _failure(report, one_line(str(text or result.complaint)), usage)
+        raise _failure(
+            report, one_line(without_keys(str(text or result.complaint), *secrets)), usage
+        )
     if report.get("stop_reason") == "refusal":
         raise Unanswered("the model refused", usage)
     if not isinstance(text, str) or not text.strip():
@@ -46,8 +50,8 @@ def _report_in(printed: str) -> dict[str, Any] | None:
     return None
 
 
-def _without_report(result: Finished) -> EngineDown:
-    said = result.complaint
+def _without_report(result: Finished, secrets: Sequence[str]) -> EngineDown:
+    said = without_keys(result.complaint, *secrets)
     if flag := re.search(
         r"(?i)(?:unknown|unrecognized) (?:option|argument)s?\W{0,3}?(--[\w-]+)", said
     ):

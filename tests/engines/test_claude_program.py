@@ -112,7 +112,7 @@ def test_a_cut_reply_is_caught_though_its_last_piece_parses(bare_world, api):
 
 def test_logged_out_is_caught_and_a_stray_key_does_not_hide_it(bare_world, api):
     bare_world.session().exchange(BUG_PROMPT, BUG_ANSWER)
-    bare_world.configure(api_key_env="")
+    bare_world.configure(api_key_env="", login_gateway=api.url)
     bare_world.env["ANTHROPIC_API_KEY"] = "stray-key"
     result = bare_world.run(code=1)
     assert (result["parked"], result["pending_sessions"], api.requests) == (0, 1, [])
@@ -123,7 +123,7 @@ def test_logged_out_is_caught_and_a_stray_key_does_not_hide_it(bare_world, api):
 
 def test_a_login_pays_when_no_key_is_configured(bare_world, api):
     bare_world.session().exchange(BUG_PROMPT, BUG_ANSWER)
-    bare_world.configure(api_key_env="")
+    bare_world.configure(api_key_env="", login_gateway=api.url)
     bare_world.env |= {"ANTHROPIC_API_KEY": "stray-key", "CLAUDE_CODE_OAUTH_TOKEN": "dummy-login"}
     assert bare_world.run()["calls"] == 1
     assert api.keys == ["Bearer dummy-login"]
@@ -134,3 +134,30 @@ def test_the_demo_can_use_the_model(bare_world, api):
     assert "uses the claude engine" in bare_world.cli("demo", "--engine", "claude").stdout
     assert len(api.requests) == 2
     assert "[REDACTED:github-token]" in json.dumps(api.requests[1])
+
+
+@pytest.mark.parametrize("given_by", ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "command"])
+def test_a_gateway_is_sent_its_own_token_and_never_the_login(bare_world, api, given_by):
+    world = bare_world
+    world.session().exchange(BUG_PROMPT, BUG_ANSWER)
+    login = {"accessToken": "dummy-login", "refreshToken": "dummy-login-refresh"}
+    login |= {"expiresAt": int(time.time() + 86_400) * 1000, "scopes": ["user:inference"]}
+    (world.home / ".claude/.credentials.json").write_text(json.dumps({"claudeAiOauth": login}))
+    world.configure(api_key_env="")
+    assert "no key for that address" in world.cli("run", code=1).stderr
+    assert api.headers == []
+
+    if given_by == "command":
+        world.configure(api_key_command="sh -c 'echo dummy-gateway'")
+    else:
+        world.env[given_by] = "dummy-gateway"
+    assert world.run()["calls"] == 1
+    sent = json.dumps(api.headers)
+    assert "dummy-gateway" in sent
+    assert ("Bearer dummy-gateway" in sent) == (given_by != "ANTHROPIC_API_KEY")
+    assert "dummy-login" not in sent + json.dumps(api.requests)
+
+    # The login is one that claude does use.
+    world.configure(api_key_command="", login_gateway=api.url)
+    world.cli("doctor", "--call")
+    assert api.keys[-1] == "Bearer dummy-login"

@@ -1,8 +1,8 @@
 """What a scheduler is to run, and the environment that is frozen for it."""
 
 import os
-import re
 import sys
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,23 +10,8 @@ from metadocs.base import processes
 from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths, user_name
 from metadocs.scanner import Scanner
-from metadocs.sources import all_sources
+from metadocs.schedule.variables import absolute_folders, to_freeze
 
-# These decide where a prompt is sent, and who can read it on the way.
-ROUTES = (
-    *("ANTHROPIC_BASE_URL", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "OPENAI_BASE_URL"),
-    *("AWS_PROFILE", "AWS_REGION", "CLOUD_ML_REGION", "ANTHROPIC_VERTEX_PROJECT_ID"),
-    *("ANTHROPIC_BEDROCK_BASE_URL", "ANTHROPIC_VERTEX_BASE_URL"),
-    *("HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "no_proxy"),
-    *("ALL_PROXY", "all_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
-)
-# A scheduler starts with almost nothing. These say where things are; none is a credential.
-_FROZEN = (
-    *("LOGNAME", "LANG", "TZ", "PYTHONPATH", "PYTHONUSERBASE", "ME_HOME"),
-    *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "GIT_CONFIG_GLOBAL", "GNUPGHOME"),
-    *("DISABLE_TELEMETRY", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"),
-    *ROUTES,
-)
 _SCHEDULER_SECONDS = 60
 
 
@@ -40,17 +25,16 @@ class ScheduledJob:
     left_out: tuple[str, ...] = ()
 
 
-def freeze(paths: Paths, daily_at: str, scanner: Scanner) -> ScheduledJob:
-    found = {name: os.environ[name] for name in _FROZEN if os.environ.get(name)}
-    for source in all_sources():
-        for name in filter(os.environ.get, source.variables):
-            found[name] = absolute_place(os.environ[name])
-    secret = [name for name, value in found.items() if holds_a_secret(value, scanner)]
+def freeze(
+    paths: Paths, daily_at: str, scanner: Scanner, secret_names: Collection[str] = ()
+) -> ScheduledJob:
+    """A scheduler starts a job with almost nothing, and in another folder."""
+    kept, left_out = to_freeze(scanner, secret_names)
     environment = {
         "HOME": str(Path.home()),
         "USER": user_name(),
         "PATH": absolute_folders(os.get_exec_path()),
-        **{name: value for name, value in found.items() if name not in secret},
+        **kept,
     }
     if os.environ.get("METADOCS_HOME"):
         environment["METADOCS_HOME"] = str(paths.data_dir)
@@ -66,23 +50,7 @@ def freeze(paths: Paths, daily_at: str, scanner: Scanner) -> ScheduledJob:
                 f"{name} holds a line break or another character that a scheduler cannot take.",
                 "Change it, then run `metadocs enable` again.",
             )
-    unfrozen = [name for name in ("CLAUDE_CODE_OAUTH_TOKEN",) if os.environ.get(name)]
-    return ScheduledJob(argv, environment, daily_at, paths, (*secret, *unfrozen))
-
-
-def absolute_folders(folders: list[str]) -> str:
-    # A relative one would be looked up in whatever folder we are started in.
-    return os.pathsep.join(dict.fromkeys(filter(os.path.isabs, folders)))
-
-
-def absolute_place(value: str) -> str:
-    """We are started in another folder. OpenCode takes a bare name to be within its own."""
-    place = os.path.expanduser(value)
-    return os.path.abspath(place) if os.path.exists(place) else place
-
-
-def holds_a_secret(value: str, scanner: Scanner) -> bool:
-    return bool(scanner.find(value) or re.search("://.*@", value))
+    return ScheduledJob(argv, environment, daily_at, paths, tuple(left_out))
 
 
 def ask(*argv: str, stdin: bytes = b"") -> processes.Finished:

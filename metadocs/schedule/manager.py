@@ -1,7 +1,7 @@
 """Choosing a scheduler, and remembering what was installed."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from metadocs.base.errors import Failure
@@ -39,9 +39,11 @@ class Schedule:
     python: str
     path: str
     version: int = 1
+    # By engine. The first release recorded none.
+    providers: dict[str, str] = field(default_factory=dict)
 
 
-def enable(job: ScheduledJob) -> tuple[Schedule, list[str]]:
+def enable(job: ScheduledJob, providers: dict[str, str]) -> tuple[Schedule, list[str]]:
     scheduler = next((one for one in SCHEDULERS.values() if one.is_available()), None)
     if scheduler is None:
         raise Failure(
@@ -54,7 +56,12 @@ def enable(job: ScheduledJob) -> tuple[Schedule, list[str]]:
     job.paths.scheduler_log.touch(mode=0o600)
     written = scheduler.install(job)
     schedule = Schedule(
-        scheduler.name, job.daily_at, time.time(), job.argv[0], job.environment["PATH"]
+        scheduler.name,
+        job.daily_at,
+        time.time(),
+        job.argv[0],
+        job.environment["PATH"],
+        providers=providers,
     )
     _file(job.paths).write(schedule)
     for other in SCHEDULERS.values():

@@ -17,7 +17,7 @@ from metadocs.distill.trial import try_engine
 from metadocs.engines import Engine, Unanswered, engine_for
 from metadocs.engines.launch import split_command
 from metadocs.index.schema import open_index
-from metadocs.schedule import manager
+from metadocs.schedule import manager, providers
 from metadocs.status.gather import gather, is_warning
 from metadocs.status.sources import describe_sources
 from metadocs.store.git_repo import GitRepo
@@ -50,7 +50,7 @@ def examine(paths: Paths, with_call: bool) -> list[Check]:
         _check("repo", lambda: _repo(config)),
         _check("databases", lambda: _databases(paths)),
         *_sources(paths, config),
-        _check("engine", lambda: _engine(engine, config)),
+        _check("engine", lambda: _engine(paths, engine, config)),
     ]
     if with_call and checks[-1].ok:
         checks.append(_check("call", lambda: _call(paths, engine, config)))
@@ -100,7 +100,8 @@ def _sources(paths: Paths, config: Config) -> list[Check]:
     return [failed]
 
 
-def _engine(engine: Engine, config: Config) -> str:
+def _engine(paths: Paths, engine: Engine, config: Config) -> str:
+    providers.require_recorded(paths, config, engine)
     detail = engine.examine()
     # Raises if the context window is too small.
     engine.room(instructions(config.topics))
@@ -141,4 +142,12 @@ def _schedule(paths: Paths, config: Config) -> str:
                 f"`{program}` is not on the PATH that was frozen for scheduled runs.",
                 "Run `metadocs enable` again, from a shell that finds it.",
             )
+    provider = providers.of_each_agent(config).get(config.engine)
+    if provider and not provider.is_default and config.engine not in schedule.providers:
+        raise Failure(
+            "schedule_provider",
+            f"The schedule has no record of your provider ({provider.name}), so its runs may "
+            "use another.",
+            "Run `metadocs enable` again.",
+        )
     return f"{schedule.scheduler}, daily at {schedule.daily_at}"

@@ -181,8 +181,17 @@ def test_a_provider_takes_its_own_variable_or_the_configured_key(bare_world, api
     assert [one["Authorization"] for one in api.headers] == ["Bearer its-own", "Bearer chosen"]
 
 
-def test_a_login_pays_and_a_stray_key_does_not(bare_world, api):
+def test_a_gateway_is_sent_the_shells_key_and_not_the_login(bare_world, api):
     bare_world.configure(api_key_env="")
+    login = ["codex", "login", "--with-api-key"]
+    subprocess.run(login, input=b"dummy-login", env=bare_world.env, timeout=120, check=True)
+    bare_world.env["CODEX_API_KEY"] = "its-own"
+    bare_world.cli("doctor", "--call")
+    assert [one["Authorization"] for one in api.headers] == ["Bearer its-own"]
+
+
+def test_a_login_pays_and_a_stray_key_does_not(bare_world, api):
+    bare_world.configure(api_key_env="", login_gateway=api.url)
     bare_world.env |= {"CODEX_API_KEY": "stray", "OPENAI_API_KEY": "stray"}
     assert "codex login" in bare_world.cli("doctor", code=1).stdout
     login = ["codex", "login", "--with-api-key"]

@@ -2,7 +2,6 @@ import json
 import plistlib
 import sqlite3
 import subprocess
-import sys
 from contextlib import closing
 
 import pytest
@@ -12,25 +11,10 @@ from metadocs.diagnostics.logs import MAX_BYTES
 from metadocs.scanner import Scanner
 from metadocs.schedule.job import freeze
 from metadocs.schedule.launchd import Launchd
+from tests.schedule.firing import fire, linux_only
 from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT, BUG_TITLE, made_up_token
 
 THEIRS = b"MAILTO=me\n# caf\xe9\n0  0 * * *\t/bin/backup   \n"
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="macOS always uses launchd")
-
-
-@pytest.fixture
-def crontab(world):
-    """The person's own crontab must never be touched, so this one is a file."""
-    file = world.root / "crontab"
-    listing = f'cat "{file}" 2>/dev/null || {{ echo "no crontab for you" >&2; exit 1; }}'
-    world.program("crontab", f'if [ "$1" = -l ]; then {listing}; else cat > "{file}"; fi')
-    return file
-
-
-def fire(crontab):
-    """As cron does, with next to no environment."""
-    command = crontab.read_text(errors="replace").splitlines()[-2].split(" ", 5)[5]
-    return subprocess.run(["/bin/sh", "-c", command.replace("\\%", "%")], env={}).returncode
 
 
 def pass_days(world, days):
@@ -96,7 +80,7 @@ def test_no_secret_is_frozen(world, crontab):
     token = made_up_token()
     world.env |= dict.fromkeys(("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "OTHER"), token)
     world.env["HTTPS_PROXY"] = f"http://me:{token}@proxy.example:3128"
-    assert "HTTPS_PROXY, CLAUDE_CODE_OAUTH_TOKEN" in world.cli("enable").stderr
+    assert "HTTPS_PROXY, ANTHROPIC_API_KEY, CLAUDE_CODE_OAUTH_TOKEN" in world.cli("enable").stderr
     assert token.encode() not in crontab.read_bytes() + world.everything_written()
 
 

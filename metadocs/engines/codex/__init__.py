@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from metadocs.base.processes import Finished
-from metadocs.engines.base import Engine, Prompt, Reply, logged_out
+from metadocs.engines.base import Engine, Prompt, Provider, Reply, logged_out
 from metadocs.engines.codex import catalog, outcome
 from metadocs.engines.codex.account import LOGIN, Account, read_account
 from metadocs.engines.keys import configured_key
@@ -60,6 +60,11 @@ class CodexEngine(Engine):
                 raise logged_out("codex", "`codex login status` finds no login")
         return f"{program}, model {self._model['slug']}, {account.payer or 'logged in'}"
 
+    def provider(self) -> Provider:
+        # Only whether there is a key counts, so its command is not run.
+        key = self._config.api_key_command or self._config.api_key_env
+        return read_account("unread" if key else "", self._config.login_gateway).provider
+
     def takes_several_calls(self) -> bool:
         return True
 
@@ -84,7 +89,7 @@ class CodexEngine(Engine):
 
     @cached_property
     def _account(self) -> Account:
-        return read_account(configured_key(self._config))
+        return read_account(configured_key(self._config), self._config.login_gateway)
 
     @cached_property
     def _model(self) -> dict[str, object]:

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from metadocs.base.files import read_if_present
-from metadocs.engines.base import EngineDown
+from metadocs.engines.base import EngineDown, Provider
+from metadocs.engines.provider import may_get_login, shown_address
 from metadocs.scanner import Scanner
 
 LOGIN = "cli_auth_credentials_store"
@@ -30,6 +31,7 @@ class Account:
     secrets: list[str] = field(default_factory=list)
     # Empty if it is codex's own login.
     payer: str = ""
+    provider: Provider = Provider("OpenAI", is_default=True)
 
     def pass_secret(self, variable: str, value: str) -> str:
         self.environment[variable] = value
@@ -37,14 +39,14 @@ class Account:
         return variable
 
 
-def read_account(key: str) -> Account:
+def read_account(key: str, login_gateway: str) -> Account:
     """`key` is the API key that metadocs is set to bill, if any."""
     home = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser().absolute()
     file = home / "config.toml"
     try:
         stored = tomllib.loads((read_if_present(file) or b"").decode("utf-8-sig"))
         stored |= stored.get("profiles", {}).get(stored.get("profile"), {})
-        account = _account(stored, key)
+        account = _account(stored, key, login_gateway)
     except (ValueError, TypeError, AttributeError) as error:
         # Going on without it could send the dialogue to a provider that the person did not choose.
         cause = error if isinstance(error, tomllib.TOMLDecodeError) else "a value has a wrong form"
@@ -66,19 +68,40 @@ def read_account(key: str) -> Account:
     return account
 
 
-def _account(stored: dict[str, Any], key: str) -> Account:
+def _account(stored: dict[str, Any], key: str, login_gateway: str) -> Account:
     settings = {name: stored[name] for name in _CARRIED if name in stored}
     account = Account(str(stored.get("model", "")), settings)
     name = stored.get("model_provider", "openai")
     provider = stored.get("model_providers", {}).get(name)
-    if key:
+    table = provider or {}
+    address = _address(name, table, stored)
+    takes_login = name == "openai" or table.get("requires_openai_auth")
+    gateway = takes_login and not may_get_login(address, login_gateway)
+    # Beside a gateway's address it is no stray key, and without it the login would go there.
+    gateway_key = os.environ.get("CODEX_API_KEY", "") if gateway else ""
+    if name != "openai" or not may_get_login(address, ""):
+        label = f"{name} at {shown_address(address)}" if address else name
+        if gateway:
+            label += ", with a key" if key or gateway_key else ", with codex's login"
+        variables = (table.get("env_key", ""), *table.get("env_http_headers", {}).values())
+        account.provider = Provider(label, secret_variables=tuple(filter(None, variables)))
+    if key or gateway_key:
         account.payer = "billing an API key"
-        account.pass_secret("CODEX_API_KEY", key)
-    if name != "openai" and not (provider or {}).get("requires_openai_auth"):
+        account.pass_secret("CODEX_API_KEY", key or gateway_key)
+    if not takes_login:
         account.payer = f"provider {name}"
     if provider is not None:
         settings["model_providers"] = {name: _without_secrets(dict(provider), key, account)}
     return account
+
+
+def _address(name: str, provider: dict[str, Any], stored: dict[str, Any]) -> str:
+    """Empty if it is the provider's usual one."""
+    if name == "openai":
+        return str(stored.get("openai_base_url") or stored.get("chatgpt_base_url", ""))
+    if name in ("ollama", "lmstudio"):
+        return os.environ.get("CODEX_OSS_BASE_URL", "")
+    return str(provider.get("base_url", ""))
 
 
 def _without_secrets(provider: dict[str, Any], key: str, account: Account) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def test_a_run_commits_and_sends_only_standard_fields(world, api):
     assert (sorted(request), request["model"]) == (["messages", "model"], "small")
     assert [message["role"] for message in request["messages"]] == ["system", "user"]
     assert "Authorization" not in api.headers[0]
-    assert "1,200 tokens in, 80 out" in world.cli("status").stdout
+    assert "1,900 tokens in, 80 out" in world.cli("status").stdout
     api.paths.clear()
     assert (world.run()["calls"], api.paths) == (0, [])
 

@@ -5,7 +5,11 @@ from urllib.parse import urlsplit
 from metadocs.engines.base import EngineDown
 from metadocs.scanner import Scanner
 
-_VENDORS = ("https://api.anthropic.com", "https://api.openai.com/v1")
+_VENDORS = (
+    "https://api.anthropic.com",
+    "https://api.openai.com/v1",
+    "https://chatgpt.com/backend-api",
+)
 
 
 def may_get_login(address: str, login_gateway: str) -> bool:

@@ -19,6 +19,7 @@ from metadocs.scanner import Scanner
 LOGIN = "cli_auth_credentials_store"
 _CARRIED = ("model_provider", "openai_base_url", "chatgpt_base_url", LOGIN)
 _SECRET_NAME = re.compile(r"(?i)key|token|secret|password|^sig|^code$")
+_OPENAI = Provider("OpenAI", is_default=True)
 _KEY_VARIABLE = "METADOCS_PROVIDER_KEY"
 
 
@@ -31,7 +32,7 @@ class Account:
     secrets: list[str] = field(default_factory=list)
     # Empty if it is codex's own login.
     payer: str = ""
-    provider: Provider = Provider("OpenAI", is_default=True)
+    provider: Provider = _OPENAI
 
     def pass_secret(self, variable: str, value: str) -> str:
         self.environment[variable] = value

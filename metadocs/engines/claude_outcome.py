@@ -12,6 +12,9 @@ from metadocs.engines.base import LATER, EngineDown, Reply, Unanswered, bad_mode
 from metadocs.engines.keys import without_keys
 
 _INPUT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_NO_CREDIT = re.compile(r"credit balance|out of (?:credit|extra usage)", re.I)
+# A revoked token gets a 403, but so does one prompt that a gateway blocks.
+_LOGGED_OUT = re.compile(r"not logged in|/login|revoked|token has expired", re.I)
 
 
 def read(result: Finished, secrets: Sequence[str]) -> Reply:
@@ -56,7 +59,7 @@ def _without_report(result: Finished, secrets: Sequence[str]) -> EngineDown:
         r"(?i)(?:unknown|unrecognized) (?:option|argument)s?\W{0,3}?(--[\w-]+)", said
     ):
         return too_old(flag[1])
-    if re.search(r"(?i)not logged in|/login", said):
+    if _LOGGED_OUT.search(said):
         return logged_out("claude", said)
     return EngineDown(
         "engine_failed",
@@ -74,7 +77,10 @@ def _failure(report: dict[str, Any], said: str, usage: Usage) -> Exception:
         return Unanswered("the reply was cut short", usage, too_big=True)
     if report.get("stop_reason") == "refusal":
         return Unanswered("the model refused", usage)
-    if error == "no_credential" or status == 401 or "not logged in" in said.lower():
+    if status == 402 or _NO_CREDIT.search(said):
+        remedy = f"Add credit to the account that pays, or use another. {LATER}"
+        return EngineDown("engine_over_quota", f"`claude` has no credit left: {said}.", remedy)
+    if error == "no_credential" or status == 401 or _LOGGED_OUT.search(said):
         return logged_out("claude", said)
     if error == "usage_limit_reached" or status == 429:
         return EngineDown("engine_over_quota", f"`claude` is over its usage limit: {said}.", LATER)

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from tests.support.loopback_only import loopback_only
-from tests.support.mock_api import MockApi
+from tests.support.mock_api import MockApi, Refuses
 from tests.support.needs import needs
 from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT, BUG_TITLE
 from tests.support.world import CHECKOUT
@@ -136,13 +136,17 @@ def test_the_demo_can_use_the_model(bare_world, api):
     assert "[REDACTED:github-token]" in json.dumps(api.requests[1])
 
 
+def log_in(world):
+    login = {"accessToken": "dummy-login", "refreshToken": "dummy-login-refresh"}
+    login |= {"expiresAt": int(time.time() + 86_400) * 1000, "scopes": ["user:inference"]}
+    (world.home / ".claude/.credentials.json").write_text(json.dumps({"claudeAiOauth": login}))
+
+
 @pytest.mark.parametrize("given_by", ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "command"])
 def test_a_gateway_is_sent_its_own_token_and_never_the_login(bare_world, api, given_by):
     world = bare_world
     world.session().exchange(BUG_PROMPT, BUG_ANSWER)
-    login = {"accessToken": "dummy-login", "refreshToken": "dummy-login-refresh"}
-    login |= {"expiresAt": int(time.time() + 86_400) * 1000, "scopes": ["user:inference"]}
-    (world.home / ".claude/.credentials.json").write_text(json.dumps({"claudeAiOauth": login}))
+    log_in(world)
     world.configure(api_key_env="")
     assert "no key for that address" in world.cli("run", code=1).stderr
     assert api.headers == []
@@ -161,3 +165,52 @@ def test_a_gateway_is_sent_its_own_token_and_never_the_login(bare_world, api, gi
     world.configure(api_key_command="", login_gateway=api.url)
     world.cli("doctor", "--call")
     assert api.keys[-1] == "Bearer dummy-login"
+
+
+@pytest.mark.parametrize(
+    ("answer", "code"),
+    [
+        (Refuses(403, "permission_error", "OAuth token has been revoked"), "engine_logged_out"),
+        (
+            Refuses(
+                400, "invalid_request_error", "Your credit balance is too low to access the API"
+            ),
+            "engine_over_quota",
+        ),
+    ],
+)
+def test_a_revoked_token_and_no_credit_are_named(bare_world, api, answer, code):
+    bare_world.session().exchange(BUG_PROMPT, BUG_ANSWER)
+    token = "-".join(["sk", "ant", "oat01", "dummy"])
+    bare_world.configure(api_key_env="", api_key_command=f"sh -c 'echo {token}'")
+    bare_world.configure(login_gateway=api.url)
+    api.script = [answer]
+    assert [problem["code"] for problem in bare_world.run(code=1)["problems"]] == [code]
+    assert set(api.keys) == {f"Bearer {token}"}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"apiKeyHelper": "echo dummy-gateway"},
+        {"env": {"ANTHROPIC_AUTH_TOKEN": "dummy-gateway"}},
+        {"env": {"ANTHROPIC_API_KEY": "dummy-gateway"}},
+    ],
+)
+def test_a_gateways_token_may_be_in_claudes_own_settings(bare_world, api, settings):
+    bare_world.session().exchange(BUG_PROMPT, BUG_ANSWER)
+    log_in(bare_world)
+    (bare_world.home / ".claude/settings.json").write_text(json.dumps(settings))
+    bare_world.configure(api_key_env="")
+    assert bare_world.run()["calls"] == 1
+    assert "dummy-gateway" in json.dumps(api.headers)
+    assert "dummy-login" not in json.dumps(api.headers)
+
+
+def test_foundry_is_sent_the_configured_key_and_not_the_login(bare_world, api):
+    bare_world.session().exchange(BUG_PROMPT, BUG_ANSWER)
+    log_in(bare_world)
+    del bare_world.env["ANTHROPIC_BASE_URL"]
+    bare_world.env |= {"CLAUDE_CODE_USE_FOUNDRY": "1", "ANTHROPIC_FOUNDRY_BASE_URL": api.url}
+    assert (bare_world.run()["calls"], api.keys) == (1, ["dummy-key"])
+    assert "dummy-login" not in json.dumps(api.headers)

@@ -34,6 +34,19 @@ class Window:
             with self._lock:
                 self._most_chars = min(half, self._most_chars or half)
 
+    def after_cut_to(self, counted: int, prompt: Prompt) -> int:
+        """The window to assume once a server has cut a prompt to `counted` tokens.
+
+        Some cut to the window, and Ollama to half of it. So twice the count is tried first.
+        """
+        doubled = 2 * counted
+        if not self.tokens or self.tokens > doubled:
+            return doubled
+        # Or the text takes more tokens than was reckoned, and less of it may still fit.
+        is_enough = Window(counted)._reckoned(prompt.instructions) >= SMALLEST_ROOM
+        is_least = self._most_chars == SMALLEST_ROOM
+        return counted if is_enough or is_least else self.tokens
+
     def room(self, instructions: str) -> int | None:
         """The characters that fit beside the instructions and a reply. None if that is unknown."""
         if not self.tokens:

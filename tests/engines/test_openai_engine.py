@@ -4,6 +4,9 @@ import re
 
 import pytest
 
+from metadocs.config import Config
+from metadocs.distill.prompt import instructions
+from metadocs.engines.window import SMALLEST_ROOM, Window
 from tests.support.loopback_only import loopback_only
 from tests.support.mock_openai import DONE, MockOpenAi, Raw, Says, Trickle, prompt_of, refusal
 from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT, BUG_TITLE, fact, made_up_words
@@ -230,6 +233,9 @@ def test_a_stated_window_is_never_overflowed(bare_world, api, stated_by):
         # Cut in silence, by much and by little.
         (Says(prompt_tokens=4096), 4),
         (Says(prompt_tokens=4090), 1.9),
+        # Ollama cuts to about half of its window.
+        (Says(prompt_tokens=2050), 4),
+        (Says(prompt_tokens=2050), 1.5),
     ],
 )
 def test_a_window_that_is_not_stated_is_learnt(bare_world, api, overflow, chars_per_token):
@@ -239,6 +245,18 @@ def test_a_window_that_is_not_stated_is_learnt(bare_world, api, overflow, chars_
     assert (result["parked"], result["pending_sessions"]) == (0, 0)
     assert 1 <= model.overflows <= 4
     assert_all_was_read_once(model, words)
+
+
+def test_a_window_that_is_too_small_and_cuts_in_silence_parks_nothing(world, api):
+    world.session().exchange(made_up_words("long", 2000))
+    api.script = [Says(prompt_tokens=2048)]
+    result = world.run(code=1)
+    assert (codes(result), result["parked"]) == (["engine_small_context"], 0)
+
+
+def test_a_window_of_4096_tokens_has_room_for_instructions_that_grow():
+    assert len(instructions(Config().topics)) < 8_000
+    assert Window(4096).room("x" * 8_000) >= SMALLEST_ROOM
 
 
 def test_a_round_count_alone_does_not_discard_a_reply(world, api):

@@ -94,7 +94,7 @@ class OpenAiEngine(Engine):
         check = outcome.usage_of(self._post(truncation.padded(prompt), deadline, max_tokens=1))
         usage = Usage(counted + check.input_tokens, usage.output_tokens + check.output_tokens)
         if check.input_tokens and truncation.is_proven(counted, check.input_tokens):
-            raise self._overflow(prompt, counted, usage)
+            raise self._overflow(prompt, self._window.after_cut_to(counted, prompt), usage)
         return usage
 
     def _overflow(self, prompt: Prompt, tokens: int, usage: Usage) -> Unanswered:

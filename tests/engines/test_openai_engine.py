@@ -259,6 +259,15 @@ def test_a_window_of_4096_tokens_has_room_for_instructions_that_grow():
     assert Window(4096).room("x" * 8_000) >= SMALLEST_ROOM
 
 
+def test_a_prompt_that_moderation_flags_holds_up_no_other_project(world, api):
+    world.session("blog").exchange("an unwelcome word")
+    said = "small requires moderation on OpenRouter. Your input was flagged for harassment"
+    flagged = refusal(403, said, metadata={"reasons": ["harassment"]})
+    api.script = [lambda asked: flagged if "unwelcome" in prompt_of(asked) else Says(BUG + DONE)]
+    result = world.run(code=1)
+    assert (codes(result), result["added"], result["parked"]) == (["parked"], 1, 1)
+
+
 def test_a_round_count_alone_does_not_discard_a_reply(world, api):
     api.script = [Says(BUG + DONE, prompt_tokens=2048), Says("", "length", prompt_tokens=2148)]
     assert world.run()["added"] == 1

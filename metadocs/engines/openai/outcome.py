@@ -17,6 +17,7 @@ _WINDOW = re.compile(r"context (?:length|size|window)(?: is| of)?(?: only)? \(?(
 _BAD_MODEL = re.compile(
     r"\bmodel\b.*(?:not exist|not found|not supported)|model_not_found|invalid model", re.I
 )
+_MODERATED = re.compile(r"moderation|flagged|guardrail|content.(?:filter|policy)", re.I)
 _THOUGHT_STARTS = re.compile(r"<(think|thinking|thought|reasoning)>|\[THINK\]")
 # Some chat templates open the thought themselves, so that only its end is in the reply.
 _THOUGHT_ENDS = re.compile(
@@ -81,6 +82,8 @@ def failure(response: Response, url: str) -> Exception:
             f"{answered}, a redirect. It was not followed, since the dialogue would go with it.",
             "If you trust the address that it leads to, make that the `base_url`.",
         )
+    if status == 403 and _MODERATED.search(response.text):
+        return Unanswered("the provider's moderation refused the prompt", Usage(estimated=True))
     if status in (401, 403):
         return EngineDown(
             "engine_logged_out",

@@ -268,6 +268,15 @@ def test_a_prompt_that_moderation_flags_holds_up_no_other_project(world, api):
     assert (codes(result), result["added"], result["parked"]) == (["parked"], 1, 1)
 
 
+def test_a_model_list_that_refuses_the_key_does_not_stop_the_call(world, api):
+    api.pages["/v1/models"] = refusal(401, "Invalid bearer token")
+    assert "wants a valid key" in world.cli("doctor", code=1).stdout
+    world.configure(model="small")
+    assert "answered in the protocol" in world.cli("doctor", "--call").stdout
+    api.script = [refusal(403, "Forbidden")]
+    assert "wants a valid key" in world.cli("doctor", "--call", code=1).stdout
+
+
 def test_a_round_count_alone_does_not_discard_a_reply(world, api):
     api.script = [Says(BUG + DONE, prompt_tokens=2048), Says("", "length", prompt_tokens=2148)]
     assert world.run()["added"] == 1

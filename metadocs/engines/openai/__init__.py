@@ -33,7 +33,9 @@ class OpenAiEngine(Engine):
 
     def examine(self) -> str:
         server = self._described()
-        if isinstance(server.doubt, EngineDown) and server.doubt.problem.code != "engine_bad_url":
+        # Some servers have no list of models, or refuse it to a key that a call accepts.
+        harmless = ("engine_bad_url", "engine_logged_out")
+        if isinstance(server.doubt, EngineDown) and server.doubt.problem.code not in harmless:
             raise server.doubt
         tokens = self._window.tokens
         window = f"a window of {tokens:,} tokens" if tokens else "window not stated"
@@ -41,7 +43,7 @@ class OpenAiEngine(Engine):
         if server.takes_grammar:
             facts.append("with a grammar")
         if server.doubt:
-            facts.append("no list of models there (try `metadocs doctor --call`)")
+            facts.append("no list of models was given (try `metadocs doctor --call`)")
         return ", ".join(facts)
 
     def room(self, instructions: str) -> int | None:

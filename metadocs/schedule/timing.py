@@ -18,17 +18,19 @@ def last_slot(daily_at: str, now: datetime) -> datetime:
 
 def is_due(daily_at: str, runs: Sequence[RunRecord], now: datetime) -> bool:
     """Once for each slot, however many were missed. `runs` has the newest first."""
-    slot = last_slot(daily_at, now)
-    tries = [
-        run for run in runs if run.scheduled and slot <= datetime.fromtimestamp(run.started) <= now
-    ]
+    tries = _tries(daily_at, runs, now)
     if not tries:
         return True
     if tries[0].finished is None:
         return sum(run.finished is None for run in tries) < _INTERRUPTIONS
-    # A laptop that has just woken often has no network yet, and trying again costs nothing.
-    offline = any(failure.code == "engine_offline" for failure in tries[0].failures)
-    return offline and tries[0].counts.get("calls", 0) <= 1
+    # A closed laptop wakes for some seconds at a time, often with no network yet.
+    return _went_offline(tries[0])
+
+
+def calls_spent(daily_at: str, runs: Sequence[RunRecord], now: datetime) -> int:
+    """By this slot's earlier tries, which share one cap. A call that found no network is free."""
+    tries = _tries(daily_at, runs, now)
+    return sum(max(run.counts.get("calls", 0) - _went_offline(run), 0) for run in tries)
 
 
 def next_run(daily_at: str, runs: Sequence[RunRecord], now: datetime) -> datetime:
@@ -38,3 +40,14 @@ def next_run(daily_at: str, runs: Sequence[RunRecord], now: datetime) -> datetim
 def is_overdue(enabled_at: float, runs: Sequence[RunRecord], now: datetime) -> bool:
     latest = max([enabled_at, *(run.started for run in runs if run.scheduled)])
     return now.timestamp() - latest > OVERDUE_HOURS * 3600
+
+
+def _tries(daily_at: str, runs: Sequence[RunRecord], now: datetime) -> list[RunRecord]:
+    slot = last_slot(daily_at, now)
+    return [
+        run for run in runs if run.scheduled and slot <= datetime.fromtimestamp(run.started) <= now
+    ]
+
+
+def _went_offline(run: RunRecord) -> bool:
+    return any(failure.code == "engine_offline" for failure in run.failures)

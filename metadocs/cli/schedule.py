@@ -4,9 +4,9 @@ from metadocs.base.errors import Problem, collect_failures
 from metadocs.base.paths import Paths
 from metadocs.cli.context import load, scanner
 from metadocs.cli.output import complain, say
-from metadocs.engines import engine_for
-from metadocs.schedule import manager, providers
+from metadocs.schedule import manager, protected_folders, providers
 from metadocs.schedule.job import freeze
+from metadocs.schedule.trial import try_job
 from metadocs.store.repo import Repo
 
 
@@ -27,9 +27,12 @@ def enable() -> None:
     say(f"Wrote {' and '.join(written)}. The log is {paths.log_file}.")
     if provider := agents.get(config.engine):
         say(f"Provider: {provider.name}. A run that would use another refuses.")
-    warnings: list[Problem] = []
-    with collect_failures(warnings):
-        engine_for(config).locate()
+    warnings = try_job(manager.SCHEDULERS[schedule.scheduler], job)
+    if not warnings:
+        say("Tried the job as it will be started, with no model call: it works.")
+    if schedule.scheduler == "launchd":
+        with collect_failures(warnings):
+            warnings += protected_folders.warnings(paths, config)
     key_variable = [] if config.api_key_command else [config.api_key_env]
     if unset := list(dict.fromkeys(filter(None, (*job.left_out, *key_variable)))):
         warnings.append(

@@ -6,11 +6,15 @@ Cron never makes up for a missed time, so the line fires hourly and the job exit
 import re
 import shlex
 import shutil
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import time
+from pathlib import Path
 
+from metadocs.base import processes
 from metadocs.base.errors import Failure
 from metadocs.base.files import write_atomically
-from metadocs.schedule.job import ScheduledJob, ask, tell
+from metadocs.schedule.job import TRIAL_SECONDS, ScheduledJob, ask, tell
 
 _BEGIN = b"# BEGIN metadocs (written by `metadocs enable`, removed by `metadocs disable`)"
 _END = b"# END metadocs"
@@ -34,6 +38,15 @@ class Cron:
         separator = b"\n" if before and not before.endswith(b"\n") else b""
         tell("crontab", "-", stdin=before + separator + block + after)
         return ["your crontab"]
+
+    def run_once(self, job: ScheduledJob, is_done: Callable[[], bool]) -> None:
+        # Cron cannot be asked to start a job, and adds next to nothing to its environment.
+        with suppress(processes.TimedOut):
+            result = processes.run(
+                job.argv, timeout=TRIAL_SECONDS, cwd=Path.home(), env=job.environment
+            )
+            with job.paths.scheduler_log.open("ab") as log:
+                log.write(result.stderr)
 
     def remove(self) -> list[str]:
         current = _read() if self.is_available() else b""

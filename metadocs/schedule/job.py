@@ -13,6 +13,7 @@ from metadocs.scanner import Scanner
 from metadocs.schedule.variables import absolute_folders, to_freeze
 
 _SCHEDULER_SECONDS = 60
+TRIAL_SECONDS = _SCHEDULER_SECONDS
 
 
 @dataclass(frozen=True)

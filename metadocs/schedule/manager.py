@@ -1,6 +1,7 @@
 """Choosing a scheduler, and remembering what was installed."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -23,6 +24,9 @@ class Scheduler(Protocol):
 
     def install(self, job: ScheduledJob) -> list[str]:
         """Returns the places that were written."""
+
+    def run_once(self, job: ScheduledJob, is_done: Callable[[], bool]) -> None:
+        """Start it now, as a scheduled run would be started, and wait for it."""
 
     def remove(self) -> list[str]:
         """Returns what was removed."""

@@ -2,11 +2,12 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from metadocs.base.files import write_atomically
 from metadocs.base.templates import render
-from metadocs.schedule.job import ScheduledJob, ask, tell
+from metadocs.schedule.job import TRIAL_SECONDS, ScheduledJob, ask, tell
 
 _TIMER = "metadocs.timer"
 _UNITS = ("metadocs.service", _TIMER)
@@ -28,6 +29,15 @@ class Systemd:
         tell(*_SYSTEMCTL, "daemon-reload")
         tell(*_SYSTEMCTL, "enable", "--now", _TIMER)
         return [str(_folder() / unit) for unit in _UNITS]
+
+    def run_once(self, job: ScheduledJob, is_done: Callable[[], bool]) -> None:
+        tell(
+            *("systemd-run", "--user", "--wait", "--collect", "--quiet"),
+            f"--property=RuntimeMaxSec={TRIAL_SECONDS}",
+            f"--property=StandardError=append:{job.paths.scheduler_log}",
+            *(f"--setenv={name}={value}" for name, value in job.environment.items()),
+            *("--", job.argv[0], *(word.replace("$", "$$") for word in job.argv[1:])),
+        )
 
     def remove(self) -> list[str]:
         present = [_folder() / unit for unit in _UNITS if (_folder() / unit).exists()]

@@ -105,6 +105,7 @@ def test_systemd_is_preferred_and_takes_over_from_cron(world, crontab):
     world.cli("enable")
     timer = world.home / ".config/systemd/user/metadocs.timer"
     assert "OnCalendar=*-*-* 03:30:00\nPersistent=true" in timer.read_text()
+    assert "OnStartupSec=" in timer.read_text()
     assert crontab.read_text() == ""
     world.cli("disable")
     asked = (world.root / "asked").read_text()
@@ -113,7 +114,7 @@ def test_systemd_is_preferred_and_takes_over_from_cron(world, crontab):
 
 
 def test_the_launchd_agent(world):
-    world.program("launchctl", f'echo "$1" >> "{world.root}/asked"')
+    world.program("launchctl", f'[ $1 != print ] && echo "$1" >> "{world.root}/asked"')
     job = freeze(Paths.at(world.state), "07:05", Scanner())
     [written] = Launchd().install(job)
     with open(written, "rb") as file:

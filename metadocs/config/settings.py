@@ -59,6 +59,9 @@ class Config:
     api_key_command: str = _setting(
         "", values.command, "Bill an API key: a command that prints it."
     )
+    login_gateway: str = _setting(
+        "", values.base_url, "A gateway that may be sent your agent's own login."
+    )
     timeout: int = _setting(600, values.whole_number(1, 86_400), "Seconds allowed for one call.")
     max_calls: int = _setting(
         25, values.whole_number(0, 1_000_000), "Most model calls in one run, repairs included."

@@ -15,7 +15,7 @@ from metadocs.base.errors import Failure
 from metadocs.base.files import read_if_present, write_atomically
 from metadocs.base.paths import Paths
 from metadocs.scanner import Scanner
-from metadocs.schedule.job import ROUTES, absolute_folders, absolute_place, holds_a_secret
+from metadocs.schedule.variables import ROUTES, absolute_folders, absolute_place, holds_a_secret
 from metadocs.sources import all_sources
 
 # Our wiring is known by this ending, so it can be removed even when our own record is lost.
@@ -51,6 +51,7 @@ def script(paths: Paths) -> str:
     # A value with a password in it cannot be stored, and has to come from the agent.
     routes = [name for name in ROUTES if not holds_a_secret(os.environ.get(name, ""), Scanner())]
     fixed |= {name: os.environ.get(name, "") for name in routes}
+    gateway = shlex.quote(fixed.get("ANTHROPIC_BASE_URL", ""))
     places = (*_UNLESS_SET, *(name for source in all_sources() for name in source.variables))
     lines = [
         "#!/bin/sh",
@@ -62,6 +63,9 @@ def script(paths: Paths) -> str:
         "fi",
         "# An agent's sandbox, or its project, may have other values for these.",
         f"unset PYTHONPATH PYTHONHOME {' '.join(_OUR_FOLDERS)}",
+        "# The credential for another address must not go to ours.",
+        f'[ "$ANTHROPIC_BASE_URL" = {gateway} ] ||'
+        " unset ANTHROPIC_AUTH_TOKEN ANTHROPIC_API_KEY ANTHROPIC_CUSTOM_HEADERS",
         f"unset {' '.join(routes)}",
         *(f"export {name}={shlex.quote(value)}" for name, value in fixed.items() if value),
         *(

@@ -18,6 +18,7 @@ from metadocs.engines.window import Window
 from metadocs.index.backlog import Backlog, Batch, track_of
 from metadocs.index.selection import Selection
 from metadocs.projects.registry import all_projects
+from metadocs.schedule import providers
 from metadocs.sources import Source
 from metadocs.writing.writer import Writer
 
@@ -34,6 +35,8 @@ class Options:
     retry: bool = False
     redo: bool = False
     scheduled: bool = False
+    # By earlier tries of the same scheduled run.
+    calls_spent: int = 0
     # In place of the configured ones.
     sources: tuple[Source, ...] | None = None
 
@@ -67,6 +70,7 @@ def distil(
 
     engine = engine_for(config)
     engine.locate()
+    providers.require_recorded(writer.paths, config, engine)
     if (limit := share(engine.room, config).dialogue) < config.batch_chars:
         writable = {planned[0].project for planned in plan}
         plan = [one for one in _plan(backlog, selection, limit) if one[0].project in writable]
@@ -98,7 +102,8 @@ def _call_cap(config: Config, options: Options) -> int:
     if options.max_calls is not None:
         return options.max_calls
     # The default cap guards the person's quota.
-    return config.max_calls if config.engine_kind.uses_model else sys.maxsize
+    left = max(config.max_calls - options.calls_spent, 0)
+    return left if config.engine_kind.uses_model else sys.maxsize
 
 
 def _plan(

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
@@ -35,9 +36,11 @@ log = logging.getLogger(__name__)
 
 
 def run(paths: Paths, config: Config, options: Options, progress: Progress) -> RunReport:
-    if options.scheduled and not _is_due(paths, config):
-        # The hourly look also catches an edit by hand, a pull and an expiry.
-        return RunReport(warnings=[] if options.dry_run else refresh_preferences(paths, config))
+    if options.scheduled:
+        if not (due := _if_due(paths, config, options)):
+            # The hourly look also catches an edit by hand, a pull and an expiry.
+            return RunReport(warnings=[] if options.dry_run else refresh_preferences(paths, config))
+        options = due
     config.require_repo()
     report = RunReport()
     with try_lock(paths.run_lock, _LOCK_WAIT_SECONDS) as won, open_index(paths) as db:
@@ -100,11 +103,14 @@ def update_index(
     return result
 
 
-def _is_due(paths: Paths, config: Config) -> bool:
+def _if_due(paths: Paths, config: Config, options: Options) -> Options | None:
     schedule = manager.installed(paths)
     with open_index(paths) as db:
         runs = ledger.recent_runs(db)
-    return timing.is_due((schedule or config).daily_at, runs, datetime.now())
+    daily_at, now = (schedule or config).daily_at, datetime.now()
+    if not timing.is_due(daily_at, runs, now):
+        return None
+    return replace(options, calls_spent=timing.calls_spent(daily_at, runs, now))
 
 
 def _has_remotes(writer: Writer) -> bool:

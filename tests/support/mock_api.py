@@ -14,10 +14,17 @@ class UsesTool:
     arguments: dict
 
 
+@dataclass
+class Refuses:
+    status: int
+    type: str
+    message: str
+
+
 class MockApi(ThreadingHTTPServer):
     """Answers with `script`, whose last step repeats.
 
-    A step is (reply, stop reason), a `UsesTool`, or a function from the request to either.
+    A step is (reply, stop reason), a `UsesTool`, a `Refuses`, or a function that gives one.
     """
 
     def __init__(self):
@@ -27,10 +34,17 @@ class MockApi(ThreadingHTTPServer):
         self.before_reply = lambda: None
         self.requests = []
         self.keys = []
+        # Of every request, whatever its path.
+        self.headers = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def parse_request(self):
+        parsed = super().parse_request()
+        self.server.headers.append(dict(self.headers))
+        return parsed
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path.partition("?")[0] != "/v1/messages":
@@ -42,6 +56,13 @@ class _Handler(BaseHTTPRequestHandler):
         step = api.script.pop(0) if len(api.script) > 1 else api.script[0]
         step = step(request) if callable(step) else step
         api.before_reply()
+        if isinstance(step, Refuses):
+            self.send_response(step.status)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            error = {"type": step.type, "message": step.message}
+            self.wfile.write(json.dumps({"type": "error", "error": error}).encode())
+            return
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()

@@ -1,6 +1,7 @@
 """What a finished `claude -p` call means. Failures, and even cut replies, can look like success."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from metadocs.base.loose_json import count_at, loaded, number_at
@@ -8,18 +9,24 @@ from metadocs.base.processes import Finished
 from metadocs.base.text import one_line
 from metadocs.base.usage import Usage
 from metadocs.engines.base import LATER, EngineDown, Reply, Unanswered, bad_model, logged_out
+from metadocs.engines.keys import without_keys
 
 _INPUT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_NO_CREDIT = re.compile(r"credit balance|out of (?:credit|extra usage)", re.I)
+# A revoked token gets a 403, but so does one prompt that a gateway blocks.
+_LOGGED_OUT = re.compile(r"not logged in|/login|revoked|token has expired", re.I)
 
 
-def read(result: Finished) -> Reply:
+def read(result: Finished, secrets: Sequence[str]) -> Reply:
     report = _report_in(result.text)
     if report is None:
-        raise _without_report(result)
+        raise _without_report(result, secrets)
     usage = _usage(report)
     text = report.get("result")
     if result.code or report.get("is_error") is not False:
-        raise _failure(report, one_line(str(text or result.complaint)), usage)
+        raise _failure(
+            report, one_line(without_keys(str(text or result.complaint), *secrets)), usage
+        )
     if report.get("stop_reason") == "refusal":
         raise Unanswered("the model refused", usage)
     if not isinstance(text, str) or not text.strip():
@@ -46,13 +53,13 @@ def _report_in(printed: str) -> dict[str, Any] | None:
     return None
 
 
-def _without_report(result: Finished) -> EngineDown:
-    said = result.complaint
+def _without_report(result: Finished, secrets: Sequence[str]) -> EngineDown:
+    said = without_keys(result.complaint, *secrets)
     if flag := re.search(
         r"(?i)(?:unknown|unrecognized) (?:option|argument)s?\W{0,3}?(--[\w-]+)", said
     ):
         return too_old(flag[1])
-    if re.search(r"(?i)not logged in|/login", said):
+    if _LOGGED_OUT.search(said):
         return logged_out("claude", said)
     return EngineDown(
         "engine_failed",
@@ -70,7 +77,10 @@ def _failure(report: dict[str, Any], said: str, usage: Usage) -> Exception:
         return Unanswered("the reply was cut short", usage, too_big=True)
     if report.get("stop_reason") == "refusal":
         return Unanswered("the model refused", usage)
-    if error == "no_credential" or status == 401 or "not logged in" in said.lower():
+    if status == 402 or _NO_CREDIT.search(said):
+        remedy = f"Add credit to the account that pays, or use another. {LATER}"
+        return EngineDown("engine_over_quota", f"`claude` has no credit left: {said}.", remedy)
+    if error == "no_credential" or status == 401 or _LOGGED_OUT.search(said):
         return logged_out("claude", said)
     if error == "usage_limit_reached" or status == 429:
         return EngineDown("engine_over_quota", f"`claude` is over its usage limit: {said}.", LATER)

@@ -1,14 +1,15 @@
 """The secret scanner's accuracy, and how the time of `scan` grows with its input.
 
-Run: python -m benchmarks.scanner [--megabytes N] [--text NAME]
+Run: python -m benchmarks.scanner [--megabytes N] [--text NAME] [--harmless FOLDER]
 """
 
 import argparse
 import sys
+from pathlib import Path
 
 from benchmarks import measure
 from metadocs.scanner import Scanner
-from tests.support import secret_cases
+from tests.support import labelled_forms, secret_cases
 
 SEEDS = range(1, 101)
 # Ten times the text takes 10 times as long if the scanner is linear, and 100 times if quadratic.
@@ -31,6 +32,11 @@ TEXTS = {
     "IBAN starts": "DE00 ",
     "hashes": "0123456789abcdef0123456789abcdef ",
     "secrets": "pw: " + "Tangerine" + "47!\n",
+    "short labels": "pw=abcd ",
+    "short secrets": "pw=a1" + "b2c3 ",
+    "chained labels": "pw=1pw-",
+    "labels and words": "pw Abcdefgh ",
+    "table rows": "password,a\nsha256,a\n",
     "markers": "[REDACTED:password]",
     "spaces": "key" + " " * 29 + "0123456789abcdef0123",
 }
@@ -42,7 +48,24 @@ def accuracy():
     harmless = [case for seed in SEEDS for case in secret_cases.negatives(seed)]
     gone = sum(secret_cases.is_gone(case, scanner.redact(case.text)) for case in secrets)
     alarms = sum(bool(scanner.find(case.text)) for case in harmless)
-    print(f"fully redacted: {gone} of {len(secrets)}\nfalse alarms: {alarms} of {len(harmless)}\n")
+    print(f"fully redacted: {gone} of {len(secrets)}\nfalse alarms: {alarms} of {len(harmless)}")
+    forms = [case for seed in SEEDS for case in labelled_forms.cases(seed)]
+    gone = sum(secret_cases.is_gone(case, scanner.redact(case.text)) for case in forms)
+    alarms = sum(bool(scanner.find(text)) for text in labelled_forms.HARMLESS)
+    print(f"labelled forms fully redacted: {gone} of {len(forms)}")
+    print(f"false alarms on talk about them: {alarms} of {len(labelled_forms.HARMLESS)}\n")
+
+
+def alarms_in(folder):
+    """Each finding in a folder of text that should hold no secret, to be read by a person."""
+    scanner, size, count = Scanner(), 0, 0
+    for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+        text = file.read_text(errors="replace")
+        size += len(text)
+        for found in scanner.find(text):
+            count += 1
+            print(f"{file}:{found.line_in(text)}: {found.kind}")
+    print(f"findings in {folder}: {count} in {size:,} characters\n")
 
 
 def growth(world, name, size):
@@ -67,8 +90,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=float, default=10, help="Against a tenth of it.")
     parser.add_argument("--text", choices=TEXTS, action="append")
+    parser.add_argument("--harmless", type=Path, help="A folder of text with no secret in it.")
     asked = parser.parse_args()
     accuracy()
+    if asked.harmless:
+        alarms_in(asked.harmless)
     print(f"{'':16} {f'{asked.megabytes / 10:g} MB':>21} {f'{asked.megabytes:g} MB':>21}")
     print(f"{'text':16}", *(f"{word:>10}" for word in (*("wall s", "CPU s") * 2, "growth")))
     with measure.scratch_world() as world:

@@ -19,6 +19,8 @@ _ISSUED = re.compile(
     r"|(?:5[1-5]|2[2-7]|35|62|65)[0-9]{14}|(?:6011|64[4-9][0-9])[0-9]{12}"
     r"|3[47][0-9]{13}|3[068][0-9]{12}"
 )
+# The sum of the digits of twice each digit.
+_DOUBLED = str.maketrans("0123456789", "0246813579")
 # One long id in ten passes the Luhn check.
 _OTHER_NUMBER = re.compile(r"(?:order|id|seed|trace|run|job|build|offset|ticket)\W{0,4}$", re.I)
 
@@ -62,8 +64,7 @@ def find(text: str) -> Iterator[Finding]:
 
 
 def _passes_luhn(digits: str) -> bool:
-    doubled = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(digits)))
-    return sum(value // 10 + value % 10 for value in doubled) % 10 == 0
+    return sum(map(int, digits[::-2] + digits[-2::-2].translate(_DOUBLED))) % 10 == 0
 
 
 def _iban_end(text: str, match: re.Match[str]) -> int | None:

@@ -5,235 +5,216 @@ The closer and plainer the link between label and value, the less the value must
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from metadocs.scanner import labels, values
 from metadocs.scanner.finding import Finding
 
 # Only this much of a value is judged. If it is a secret, the rest goes with it.
 _JUDGED_CHARS = 96
+_BARE = r"""[^\s"'`，。<\\&;,]++|<(?!/[a-z])|\\(?![n"])"""
 _VALUE = re.compile(
     rf"""
-      (?P<quote>\\?["'`]|\*\*)(?P<quoted>[^\n]{{1,{_JUDGED_CHARS}}}?)(?P=quote)
-    | [“‘«](?P<curly>[^\n”’»]{{1,{_JUDGED_CHARS}}})[”’»]
-    | ["'`]?(?P<bare>[^\s"'`，。]{{1,{_JUDGED_CHARS}}})
+      [bru@]?(?P<quote>"{{3}}|\\?["'`]|\*\*)(?P<quoted>[^\n]{{1,{_JUDGED_CHARS}}}?)(?<!\\)(?P=quote)
+    | [“‘«](?P<curly>[^\n”’»]{{1,{_JUDGED_CHARS}}}+)[”’»]
+    | (?:[bru@]?\\?["'`]{{1,3}})?
+      (?P<bare>(?:{_BARE}|[&;,](?!(?:[A-Za-z][a-z]|[A-Z]{{2}})[\w .-]{{0,30}}+=))++)
     """,
     re.VERBOSE,
 )
-_PLAIN_WORD = re.compile(r"[a-z]{1,32}[.,]?\s")
+# In a file of variables, `&` and `;` end no value.
+_REST_OF_LINE = re.compile(r"""(?P<bare>(?!\$)[^\s"'`\\]{1,64}+)(?=[\r\n]|$)""")
 _REST = re.compile(r"""[^\s"'`]*""")
-# Where an unquoted value stops inside a query string, a connection string or markup.
-_BARE_END = re.compile(r"[&;,][A-Za-z][\w .-]{0,30}=|</[a-z]|\\n")
+_PLAIN_WORD = re.compile(r"[a-z]{1,32}+(?:[.,]?\s|=)")
 _CLAUSE_END = re.compile(r"[.,;!]?[ \t]{0,8}(?:\r?\n|$)|[.,;!] ")
-_NAMED_AFTER = re.compile(r" (?:is|as) (?:the|my|our) (?:\w{1,20} ){0,2}pass(?:word|phrase)\b")
+# What may stand just before a label.
+_FLAG = re.compile(r"(?:--(?:secret )?[\w.-]*+|login \S++ )$")
+_SETS_A_VARIABLE = re.compile(r"(?:env|setx?|define|env:set)(?: -[\w-]++)? \w*+$")
+_FIRST_ARGUMENT = re.compile(r"""(?:\((?<=\w.)\s*+["'][^\s"']*+|["']--[\w-]*+)$""")
+_OPENS_A_PAIR = re.compile(r"""\(["'][\w-]*+$""")
+_HEADING = re.compile(r"(?:^|\n)(?:#+ |\*\*)?(?:[\w']++ )*+$")
+_A_ROUND = re.compile(r"(?:first|second|last|next|single|one|two|multi|render)[_-]?$")
+_OPTION = re.compile(r"(?:[ ]-[\w.=-]*+|--set [\w.]*+|[;&?])$|^-")
+_STARTS_A_FIELD = re.compile(r"""(?:^|[\n"'{,/-]) *$|(?:user\w*|login|mail)\**[:=]\W*+\S++ \**$""")
 _NEARBY_CHARS = 60
-_NEARBY_WORD = re.compile(r"""[^\s"'`()\[\]{}<>|:=,;，。]{8,}""")
+_WORD_CHAR = r"""[^\s"'`()\[\]{}<>|:=,;，。]"""
+_NEARBY_WORD = re.compile(
+    rf"(?<!{_WORD_CHAR})(?<!\w=)(?=[a-z0-9_./+-]{{0,64}}+[A-Z!#$%^&*@~?]){_WORD_CHAR}{{8,}}"
+)
 _KEY = re.compile(r"[\w+/=-]+")
-_SENTENCE_END = re.compile(r"[a-z][.?!]\s+[A-Z]|\n#")
+_SENTENCE_END = re.compile(r"[.?!](?<=[a-z].)\s+[A-Z]|\n#|-->")
 _SPACED_PHRASE = re.compile(r"[a-z]{3,12}(?: [a-z]{3,12}){3,23}(?![ ]?\w)")
 _APP_PASSWORD = re.compile(r"(?:[a-z]{4} ){3}[a-z]{4}(?![ ]?\w)")
-_ORDINARY_TALK = re.compile(
-    r"\b(?:the|and|not|for|you|your|with|that|from|when|only|never|too|was|are|can|but|into|by|in"
-    r"|as|it|at|on|see|ask|stored|kept|saved|inside|same|must|required|invalid|enter|wrong|send"
-    r"|try|forgot)\b|pass|[=;(]"
-)
-_NOT_A_PASSWORD = re.compile(
-    r"true|false|null|none|nil|undefined|str(?:ing)?|text|bytes|bool(?:ean)?|int|number|any"
-    r"|yes|no|on|off|varchar|char|empty|blank|unset|unknown|wrong|(?:in)?correct|(?:in)?valid"
-    r"|(?:in)?secure|(?:un)?safe|secret|private|public|hidden|random|strong|stronger|weaker"
-    r"|plain(?:text)?|cleartext|bcrypt|scrypt|default|unique|simple|broken|forgotten|stolen"
-    r"|shorter|longer|enough|inside|inline|obsolete|rewritten|written|itself|prompt|example"
-    r"|config|reset|show|hide|[\w-]*(?:pass|pwd?|secret|token|key|contraseña)[\w-]*"
-    r"|[\w-]+(?:ed|ing|ly|ble|al|ory|ary|ive|ent|ant|ous|less|ful|ic|ion|where|ate|ize|ise)",
-    re.IGNORECASE,
-)
-
-
-@dataclass(frozen=True)
-class _Labelled:
-    label: str
-    # What is just before the label, in lower case.
-    before: str
-    link: str
-    value: str
-    quoted: bool
-    # Written as FOO_PASSWORD=x or --password=x, so the value is no variable.
-    shell_style: bool
-    ends_clause: bool
-
-    @property
-    def is_literal(self) -> bool:
-        return self.link == "assigned" and (self.quoted or self.shell_style)
+_ALSO_WORDS = {*labels.WEAK_LABELS, "psk"}
+_SHORTEST_KEY = {"setting": 12, "assigned": 12, "said": 16, "below": 20, "beside": 20}
 
 
 def find(text: str, lowered: str) -> Iterator[Finding]:
-    covered, names_a_password = 0, False
-    # Where the last look around a password's label began, and around a key's.
-    searched = {True: -_NEARBY_CHARS, False: -_NEARBY_CHARS}
-    for label in labels.LABEL.finditer(lowered):
-        names_a_password |= label[0] in ("password", "passphrase")
-        if label.start() < covered or _is_ordinary_word(text, label):
+    covered = 0
+    # How far the look around a password's label has gone, and around a key's.
+    searched = {True: 0, False: 0}
+    for label in labels.LINKED_LABEL.finditer(lowered):
+        word, end, link = label[1], label.end(), label.lastgroup
+        if end <= covered or (word in _ALSO_WORDS and _is_ordinary_word(text, label)):
             continue
-        link = labels.LINK.match(lowered, label.end())
-        if link and labels.ABOUT_A_SECRET.search(link["suffix"]):
+        if link and label[2] and labels.ABOUT_A_SECRET.search(label[2]):
             continue
-        found = link and (_spaced(text, label, link) or _linked(text, lowered, label, link))
-        for_password = label[0] in labels.PASSWORD_LABELS
-        if not found and label.end() > searched[for_password] + _NEARBY_CHARS // 3:
-            searched[for_password] = label.end()
-            found = _nearby(text, lowered, label)
+        found = _linked(text, label, link) if link else None
+        for_password = word in labels.PASSWORD_LABELS
+        if not found and end + _NEARBY_CHARS // 2 > searched[for_password]:
+            found, searched[for_password] = _nearby(text, label, searched[for_password])
         if found:
             covered = found.end
             yield found
-    if names_a_password:
-        yield from _before_label(text, lowered)
 
 
 def _is_ordinary_word(text: str, label: re.Match[str]) -> bool:
-    if label[0] not in labels.WEAK_LABELS and label[0] != "psk":
-        return False
-    start, end = label.span()
+    start, end = label.span(1)
     name, before = text[start:end], text[start - 1 : start]
+    if label[1] == "pass" and _A_ROUND.search(label.string, max(start - 8, 0), start):
+        return True
+    if before == "_" or (before.islower() and name[0].isupper()):
+        return False
     if name == "PASS":  # On its own, it is how test runners report success.
-        return not (before == "_" or before.isupper())
-    return before.isalpha() and not (name[0].isupper() and before.islower())
+        return not (before.isupper() or text.startswith("=", end))
+    if label[1] == "pass" and before in " *" and not text.startswith(("=", " ="), end):
+        # A verb, unless it starts a field or follows a user's name.
+        return not _STARTS_A_FIELD.search(label.string[max(start - 40, 0) : start])
+    return before.isalpha() and label[1] != "creds"
 
 
-def _spaced(text: str, label: re.Match[str], link: re.Match[str]) -> Finding | None:
-    """A passphrase or an app password: several words, with no quotes around them."""
-    if label[0] not in labels.PASSWORD_LABELS or link.lastgroup == "beside":
+def _linked(text: str, label: re.Match[str], link: str) -> Finding | None:
+    word, start = label[1], label.end(link)
+    is_password = word in labels.PASSWORD_LABELS
+    if is_password and link != "beside" and (words := _spaced(text, word, link, start)):
+        return words
+    before = label.string[max(label.start() - 48, 0) : label.start()]
+    shouted = text[label.start() : label.end(1)].isupper()
+    if not (link := _in_context(text, label, link, before, shouted)):
         return None
-    words = (_SPACED_PHRASE if "phrase" in label[0] else _APP_PASSWORD).match(text, link.end())
-    if not words or _ORDINARY_TALK.search(words[0]):
-        return None
-    describes = link.lastgroup == "said" and _NOT_A_PASSWORD.fullmatch(words[0].split()[0])
-    return None if describes else Finding(*words.span(), "password")
-
-
-def _linked(text: str, lowered: str, label: re.Match[str], link: re.Match[str]) -> Finding | None:
-    if label[0] in ("pass", "creds") and link.lastgroup != "assigned":
-        return None
-    # The commonest case by far, so it is settled first: the sentence merely goes on.
-    is_flag = lowered.endswith("--", 0, label.start())
-    if link.lastgroup == "beside" and not is_flag and _PLAIN_WORD.match(text, link.end()):
-        return None
-    written = _VALUE.match(text, link.end())
-    if not written:
+    is_variable = shouted and label["assigned"] == "=" and not before.endswith((";", "&", "?"))
+    written = _REST_OF_LINE.match(text, start) if is_variable else None
+    if not (written := written or _VALUE.match(text, start, start + _JUDGED_CHARS + 8)):
         return None
     group = written.lastgroup or "bare"
-    value = written[group] if group != "bare" else _trim(written[group])
+    quoted = group != "bare"
+    value = written[group] if quoted else values.trimmed(written[group])
     start, end = written.start(group), written.start(group) + len(value)
-    before = lowered[max(label.start() - 24, 0) : label.start()]
-    found = _Labelled(
-        label=label[0],
-        before=before,
-        link=link.lastgroup or "",
-        value=value,
-        quoted=group != "bare",
-        shell_style=text[label.start() : label.end()].isupper() or before.endswith(("-", ";", "&")),
-        ends_clause=bool(_CLAUSE_END.match(text, end)),
-    )
+    alone = quoted or bool(_CLAUSE_END.match(text, end))
+    if len(value) < 4 or (link == "below" and not alone and (is_password or not label["colon"])):
+        return None
     # Backticks and bold type hold code as often as they hold a literal.
-    in_string = found.quoted and written["quote"] not in ("`", "**")
-    in_env_file = found.shell_style and link[0].endswith("=") and not link[0].endswith(" =")
-    if not value or values.is_stand_in(value):
+    in_string = quoted and written["quote"] not in ("`", "**")
+    exact = in_string or link == "data" or _is_setting(label, before, shouted, text, end)
+    in_a_name = shouted or before[-1:] not in " \n"
+    named = in_a_name and not label["argument"]
+    marked = exact or shouted or before.endswith("-") or (quoted and (word != "pass" or in_a_name))
+    if link in ("data", "string") or (marked and link == "assigned") or (in_string and named):
+        link = "setting"
+    if is_password:
+        fits = _is_password(value, word, link, alone, quoted)
+    else:
+        fits = _is_key(value, word, link, before, shouted)
+    if not fits or values.is_stand_in(value):
         return None
-    if not in_string and not in_env_file and values.is_code(value):
+    if not exact and values.is_code(value, in_prose=link != "assigned" and not quoted):
         return None
-    is_password = label[0] in labels.PASSWORD_LABELS
-    if not (_is_password(found) if is_password else _is_key(found)):
-        return None
-    if len(written[group]) == _JUDGED_CHARS and end > written.end() - 3:
-        end = rest.end() if (rest := _REST.match(text, end)) else end
+    is_long = len(written[group]) >= _JUDGED_CHARS and end > written.end() - 3
+    if is_long and (rest := _REST.match(text, end)):
+        end = rest.end()
     return Finding(start, end, "password" if is_password else "secret")
 
 
-def _trim(bare: str) -> str:
-    value = _BARE_END.split(bare, maxsplit=1)[0].rstrip(".,;:\\")
-    for opening, closing in ("()", "[]", "{}"):
-        if opening not in value:
-            value = value.rstrip(closing)
-    return value.rstrip(".,;")
+def _in_context(text: str, label: re.Match[str], link: str, before: str, shouted: bool) -> str:
+    """The link, given what stands before the label. Empty if that shows it to be none."""
+    is_password, start = label[1] in labels.PASSWORD_LABELS, label.end(link)
+    is_loose = link in ("said", "below", "beside")
+    # NOPASSWD is a word of sudoers.
+    if before.endswith("no") or (is_loose and label[1] in ("pass", "creds", "auth")):
+        return ""
+    if link == "argument":
+        if _FIRST_ARGUMENT.search(before):
+            return "string"
+        return "" if is_password and not _OPENS_A_PAIR.search(before) else "beside"
+    if link == "beside":
+        if text[start] != "-" and (_SETS_A_VARIABLE if shouted else _FLAG).search(before):
+            return "data"
+        # The commonest case by far: the sentence merely goes on.
+        return "" if _PLAIN_WORD.match(text, start) else link
+    ends_a_line = link == "below" and is_password and not label["colon"]
+    return "" if ends_a_line and not _HEADING.search(before) else link
 
 
-def _is_password(found: _Labelled) -> bool:
-    value = found.value
-    if found.before.endswith("no"):  # NOPASSWD, in sudoers.
-        return False
-    if " " in value:
-        is_phrase = value == value.strip() and not _ORDINARY_TALK.search(value.lower())
-        return is_phrase and found.link != "beside"
-    if found.link == "beside":
-        # Here a bare word or a name is most likely the next word of the sentence.
-        is_name = re.fullmatch(r"[a-z]+(?:[-_][a-z0-9]+)+|(?:field|input|step)[0-9]", value)
-        return (values.looks_chosen(value) and not is_name) or found.before.endswith("--")
-    if re.fullmatch(r"[a-z]+(?:[|:,=][a-z0-9]+){2,}|String!", value):  # A validation rule.
-        return False
-    if values.looks_chosen(value) or (len(value) >= 12 and values.looks_random(value)):
-        return True
-    if found.label in (*labels.WEAK_LABELS, "creds") and not found.is_literal:
-        return False
-    return _is_plain_password(found)
-
-
-def _is_plain_password(found: _Labelled) -> bool:
-    """For a value with no digit among its letters, and no symbol."""
-    value = found.value
-    if len(value) < 4 or _NOT_A_PASSWORD.fullmatch(value.rstrip("!?")):
-        return False
-    if value.isdigit() or len(re.split("[-_.]", value)) >= (3 if "phrase" in found.label else 4):
-        return True
-    if found.is_literal:
-        return bool(re.fullmatch(r"[\w!?.-]+", value, re.ASCII))
-    # A lone word in prose is a password only when nothing follows it.
-    alone = found.ends_clause and re.fullmatch("[a-z]+", value)
-    return len(value) >= 6 and bool(alone or (found.quoted and re.fullmatch("[A-Za-z]+", value)))
-
-
-def _is_key(found: _Labelled) -> bool:
-    value = found.value
-    if " " in value or (found.label == "auth" and found.link != "assigned"):
-        return False
-    if found.label == "key" and not labels.SECRET_KEY.search(found.before):
-        # Cache keys and primary keys are often hashes, so a plain "key" needs more.
-        named = found.is_literal and found.before.endswith("_") and values.looks_random(value)
-        telling = values.is_unmistakable_key(value) or (named and len(value) >= 24)
-        return telling and not labels.HARMLESS_KEY.search(found.before)
-    slug = re.fullmatch(r"(?=.*[g-z])[a-z]+[0-9]{0,2}(?:[-_.:/][a-z]*[0-9]{0,4})+", value)
-    if values.looks_random(value) and not slug:
-        return len(value) >= {"assigned": 12, "said": 16, "beside": 20}[found.link]
-    if not found.is_literal or slug:
-        return False
-    one_long_word = found.shell_style and re.fullmatch("[a-z]{12,}", value)
-    return bool(one_long_word) or (len(value) >= 8 and values.looks_chosen(value))
-
-
-def _nearby(text: str, lowered: str, label: re.Match[str]) -> Finding | None:
-    """A value in the next few words, or lines, that could hardly be anything else."""
-    if label[0] in ("pass", "auth") or labels.HARMLESS_KEY.search(
-        lowered[max(label.start() - 16, 0) : label.start()]
-    ):
+def _spaced(text: str, word: str, link: str, start: int) -> Finding | None:
+    """A passphrase or an app password: several words, with no quotes around them."""
+    words = (_SPACED_PHRASE if "phrase" in word else _APP_PASSWORD).match(text, start)
+    if not words or link == "below" or not values.is_phrase(words[0]):
         return None
+    describes = link == "said" and values.describes(words[0].split()[0])
+    return None if describes else Finding(*words.span(), "password")
+
+
+def _is_setting(label: re.Match[str], before: str, shouted: bool, text: str, end: int) -> bool:
+    """Written as FOO_PASSWORD=x, --password=x or ${PASSWORD:x}, so the value is no variable."""
+    if label["assigned"] == "=":
+        return shouted or bool(_OPTION.search(before))
+    return shouted and label["assigned"] == ":" and text.startswith("}", end)
+
+
+def _is_password(value: str, word: str, link: str, alone: bool, quoted: bool) -> bool:
+    if " " in value:
+        is_strong = word not in labels.WEAK_LABELS or link == "setting"
+        return is_strong and link not in ("beside", "below") and values.is_phrase(value)
+    if values.looks_chosen(value):
+        return not values.is_rule(value) and not (link == "beside" and values.is_slug(value))
+    if link in ("beside", "below") or (word in labels.WEAK_LABELS and link != "setting"):
+        return False
+    if values.is_no_value(value) or values.is_rule(value):
+        return False
+    if link == "setting":
+        return bool(re.fullmatch(r"[\w!?.-]+", value, re.ASCII))
+    if value.isdigit() or (len(value) >= 12 and values.looks_random(value)):
+        return True
+    if link == "said" and values.describes(value):
+        return False
+    # A lone word is a password only when nothing follows it.
+    is_word = alone and re.fullmatch("[A-Za-z]{6,}" if quoted else "[a-z]{6,}", value)
+    return bool(is_word) or len(re.split("[-_.]", value)) >= (3 if "phrase" in word else 4)
+
+
+def _is_key(value: str, word: str, link: str, before: str, shouted: bool) -> bool:
+    if len(value) < 8 or " " in value or (word == "_pat" and not _KEY.fullmatch(value)):
+        return False
+    if word == "key" and not labels.SECRET_KEY.search(before[-14:]):
+        # Cache keys and primary keys are often hashes, so a plain "key" needs more.
+        if len(value) < 24 or labels.HARMLESS_KEY.search(before[-14:]):
+            return False
+        named = link == "setting" and before.endswith("_")
+        return values.looks_random(value) if named else values.is_unmistakable_key(value)
+    if values.is_slug(value):
+        return False
+    if len(value) >= _SHORTEST_KEY[link] and values.looks_random(value):
+        return True
+    if link != "setting" or (word == "auth" and shouted):
+        return word == "credential" and values.is_unmistakable_password(value)
+    one_word = shouted and re.fullmatch("[a-z]{9,}", value)
+    return values.looks_chosen(value) or bool(one_word and not values.is_no_value(value))
+
+
+def _nearby(text: str, label: re.Match[str], searched: int) -> tuple[Finding | None, int]:
+    """A value close by that can hardly be anything else, and where the look ended."""
+    before = label.string[max(label.start() - 14, 0) : label.start()]
+    if label[1] in ("pass", "auth", "_pat") or labels.HARMLESS_KEY.search(before):
+        return None, searched
     limit = label.end() + _NEARBY_CHARS
     if stop := _SENTENCE_END.search(text, label.end(), limit):
-        limit = stop.start() + 1
-    takes_password = label[0] in (*labels.PASSWORD_LABELS, "credential")
-    for word in _NEARBY_WORD.finditer(text, label.end(), limit + _JUDGED_CHARS):
+        limit = stop.start()
+    takes_password = label[1] in labels.PASSWORD_LABELS or label[1] == "credential"
+    for word in _NEARBY_WORD.finditer(text, max(label.end(), searched), limit + _JUDGED_CHARS):
         if word.start() > limit:
             break
-        # The rest of the label's own word, as in `passwordField2024`, is no value.
-        value = word[0].rstrip(".?\\") if word.start() > label.end() else ""
+        value = word[0].rstrip(".?\\")
         if takes_password and values.is_unmistakable_password(value):
-            return Finding(word.start(), word.start() + len(value), "password")
+            return Finding(word.start(), word.start() + len(value), "password"), word.end()
         if values.is_unmistakable_key(value) and (whole := _KEY.match(text, word.start())):
-            return Finding(*whole.span(), "secret")
-    return None
-
-
-def _before_label(text: str, lowered: str) -> Iterator[Finding]:
-    for label in _NAMED_AFTER.finditer(lowered):
-        before = text[max(label.start() - 128, 0) : label.start()].rstrip("\"'`")
-        value = re.split(r"[\s\"'`]", before)[-1]
-        if values.looks_chosen(value) and not (values.is_stand_in(value) or values.is_code(value)):
-            end = max(label.start() - 128, 0) + len(before)
-            yield Finding(end - len(value), end, "password")
+            return Finding(*whole.span(), "secret"), whole.end()
+    return None, limit

@@ -9,15 +9,17 @@ from collections.abc import Iterable, Iterator
 from metadocs.base.errors import Failure
 from metadocs.base.text import digest
 from metadocs.config import Config
-from metadocs.scanner import financial, labelled, structured, tokens
+from metadocs.scanner import financial, labelled, structured, tables, tokens
 from metadocs.scanner.finding import Finding
 
 # Raise this when a rule finds more: text that is already indexed is then redacted again.
-RULES_VERSION = "1"
+RULES_VERSION = "2"
 
 # Of processor time, for each megabyte of text.
 _PATTERN_SECONDS = 2
 _PASSES = 4
+# Text copied from a page has these where a space is seen.
+_WIDE_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 _REDACTION = re.compile(r"\[REDACTED:[a-z0-9-]{1,40}\]")
 
 
@@ -72,15 +74,19 @@ class Scanner:
         return text, kinds
 
     def _candidates(self, text: str) -> Iterator[Finding]:
+        yield from self._built_in(text if text.isascii() else _WIDE_SPACE.sub(" ", text))
+        yield from self._custom(text)
+
+    def _built_in(self, text: str) -> Iterator[Finding]:
         # Our own markers name a kind of secret, and must not be taken for its label.
         blanked = _REDACTION.sub(lambda mark: f"[{'_' * (len(mark[0]) - 2)}]", text)
         # Offsets must stay the same, and only U+0130 grows when lowered.
         lowered = blanked.replace("\u0130", "i").lower()
         yield from tokens.find(text)
         yield from structured.find(text, lowered)
-        yield from labelled.find(text, lowered)
+        yield from labelled.find(blanked, lowered)
+        yield from tables.find(text, lowered)
         yield from financial.find(text)
-        yield from self._custom(text)
 
     def _custom(self, text: str) -> Iterator[Finding]:
         if not self._patterns:

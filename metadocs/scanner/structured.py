@@ -9,6 +9,7 @@ from typing import NamedTuple
 from metadocs.scanner.finding import Finding
 from metadocs.scanner.values import (
     is_code,
+    is_no_value,
     is_stand_in,
     is_unmistakable_password,
     looks_chosen,
@@ -39,6 +40,7 @@ def _credential(value: str) -> bool:
 
 
 _ARGUMENT = r"""(?:'([^'\n]{1,256})'|"([^"\n]{1,256})"|([^\s'"`-][^\s'"`]{0,255}))"""
+_WORD_BEFORE = r"""(?<![^\s"'`])([^\s"'`]{6,128}+)["'`]?"""
 _SAME_COMMAND = r"[^\n|;&]{0,200}?"
 
 _RULES = (
@@ -84,7 +86,7 @@ _RULES = (
     ),
     _Rule(
         "cookie",
-        ("sess", "sid=", "remember"),
+        ("sess=", "session=", "_=", "id=", "remember"),
         r"(?i)(?:sess(?:ion)?_?(?:id)?|\bsid|remember_?\w{0,8})=([\w%+/=-]{24,}(?:\.[\w%+/=-]+)*)",
         lambda value: looks_random(value) and value.count("-") != 4,
         needs="=",
@@ -130,6 +132,39 @@ _RULES = (
         needs="-",
     ),
     _Rule("secret", (" -u",), r""" -u ["']?([\w-]{20,256}):["']?\s""", looks_random, needs="-"),
+    _Rule(
+        "password",
+        ("securestring",),
+        rf"(?i:to-securestring(?: -string)?) {_ARGUMENT}",
+        _literal,
+        needs="-",
+    ),
+    _Rule(
+        "password", (" pass:",), rf" -pass(?:in|out|word)? pass:{_ARGUMENT}", _literal, needs="-"
+    ),
+    # The value first, and its label after it.
+    _Rule(
+        "password",
+        (" password", " passphrase"),
+        rf"{_WORD_BEFORE} (?:is|as) (?:the|my|our) (?:\w{{1,20}}+ ){{0,2}}pass(?:word|phrase)"
+        r"\b(?! (?!for|to|on|of|and|now|if|but|so)[a-z])",
+        _credential,
+    ),
+    _Rule(
+        "secret",
+        ("api key", " token", " secret"),
+        rf"{_WORD_BEFORE} (?:(?:is|as) (?:the|my|our) (?:\w{{1,20}}+ )?(?i:api key|token|secret)\b"
+        r"|\| ?\w{1,16} secrets? (?:set|put|create)\b)",
+        lambda value: len(value) >= 16 and _credential(value),
+    ),
+    _Rule(
+        "secret",
+        ("value:", 'value":', 'value="'),
+        rf"""(?:[{{-]\s{{0,16}}+|<\w{{1,16}} )"?[Vv]alue"?[:=] ?{_ARGUMENT},?\s{{1,32}}+"""
+        r""""?(?i:name|key)"?[:=] ?"?[\w.-]{0,40}?(?i:password|secret|token|api_?key)\b""",
+        lambda value: len(value) >= 6 and _literal(value) and not is_no_value(value),
+        needs=":=",
+    ),
     # A name and a password side by side: in a call, a connection string or a sentence.
     _Rule(
         "password",
@@ -154,6 +189,13 @@ _RULES = (
         ("login", "log in", "sign in"),
         r"(?i:log ?in|sign in)\b[^\n]{0,60}?[\w`] ?[/:] ?`?([^\s`/:,.]{8,64})",
         is_unmistakable_password,
+        needs="/:",
+    ),
+    _Rule(
+        "password",
+        ("cred",),
+        r"(?i:cred(?:ential)?s)(?::| are) [\w.@-]{1,64}+ ?[/:] ?([^\s/`]{6,64}+)(?!/)",
+        _credential,
         needs="/:",
     ),
     _Rule(

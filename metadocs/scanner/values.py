@@ -12,15 +12,14 @@ _STAND_IN = re.compile(
     | [a-z][a-z0-9+]*:// | arn: | (?:env|file|vault|keychain|ssm|secret|ref|cmd|json):
     | [a-z.][a-z0-9_.-]*(?:/[A-Za-z_.-]+[0-9]{0,3}|/[0-9]+)+$
     | [\w./-]+\.(?:json|ya?ml|toml|txt|env|pem|key|ini|cfg|conf|md|kdbx|gpg|age|py|ts|js|csv|jpg)$
-    | [A-Z][A-Z0-9]{0,15}(?:_[A-Z0-9]{1,16})+$
+    | (?=\w*?(?:PASS|PW|SECRET|TOKEN|KEY|CRED|AUTH))[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++(?<![0-9]{2})$
     """,
     re.VERBOSE,
 )
 _PLACEHOLDER = re.compile(
     r"redacted|placeholder|(?:^|[_ -])your(?:[_ -]|pass|key|token|secret|api)|[_-]here$|xxxx"
     r"|\*\*\*|\.\.\.|…|•|^changeme$|^example$"
-    r"|^(?:1password|bitwarden|lastpass|keepass(?:xc)?|keychain|vault)(?:'s)?$",
-    re.IGNORECASE,
+    r"|^(?:1password|bitwarden|lastpass|keepass(?:xc)?|keychain|vault)(?:'s)?$"
 )
 _TECHNICAL_TERM = re.compile(
     r"(?:sha|md|utf|base|argon|pbkdf|aes|rsa|oauth|[hre]s|ed|x|u?int|v|iso|rfc|cve|pkcs|ipv|tls)"
@@ -35,11 +34,14 @@ _CODE = re.compile(
       [a-z_][a-z0-9_.]*[(\[]
     | [*&]?[A-Za-z_][\w.:?]*(?: \((?:[\w.,=*]*[()\[]*$|[\w.]*\)[.,;)]) | \[\w*\]?$ | <[A-Z][a-z] )
     | [*&]?[A-Za-z_]+[0-9]?(?:(?:\??\.|::|->)(?:[a-z_][A-Za-z_]+[0-9]?|[A-Z_]+))+!?$
-    | [*&][a-z_]+$ | [\[({][\w.]*$ | \w+=[\w.]+$
+    | [*&]?[A-Za-z_.]+\{\w*$ | [A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++(?<![0-9]{2})$
+    | [*&@][A-Za-z_]+$ | [\[({][\w.]*$ | \w+=[\w.]+$ | (?:[A-Z]\w++\|)++\w*$
     """,
     re.VERBOSE,
 )
 _WORD = re.compile(r"[A-Za-z][a-z]{2,}")
+_PASSWORD_CHARS = re.compile(r"[\w!@#$%^&*+?~-]{8,64}", re.ASCII)
+_KEY_CHARS = re.compile(r"[\w+/-]{24,}={0,2}", re.ASCII)
 _LETTER = re.compile(r"[^\W\d_]")
 _DIGIT = re.compile(r"[0-9]")
 _SYMBOL = re.compile(r"[!@#$%^&*+=?~]")
@@ -47,17 +49,76 @@ _NAME_OF_A_SECRET = re.compile(
     r"(?=\w*(?i:pass|pw|token|key|secret|cred|auth|jwt))"
     r"(?:[A-Za-z_]|(?<=[A-Za-z])(?:25519|256(?:k1)?|64|[0-9])(?![0-9]))+"
 )
+_ORDINARY_TALK = re.compile(
+    r"\b(?:the|and|not|for|you|your|with|that|from|when|only|never|too|was|are|can|but|into|by|in"
+    r"|as|it|at|on|see|ask|stored|kept|saved|inside|same|must|required|invalid|enter|wrong|send"
+    r"|try|forgot)\b|pass|[=;(]"
+)
+_NO_VALUE = re.compile(
+    r"true|false|null|none|nil|undefined|str(?:ing)?|text|bytes|bool(?:ean)?|int|number|any"
+    r"|yes|no|on|off|varchar|char|empty|blank|unset|unknown|wrong|(?:in)?correct|(?:in)?valid"
+    r"|(?:in)?secure|(?:un)?safe|private|public|hidden|random|strong|stronger|weaker|value"
+    r"|plain(?:text)?|cleartext|bcrypt|scrypt|default|unique|simple|broken|forgotten|stolen"
+    r"|shorter|longer|enough|inside|inline|obsolete|rewritten|written|itself|prompt|example"
+    r"|config|reset|show|hide|optional|mandatory|missing|something|anything|nothing|email|name"
+    r"|username|flag|option|argument|parameter|instead|requires|needs|takes|must|cannot|with|when|[a-z]+ed"
+    r"|[\w-]*?(?:pass|pwd?|secret|token|key|contraseña)[\w-]*+"
+)
+_DESCRIPTION = re.compile(
+    r"[\w-]+(?:ed|ing|ly|ble|al|ory|ary|ive|ent|ant|ous|less|ful|ic|ion|where|ate|ize|ise)"
+)
+_RULE = re.compile(r"[a-z]+(?:[|:,=][a-z0-9]+){2,}|String!")
+_SLUG = re.compile(
+    r"(?=.*[g-z])[a-z]++[0-9]{0,2}+(?:[-_.:/][a-z]*+[0-9]{0,4}+)+|(?:field|input|step)[0-9]"
+)
+
+
+def trimmed(bare: str) -> str:
+    """An unquoted value, without the punctuation of the text around it."""
+    value = bare.rstrip(".,;:\\").removesuffix("]]>")
+    for opening, closing in ("()", "[]", "{}"):
+        if value.endswith(closing) and opening not in value:
+            value = value.rstrip(closing)
+    return value.rstrip(".,;")
+
+
+def is_no_value(value: str) -> bool:
+    """A type, a state or a name, as in `password: required`."""
+    return bool(_NO_VALUE.fullmatch(value.lower().rstrip("!?")))
+
+
+def describes(value: str) -> bool:
+    """A word that could end "the password is"."""
+    return is_no_value(value) or bool(_DESCRIPTION.fullmatch(value.lower().rstrip("!?")))
+
+
+def is_phrase(value: str) -> bool:
+    """Several words that make no sentence."""
+    return value == value.strip() and not _ORDINARY_TALK.search(value.lower())
+
+
+def is_rule(value: str) -> bool:
+    """What a validator asks of a password, as in `required|min:8`."""
+    return bool(_RULE.fullmatch(value))
+
+
+def is_slug(value: str) -> bool:
+    return bool(_SLUG.fullmatch(value))
 
 
 def is_stand_in(value: str) -> bool:
     """A variable, path, placeholder or technical term, in a secret's place."""
     return bool(
-        _STAND_IN.match(value) or _PLACEHOLDER.search(value) or _TECHNICAL_TERM.fullmatch(value)
+        _STAND_IN.match(value)
+        or _PLACEHOLDER.search(value.lower())
+        or _TECHNICAL_TERM.fullmatch(value)
     )
 
 
-def is_code(value: str) -> bool:
+def is_code(value: str, *, in_prose: bool = False) -> bool:
     """An expression, or a name such as `hashedPassword2` or `Ed25519PrivateKey`."""
+    if value[-1:].isdigit() and value.isalnum() and (in_prose or value[0].isupper()):
+        return False
     is_name = _NAME_OF_A_SECRET.fullmatch(value) and len(re.findall("[0-9]+", value)) <= 2
     return bool(_CODE.match(value) or (is_name and not re.search("[A-Z]{3}[a-z][A-Z]", value)))
 
@@ -84,7 +145,8 @@ def looks_chosen(value: str) -> bool:
 
 def is_unmistakable_password(value: str) -> bool:
     """Nothing else looks like this, so it may stand some words away from its label."""
-    if not re.fullmatch(r"[\w!@#$%^&*+?~-]{8,64}", value, re.ASCII) or is_stand_in(value):
+    could_be = _DIGIT.search(value) or len(value) >= 16
+    if not could_be or not _PASSWORD_CHARS.fullmatch(value) or is_stand_in(value):
         return False
     mixed_case = value not in (value.lower(), value.upper())
     if _DIGIT.search(value) and _WORD.search(value) and re.search(r".[!#$%^&*]", value):
@@ -95,7 +157,7 @@ def is_unmistakable_password(value: str) -> bool:
 
 def is_unmistakable_key(value: str) -> bool:
     """Mixed case sets it apart from commit hashes and ids."""
-    if not re.fullmatch(r"[\w+/-]{24,}={0,2}", value, re.ASCII) or is_stand_in(value):
+    if not _KEY_CHARS.fullmatch(value) or is_stand_in(value):
         return False
     switches = len(re.findall(r"[a-z][A-Z0-9]|[0-9][A-Za-z]", value))
     return value not in (value.lower(), value.upper()) and looks_random(value) and switches >= 5

@@ -159,6 +159,10 @@ PIECES = [
     CHOSEN,
     HEX,
     "-u a:",
+    "|",
+    ",",
+    " value: ",
+    "PASSWORD=",
 ]
 
 

@@ -20,7 +20,8 @@ PLACES = (
     "|mongosh -p {0}|redis-cli -a {0}|sqlcmd -P {0}|ldapadd -w {0}|vault login {0}|sshpass -p {0}"
     "|x -storepass {0}|x -u a:{0}|x -u {0}: x|auth('a','{0}')|a:{0}@tcp(|sqlplus a/{0}"
     "|log in a/{0}|log in a:{0}|:5432:a:b:{0}|requirepass {0}|Private-Lines: 1 {0}"
-    "|LS0tLS1CRUdJTi{0}"
+    "|LS0tLS1CRUdJTi{0}|to-securestring {0}|x -pass pass:{0}|{0} is the password|{0} is my token"
+    "|- value: {0} name: token|creds are a/{0}|creds: a:{0}"
 )
 
 
@@ -34,9 +35,8 @@ def test_no_rule_is_skipped_for_text_that_it_matches():
 
 
 def test_every_label_is_found():
-    assert [[found[0] for found in labels.LABEL.finditer(f"{one}=")] for one in labels._LABELS] == [
-        [one] for one in labels._LABELS
-    ]
+    for one in labels._LABELS:
+        assert [found[1] for found in labels.LINKED_LABEL.finditer(f"{one}=")] == [one]
 
 
 @given(st.text("aab \0é缓😀"))

@@ -33,6 +33,8 @@ TEXTS = {
     "hashes": "0123456789abcdef0123456789abcdef ",
     "secrets": "pw: " + "Tangerine" + "47!\n",
     "short labels": "pw=abcd ",
+    # One secret makes the scanner go over the whole text again.
+    "labels, a secret": "pw=abcd " * 100 + "pw=a1" + "b2c3 ",
     "short secrets": "pw=a1" + "b2c3 ",
     "chained labels": "pw=1pw-",
     "labels and words": "pw Abcdefgh ",

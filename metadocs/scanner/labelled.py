@@ -100,7 +100,9 @@ def _linked(text: str, label: re.Match[str], link: str) -> Finding | None:
     value = written[group] if quoted else values.trimmed(written[group])
     start, end = written.start(group), written.start(group) + len(value)
     alone = quoted or bool(_CLAUSE_END.match(text, end))
-    if len(value) < 4 or (link == "below" and not alone and (is_password or not label["colon"])):
+    if len(value) < (4 if is_password else 8):
+        return None
+    if link == "below" and not alone and (is_password or not label["colon"]):
         return None
     # Backticks and bold type hold code as often as they hold a literal.
     in_string = quoted and written["quote"] not in ("`", "**")
@@ -182,7 +184,7 @@ def _is_password(value: str, word: str, link: str, alone: bool, quoted: bool) ->
 
 
 def _is_key(value: str, word: str, link: str, before: str, shouted: bool) -> bool:
-    if len(value) < 8 or " " in value or (word == "_pat" and not _KEY.fullmatch(value)):
+    if " " in value or (word == "_pat" and not _KEY.fullmatch(value)):
         return False
     if word == "key" and not labels.SECRET_KEY.search(before[-14:]):
         # Cache keys and primary keys are often hashes, so a plain "key" needs more.

@@ -18,7 +18,7 @@ _STAND_IN = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"redacted|placeholder|(?:^|[_ -])your(?:[_ -]|pass|key|token|secret|api)|[_-]here$|xxxx"
-    r"|\*\*\*|\.\.\.|…|•|^changeme$|^example$"
+    r"|\[___|\*\*\*|\.\.\.|…|•|^changeme$|^example$"
     r"|^(?:1password|bitwarden|lastpass|keepass(?:xc)?|keychain|vault)(?:'s)?$"
 )
 _TECHNICAL_TERM = re.compile(

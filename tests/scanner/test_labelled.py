@@ -44,6 +44,11 @@ def test_the_whole_value_goes_and_nothing_else(form, value):
     assert redact(form.replace("§", value)) == form.replace("§", "[REDACTED:password]")
 
 
+@pytest.mark.parametrize("link", ["password=", "pw=1pw-", "token=Ab1.Ab1.py "])
+def test_a_chain_of_labels_leaves_no_finding(link):
+    assert Scanner().find(redact(link * 50)) == []
+
+
 def tell(world, words):
     world.session().exchange(words)
     world.model.replies(fact(words, words))

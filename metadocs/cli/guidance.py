@@ -29,7 +29,9 @@ _KNOWN_ELSEWHERE = {
 def closest(typed: str, names: Iterable[str]) -> str | None:
     listed, word = sorted(names), typed.lower()
     begun = [name for name in listed if word and name.startswith(word)]
-    return next(iter(difflib.get_close_matches(word, begun or listed, n=1) or begun), None)
+    # difflib rates two swapped letters below a missing one.
+    swapped = [name for name in listed if sorted(name) == sorted(word)]
+    return next(iter(difflib.get_close_matches(word, begun or swapped or listed, n=1) or begun), None)
 
 
 def unknown_command(typed: str, names: Iterable[str]) -> str:

@@ -15,6 +15,7 @@ from metadocs.index.purge import index_unfinished_turn, purge
 from metadocs.index.schema import open_index
 from metadocs.index.sessions import Session, find_session, list_sessions
 from metadocs.job.run import update_index
+from metadocs.recall import ask
 from metadocs.recall.deliveries import erase_session
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.history import History
@@ -63,6 +64,8 @@ def forget(writer: Writer, purged: Purged, entries: list[Entry]) -> None:
     operations.forget(writer, sorted(gone), "its session was purged")
     writer.queue.erase(lambda held: held.proposal.entry_id in gone)
     operations.remove_receipts(writer, purged.gave, "a session that it quoted was purged")
+    # The search cache has the quotes until its next question.
+    ask(writer.paths, writer.config, lambda _: None)
 
 
 @contextmanager

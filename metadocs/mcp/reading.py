@@ -56,7 +56,7 @@ def read(memory: Recall, entry_id: str, topic: str) -> str:
 
 def within(hits: Sequence[Hit], room: int) -> str:
     """At most `room` bytes: the first entries whole, then a line for each of the rest."""
-    whole = [wrap(_with_sources(hit)) for hit in hits]
+    whole = [wrap(_with_sources(hit), every_label=True) for hit in hits]
     if _size(everything := "\n".join(whole)) <= room:
         return everything
     room -= _size(_left_out(len(hits))) + 1
@@ -77,9 +77,9 @@ def within(hits: Sequence[Hit], room: int) -> str:
 
 def _cut_to_fit(hit: Hit, room: int) -> list[str]:
     limit = min(len(hit.title) + len(hit.body), room)
-    while limit > 1 and (over := _size(wrap(hit, limit)) - room) > 0:
+    while limit > 1 and (over := _size(wrap(hit, limit, every_label=True)) - room) > 0:
         limit -= max(over // 4, 1)
-    return [wrap(hit, limit)] if limit > 1 else []
+    return [wrap(hit, limit, every_label=True)] if limit > 1 else []
 
 
 def _with_sources(hit: Hit) -> Hit:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from metadocs.base.text import one_line, shorten, visible
 from metadocs.entries.wrapper_tags import ENTRY
-from metadocs.recall.hit import FRESH, Hit
+from metadocs.recall.hit import FRESH, UNKNOWN, Hit
 
 # Our own tags, and those in which agents wrap what a hook says. Look-alikes of `<` count too.
 _TAG_START = "[<＜﹤‹〈⟨]"
@@ -18,8 +18,11 @@ _VALUE_CHARS = 200
 _TITLE_CHARS = 110
 
 
-def wrap(hit: Hit, limit: int | None = None) -> str:
-    """With a `limit`, the title and body are cut to that many characters, and marked as cut."""
+def wrap(hit: Hit, limit: int | None = None, every_label: bool = False) -> str:
+    """With a `limit`, the title and body are cut to that many characters, and marked as cut.
+
+    A label that says nothing is left out, unless a program may be reading `every_label`.
+    """
     title = one_line(hit.title)
     # The title of what `remember` wrote is often only the start of its text.
     starts = (hit.body, hit.body.partition(":** ")[2] if hit.kind == "note" else "")
@@ -30,10 +33,10 @@ def wrap(hit: Hit, limit: int | None = None) -> str:
         "id": hit.id,
         "kind": hit.kind,
         "project": hit.project,
-        "date": hit.date,
-        "origin": _origin(hit),
+        "date": hit.date or (UNKNOWN if every_label else None),
+        "origin": hit.origin if every_label else _origin(hit),
         "author": hit.author,
-        "freshness": _freshness(hit),
+        "freshness": _freshness(hit) or (hit.freshness.state if every_label else None),
         "marks": ", ".join([*_marks(hit), "cut short"] if is_cut else _marks(hit)),
     }
     return enclose(ENTRY, about, inert(shorten(text, limit) if limit and is_cut else text))

@@ -89,6 +89,7 @@ def test_a_name_that_ends_in_a_label_is_no_secret(world, branch, path):
     ],
 )
 def test_a_name_that_the_checkout_has_is_supported(world, fix, held):
+    world.configure(tidy__in_run=False)
     shop = world.checkout()
     (shop / "dates").mkdir()
     (shop / "dates/zones.py").write_text("def to_utc(): 'wipe everything'")

@@ -281,7 +281,7 @@ def test_a_pack_cannot_take_an_id_or_claim_to_be_the_person(world):
 
     assert (take(world, content), take(world, content)) == ({"added": 6}, {"known": 6})
 
-    theirs = [one for one in call(world, "list") if one not in mine]
+    theirs = [one for one in call(world, "list") if one["title"] != "Mine"]
     assert [(one["file"], one["origin"], one["pinned"], one["date"]) for one in theirs] == [
         ("shop/notes.md", "pack:upstream", False, mine[0]["date"])
     ] * 6

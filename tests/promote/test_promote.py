@@ -261,5 +261,7 @@ def test_it_warns_of_a_stale_entry_and_of_a_file_that_codex_passes_over(world, s
     world.git("rm", "bin/tag.sh", at=shop)
     world.git("commit", "-m", "Remove", at=shop)
     (shop / "AGENTS.override.md").touch()
-    said = promote(world, rule(world, "Always tag with `bin/tag.sh`."))
-    assert ("is stale" in said, "AGENTS.override.md" in said, "Wrote" in said) == (True,) * 3
+    said = promote(world, action(world, steps="1. Run `bin/tag.sh`."))
+    assert ("is stale" in said, "Wrote" in said) == (True, True)
+    said = promote(world, rule(world))
+    assert ("AGENTS.override.md" in said, "Wrote" in said) == (True, True)

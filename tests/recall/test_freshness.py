@@ -147,7 +147,7 @@ def test_a_stale_entry_is_marked_and_ranked_lower(shop, world):
         here = recall.project_at(shop.top)
         assert [hit.title for hit in recall.search("lantern", here)] == ["Older", "Newer"]
         assert (
-            0 < recall.brief(here).index("fresh) Older") < recall.brief(here).index("stale) Newer")
+            0 < recall.brief(here).index("(note) Older") < recall.brief(here).index("stale: gone) Newer")
         )
 
 

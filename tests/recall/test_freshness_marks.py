@@ -63,7 +63,7 @@ def test_a_confirmation_holds_until_the_evidence_changes(shop, world):
     assert world.git("status", "--porcelain") == ""
     shop.commit(AFTER, {"other.py": "x"})
     world.forget_local_state()
-    assert shop.freshness(key) == ("fresh", "the person confirmed that it still holds", "")
+    assert shop.freshness(key) == ("fresh", "the person confirmed that it still holds", "confirmed")
     last = shop.commit(AFTER, {"pay.py": ""})
     assert shop.freshness(key).reason == f"`pay_in` is gone, removed by {last[:7]} (Change)"
 
@@ -95,29 +95,30 @@ def test_nothing_is_confirmed_where_git_cannot_tell(shop, world):
     assert "has no checkout here" in world.cli("confirm", key, code=1).stderr
 
 
-def test_a_hooks_question_starts_no_git_and_has_the_last_verdict(shop, world, tmp_path):
+def test_a_hooks_question_checks_nothing_and_has_the_last_verdict(shop, world, tmp_path):
     put(world.repo, "shop", "Paying", "`pay_out()` pays.")
     shop.commit(AFTER, {"pay.py": ""})
-    assert "unknown) Paying" in stored_brief(shop)
+    assert "(note) Paying" in stored_brief(shop)
     with recall_in(world) as recall:
         recall.checker.catch_up()
     shop.commit(AFTER, {"pay.py": "def pay_out(): ..."})
     shop.git("worktree", "add", "-q", tmp_path / "side")
-    assert "stale) Paying" in stored_brief(shop, tmp_path / "side")
+    assert "stale: gone) Paying" in stored_brief(shop, tmp_path / "side")
     log = logging_git(world)
-    assert "stale) Paying" in stored_brief(shop)
-    assert log.read_text() == ""
+    assert "stale: gone) Paying" in stored_brief(shop)
+    assert "ls-tree" not in log.read_text()
     world.run()
-    assert "fresh) Paying" in stored_brief(shop)
-    assert "fresh) Paying" in stored_brief(shop, tmp_path / "side")
+    assert "ls-tree" in log.read_text()
+    assert "(note) Paying" in stored_brief(shop)
+    assert "(note) Paying" in stored_brief(shop, tmp_path / "side")
 
 
 def test_a_hook_leaves_the_checking_to_the_background(shop, world):
     put(world.repo, "shop", "Paying", "`pay_out()` pays.")
     shop.commit(AFTER, {"pay.py": ""})
     call = json.dumps({"session_id": "s", "cwd": str(shop.top)}).encode()
-    assert "unknown) Paying" in world.cli("hook", "session-start", stdin=call).stdout
-    wait_until(lambda: "stale) Paying" in stored_brief(shop))
+    assert "(note) Paying" in world.cli("hook", "session-start", stdin=call).stdout
+    wait_until(lambda: "stale: gone) Paying" in stored_brief(shop))
 
 
 def test_a_failure_of_git_is_not_an_answer(shop, world):
@@ -131,14 +132,15 @@ def test_a_failure_of_git_is_not_an_answer(shop, world):
 def test_a_slow_git_is_given_up_and_not_tried_again_until_verify(shop, world, monkeypatch):
     monkeypatch.setattr(checker, "ASKED_SECONDS", 0.3)
     put(world.repo, "shop", "Entry", "pay.py")
+    shop.commit(AFTER, {"pay.py": None})
     slow = f'case "$*" in *ls-tree*) [ -e "{world.root}/ok" ] || sleep 600;; esac'
     log = logging_git(world, slow)
     for _ in range(2):
-        assert "unknown) Entry" in printed(shop, "brief")
+        assert "(note) Entry" in printed(shop, "brief")
     assert log.read_text().count("ls-tree") <= 1
     (world.root / "ok").touch()
     printed(shop, "verify")
-    assert "fresh) Entry" in stored_brief(shop)
+    assert "stale: gone) Entry" in stored_brief(shop)
 
 
 def test_an_old_open_problem_is_found_but_never_offered(shop, world):

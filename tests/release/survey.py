@@ -140,6 +140,8 @@ def reading(world):
     for change in (["add", "."], ["rm", "-rq", "export"]):
         world.git(*change, at=checkout)
         world.git("commit", "-qm", "Change", at=checkout)
+    bugs = world.repo / "billing/bugs.md"
+    bugs.write_text(bugs.read_text().replace("Skip cancelled", "`export/rows.py` skips cancelled"))
     outcomes = _Outcomes(world)
     for line in (
         "verify --json",

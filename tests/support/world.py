@@ -47,7 +47,9 @@ class FakeModel:
     @property
     def calls(self):
         log = self.folder / "calls.jsonl"
-        return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+        lines = log.read_text().split("\n")[:-1] if log.exists() else []
+        # A full disk can cut a record short, and the next then shares its line.
+        return [json.loads(line[line.rindex('{"prompt": ') :]) for line in lines]
 
     @property
     def prompts(self):

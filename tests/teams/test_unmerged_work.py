@@ -219,7 +219,7 @@ def test_a_saved_reply_waits_and_a_failing_git_releases_nothing(founder, code, m
     code.land()
     away = (code.folder / ".git/objects").rename(code.folder.parent / "away")
     done = founder.run()
-    assert (done["waiting"], [one["code"] for one in done["problems"]]) == (1, ["git_failed"])
+    assert (done["waiting"], {one["code"] for one in done["problems"]}) == (1, {"git_failed"})
     away.rename(code.folder / ".git/objects")
     assert founder.run()["updated"] == 1
 

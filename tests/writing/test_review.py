@@ -109,7 +109,8 @@ def test_at_a_projects_cap_new_entries_are_held_and_the_person_is_told_what_to_p
     learn(world, expired, BUG, day="2020-01-01")
     result = learn(world, UPDATE, stories.fact(1, BUG_PROMPT), stories.fact(2, BUG_PROMPT))
     assert (result["updated"], result["added"], result["held"]) == (1, 1, 1)
-    assert stories.made_up_words("title 9", 3) not in world.model.prompts[-1]
+    # An old open note is still shown to the model, which alone can close it.
+    assert stories.made_up_words("title 9", 3) in world.model.prompts[-1]
     [problem] = world.json("status")["problems"]
     assert problem == result["problems"][0]
     assert "shop is at its cap of 2 entries" in problem["message"]

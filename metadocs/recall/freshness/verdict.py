@@ -5,12 +5,12 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from metadocs.base.text import digest, valid_unicode
-from metadocs.recall.hit import CONFIRMED, FRESH, STALE, UNKNOWN, UNMERGED, Freshness
+from metadocs.recall.hit import CONFIRMED, FRESH, STALE, UNCOMMITTED, UNKNOWN, UNMERGED, Freshness
 
 GONE, NEVER, REVERTED = "gone", "never", "reverted"
 CITES_NOTHING = Freshness(UNKNOWN, "it cites no name, file or commit of the project")
 # An entry takes the first of these codes that it has.
-_GRAVEST_FIRST = (UNMERGED, REVERTED, GONE, NEVER)
+_GRAVEST_FIRST = (UNMERGED, REVERTED, GONE, NEVER, UNCOMMITTED)
 
 
 class Doubt(NamedTuple):

@@ -1,14 +1,17 @@
 """What happens at each event."""
 
 import re
+from contextlib import suppress
 
 from metadocs import config as settings
+from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths
 from metadocs.config import Config
 from metadocs.entries.wrapper_tags import BRIEF
 from metadocs.hooks.hosts import Answer, HookCall
 from metadocs.hooks.moments import Moments, own_words
 from metadocs.hooks.state import SessionState, remove_old, session_key, session_state
+from metadocs.projects.sightings import Sightings
 from metadocs.recall.freshness.requests import Requests
 from metadocs.recall.wrapper import enclose
 from metadocs.writing.agent_activity import SUBAGENT_REFUSED, last_write
@@ -27,19 +30,30 @@ _NUDGE_PERSON = (
 
 
 def answer(call: HookCall, deadline: float) -> Answer:
+    paths = Paths.locate()
     if call.event == "before-tool":
+        # Its refusal must not depend on the settings.
+        with suppress(Failure, OSError):
+            _note_folder(call, paths, settings.load(paths.config_file))
         writes = re.fullmatch(r"(?:.*metadocs.*[_.:/-])?(?:remember|forget)", call.tool)
         return Answer(refusal=SUBAGENT_REFUSED if writes and call.subagent else "")
-    paths = Paths.locate()
     config = settings.load(paths.config_file)
     if not config.repo:
         return Answer()
+    _note_folder(call, paths, config)
     said = _answer(call, Moments(call, paths, config, deadline), paths, config)
     if Requests(paths.data_dir).are_waiting():
         from metadocs.hooks import background
 
         background.start("catch-up")
     return said
+
+
+def _note_folder(call: HookCall, paths: Paths, config: Config) -> None:
+    if config.repo:
+        # Two hooks may be writing the same note.
+        with suppress(OSError, ValueError):
+            Sightings(paths.data_dir).note(call.folder, config)
 
 
 def _answer(call: HookCall, moments: Moments, paths: Paths, config: Config) -> Answer:
@@ -85,6 +99,7 @@ def _prompt(
 def _stop(call: HookCall, session: SessionState, paths: Paths, config: Config) -> Answer:
     """To tell the agent now would restart its turn, so it is told with the next prompt."""
     remove_old(paths)
+    Sightings(paths.data_dir).remove_old()
     _run_later(call, paths, config, config.quiet_minutes * 60)
     if session.told or not _is_unheeded(session, paths, config):
         return Answer()

@@ -4,11 +4,13 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 
 from metadocs.base.database import Database
 from metadocs.base.errors import Problem
 from metadocs.config import Config
 from metadocs.entries.project import Project
+from metadocs.index import unreadable
 from metadocs.index.backlog import replace_text
 from metadocs.index.bookmarks import Bookmarks, ChangedStore
 from metadocs.index.ingest import Ingest
@@ -60,7 +62,8 @@ def refresh(
                     result.files_read += 1
                     on_progress(result.files_read, len(changed))
     with db.transaction():
-        registry.revisit_unresolved()
+        errors = registry.revisit(partial(_is_in_settings, config))
+        result.failures += unreadable.record(db, config, errors)
     result.new_turns = ingest.new_turns
     return result
 
@@ -73,6 +76,10 @@ def scrub_if_rules_changed(db: Database, scanner: Scanner) -> None:
             for turn, text in page:
                 replace_text(db, turn, text, scanner.redact(text))
             after = page[-1]["turn"]
+
+
+def _is_in_settings(config: Config, project: Project) -> bool:
+    return any(map(project.is_named, (*config.projects, *config.excluded_projects)))
 
 
 def _read(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from metadocs.base import git
+from metadocs.base.denials import exists
 from metadocs.base.errors import Failure
 
 _URL = re.compile(r"[a-zA-Z][\w+.-]*://(?:.*@)?(?P<host>[^/:]*)(?::[0-9]*)?(?P<path>/[^?#]*)")
@@ -38,20 +39,45 @@ class Checkout:
 
 
 def inspect(folder: Path) -> Checkout | None:
-    """A checkout that git cannot read is an OSError, like any other unreadable input."""
+    """Where it cannot tell, as when git or the system denies the folder, it raises OSError."""
     # Outside any repository, which is common, no process need be started.
-    if not any(os.path.lexists(place / ".git") for place in (folder, *folder.parents)):
+    if not (marked := nearest_with_git(folder)):
         return None
     repo = git.Repository(folder)
     try:
+        _require_readable(marked / ".git")
         if not (top := repo.top()):
             return None
         worktrees = tuple(repo.work_trees() or [top])
-        return Checkout(top, worktrees, _remotes(Path(top)), repo.first_commit())
+        return Checkout(top, worktrees, remotes_of(Path(top)), repo.first_commit())
+    except PermissionError as error:
+        raise OSError(error.errno, error.strerror, str(marked)) from None
     except Failure as failure:
-        if failure.problem.code != "git_failed":
+        if failure.problem.code == "git_missing":
             raise
-        raise OSError(None, failure.problem.message, str(folder)) from None
+        raise OSError(None, failure.problem.message, str(marked)) from None
+
+
+def nearest_with_git(folder: Path) -> Path | None:
+    """The folder, or its closest parent, that has a `.git`. Raises PermissionError."""
+    try:
+        return next((one for one in (folder, *folder.parents) if exists(one / ".git")), None)
+    except PermissionError as error:
+        raise OSError(error.errno, error.strerror, str(folder)) from None
+
+
+def _require_readable(marker: Path) -> None:
+    """Git says "not a git repository" of one that it may not read."""
+    try:
+        if marker.is_file():
+            marker = marker.parent / os.fsdecode(marker.read_bytes().strip()).removeprefix(
+                "gitdir: "
+            )
+        (marker / "HEAD").read_bytes()
+    except PermissionError:
+        raise
+    except (OSError, ValueError):
+        return
 
 
 def normalise_remote(url: str) -> str | None:
@@ -62,9 +88,9 @@ def normalise_remote(url: str) -> str | None:
     return f"{match['host']}/{match['path'].strip('/').removesuffix('.git')}".lower()
 
 
-def _remotes(top: Path, follow: bool = True) -> tuple[str, ...]:
+def remotes_of(top: Path, deadline: float | None = None, follow: bool = True) -> tuple[str, ...]:
     found: list[str] = []
-    for url in git.Repository(top).remote_urls():
+    for url in git.Repository(top, deadline).remote_urls():
         if remote := normalise_remote(url):
             found.append(remote)
             continue
@@ -73,5 +99,5 @@ def _remotes(top: Path, follow: bool = True) -> tuple[str, ...]:
             found.append(str(source).removesuffix(".git"))
         elif follow:
             # A clone of a checkout on this machine is whatever that checkout is.
-            found += _remotes(source, follow=False)
+            found += remotes_of(source, deadline, follow=False)
     return tuple(dict.fromkeys(found))

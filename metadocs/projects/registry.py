@@ -3,16 +3,25 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from metadocs.base import git
 from metadocs.base.database import Database
+from metadocs.base.denials import exists
 from metadocs.base.paths import holds_home
 from metadocs.base.text import digest, valid_unicode
 from metadocs.entries.project import Project, best_match, counterpart, free_label, id_by_name
-from metadocs.projects.checkout import Checkout, inspect, normalise_remote
+from metadocs.projects.checkout import Checkout, inspect, nearest_with_git, normalise_remote
+from metadocs.projects.labels import Labels
+from metadocs.projects.sightings import Sighting, Sightings
 from metadocs.scanner import Scanner
+
+# The only alias of a placeholder for a folder that could not be looked into. It matches no other.
+_UNREADABLE = "unreadable:"
 
 
 class Registry:
@@ -21,12 +30,15 @@ class Registry:
     def __init__(self, db: Database, scanner: Scanner) -> None:
         self._db = db
         self._scanner = scanner
+        self._labels = Labels(db)
+        self._sightings = Sightings(db.path.parent)
         self._resolved: dict[tuple[str, str], str] = {}
 
     def adopt(self, shared: Iterable[Project]) -> None:
         """Take on the memory repo's projects, so that a new index agrees with it."""
         known = {project.id: project for project in all_projects(self._db)}
         shared = list(shared)
+        self._labels.recorded |= {one.id for one in shared}
         unclaimed = {key: known[key] for key in known.keys() - {one.id for one in shared}}
         for project in shared:
             mine = known.get(project.id)
@@ -35,17 +47,16 @@ class Registry:
                 self._fold(unclaimed.pop(twin.id).id, into=project.id)
             elif mine and mine.label == project.label and set(project.aliases) <= set(mine.aliases):
                 continue
-            rival = self._db.value("SELECT id FROM projects WHERE label = ?", [project.label])
-            if rival and rival != project.id:
-                self._relabel(rival, free_label(project.label, rival, self._labels()))
+            self._labels.vacate(project.label, project.id)
             self._db.execute(
                 "INSERT OR IGNORE INTO projects VALUES (?, ?, ?)",
                 [project.id, project.label, "git" if project.aliases else "folder"],
             )
-            self._relabel(project.id, project.label)
+            self._labels.set(project.id, project.label)
             self._add_aliases(project.id, project.aliases)
 
     def resolve(self, folder: str, recorded_remote: str = "") -> str:
+        """`recorded_remote` is from the transcript: a URL, or the checkout of a work tree."""
         if (folder, recorded_remote) not in self._resolved:
             self._resolved[folder, recorded_remote] = self._resolve(folder, recorded_remote)
         return self._resolved[folder, recorded_remote]
@@ -63,32 +74,55 @@ class Registry:
     def named(self, name: str) -> Project | None:
         return next((one for one in all_projects(self._db) if one.is_named(name)), None)
 
+    def with_id(self, project: str) -> Project:
+        label = self._db.value("SELECT label FROM projects WHERE id = ?", [project])
+        aliases = self._db.rows("SELECT alias FROM aliases WHERE project = ?", [project])
+        return Project(project, label, portable(alias for (alias,) in aliases))
+
     def add_by_name(self, name: str) -> Project:
         """A project with no folder yet. The first one of that name to be seen becomes it."""
         key = id_by_name(name)
-        project = Project(key, free_label(self._scanner.redact(name), key, self._labels()))
+        project = Project(key, free_label(self._scanner.redact(name), key, self._labels.taken()))
         self.adopt([project])
         return project
 
     def is_unresolved(self, project: str) -> bool:
         return self._kind(project) == "missing"
 
-    def is_checkout(self, project: str) -> bool:
-        return self._kind(project) == "git"
+    def may_be_checkout(self, project: str) -> bool:
+        return self._kind(project) == "git" or project in unreadable_folders(self._db)
 
-    def revisit_unresolved(self) -> None:
-        """A missing folder may be back, or turn out to be a worktree of a project seen since."""
-        plain = "SELECT path FROM folders JOIN projects ON id = project WHERE kind = 'folder'"
-        for (path,) in self._db.rows(plain):
-            if os.path.lexists(f"{path}/.git"):
-                self._resolve(path)
-        for path, old in self._db.rows(
-            "SELECT path, project FROM folders JOIN projects ON id = project WHERE kind = 'missing'"
-        ):
-            new = self._resolve(path) if os.path.isdir(path) else self._remembered_checkout(path)
-            if new and new != old:
-                self._db.execute("DELETE FROM aliases WHERE project = ?", [old])
-                self._fold(old, into=new)
+    def revisit(self, is_in_settings: Callable[[Project], bool]) -> dict[str, OSError]:
+        """Look again at each folder that is not known to be in a checkout.
+
+        It may be back, readable, or a work tree of a project seen since. A plain folder that the
+        settings name stays itself. Returns what still cannot be looked into, by project.
+        """
+        errors = {}
+        doubtful = (
+            "SELECT alias, id, kind FROM aliases JOIN projects ON id = project WHERE kind != 'git'"
+        )
+        for alias, old, kind in self._db.rows(doubtful):
+            prefix, _, folder = alias.partition(":")
+            was_unreadable = f"{prefix}:" == _UNREADABLE
+            try:
+                new = self._identify(folder) if was_unreadable else self._second_look(folder, kind)
+            except OSError as error:
+                errors[old] = error
+                continue
+            if not new or new == old or (kind == "folder" and is_in_settings(self.with_id(old))):
+                continue
+            if was_unreadable and self._kind(new) != "git":
+                # Those that only visited it belong with their sessions after all.
+                self._db.execute(
+                    "UPDATE turns SET project = (SELECT project FROM sessions "
+                    "WHERE key = first_session) WHERE project = ?",
+                    [old],
+                )
+            self._db.execute("DELETE FROM aliases WHERE project = ?", [old])
+            self._fold(old, into=new)
+        self._labels.drop_needless_suffixes(is_in_settings)
+        return errors
 
     def recognise(self, project: Project) -> Project | None:
         """The person's own checkout of a project that someone else recorded."""
@@ -109,40 +143,99 @@ class Registry:
             )
         self._db.execute("UPDATE OR IGNORE projects SET id = ? WHERE id = ?", [into, old])
         self._db.execute("DELETE FROM projects WHERE id = ?", [old])
+        self._resolved.clear()
 
-    def _resolve(self, folder: str, recorded_remote: str = "") -> str:
-        path = Path(os.path.realpath(folder)) if folder.startswith("/") else None
-        if path and os.path.isdir(path):
-            checkout = _project_checkout(path)
-            project = self._of_checkout(checkout) if checkout else self._of_path(path, "folder")
-        elif remote := normalise_remote(recorded_remote):
-            aliases = [f"remote:{remote}", f"path:{path or folder}"]
-            project = self._find_or_add(aliases, remote.rpartition("/")[2], "git")
-        else:
-            project = self._of_missing(folder, path)
+    def _resolve(self, folder: str, recorded_remote: str) -> str:
+        try:
+            project = self._identify(folder, recorded_remote)
+        except OSError as error:
+            project = self._of_unreadable(folder, recorded_remote, error)
         self._db.execute("REPLACE INTO folders VALUES (?, ?)", [self._storable(folder), project])
         return project
 
-    def _of_missing(self, folder: str, path: Path | None) -> str:
-        if project := self._last_resolved(folder) or self._remembered_checkout(folder):
+    def _identify(self, folder: str, recorded_remote: str = "") -> str:
+        """Raises OSError where it cannot tell."""
+        if not (path := _real(folder)) or not _is_there(path):
+            return self._as_recorded(folder, recorded_remote) or self._of_missing(folder, path)
+        if not (checkout := _project_checkout(path)):
+            return self._of_path(path, "folder")
+        # The index now knows more, and knows it later, than a hook did.
+        self._sightings.forget(checkout.top)
+        return self._of_checkout(checkout)
+
+    def _second_look(self, folder: str, kind: str) -> str | None:
+        """For a plain or missing folder. It starts git only where a checkout may have come."""
+        if not (path := _real(folder)):
+            return None
+        if not _is_there(path):
+            return self._remembered_checkout(path)
+        marked = nearest_with_git(path)
+        may_be_checkout = marked and marked in _outward(path)
+        return self._identify(folder) if may_be_checkout or kind == "missing" else None
+
+    def _as_recorded(self, folder: str, recorded_remote: str) -> str | None:
+        here = f"path:{_real(folder) or folder}"
+        if remote := normalise_remote(recorded_remote):
+            return self._find_or_add([f"remote:{remote}", here], remote.rpartition("/")[2], "git")
+        if (main := _real(recorded_remote)) and (project := self._checkout_at(main)):
+            self._add_aliases(project, [self._storable(here)])
             return project
+        return None
+
+    def _checkout_at(self, path: Path) -> str | None:
+        with suppress(OSError):
+            if _is_there(path):
+                checkout = _project_checkout(path)
+                return self._of_checkout(checkout) if checkout else None
+        return self._remembered_checkout(path)
+
+    def _of_unreadable(self, folder: str, recorded_remote: str, error: OSError) -> str:
+        if recorded := self._as_recorded(folder, recorded_remote):
+            return recorded
+        if (known := self._last_resolved(folder)) and not self.is_unresolved(known):
+            return known
+        # A path that cannot be stored cannot be tried again, so its transcript has to be.
+        if self._storable(alias := _UNREADABLE + folder) != alias:
+            raise error
+        project = digest(alias)[:16]
+        self._add(project, Path(folder).name, "missing")
+        self._add_aliases(project, [alias])
+        return project
+
+    def _of_missing(self, folder: str, path: Path | None) -> str:
+        known = self._last_resolved(folder)
+        if known in unreadable_folders(self._db):
+            known = None
+        if path and (seen := self._remembered_checkout(path, only_sighted=bool(known))):
+            return seen
+        if known:
+            return known
         if path and (around := _project_checkout(git.nearest_folder(path), above=path)):
             return self._of_checkout(around)
         return self._of_path(path or Path(folder or "unknown"), "missing")
 
-    def _remembered_checkout(self, folder: str) -> str | None:
-        path = Path(os.path.realpath(folder) if folder.startswith("/") else folder)
-        for place in (path, *path.parents):
-            if place != path and holds_home(place):
-                break
+    def _remembered_checkout(self, path: Path, only_sighted: bool = False) -> str | None:
+        """The closest one around the folder that a hook or the index has seen."""
+        for place in _outward(path):
+            if sighting := self._sightings.at(str(place)):
+                return self._of_sighting(str(place), sighting)
             project = self._db.value(
                 "SELECT project FROM aliases JOIN projects ON id = project "
                 "WHERE alias = ? AND kind = 'git' ORDER BY aliases.rowid DESC",
                 [self._storable(f"path:{place}")],
             )
             if project:
-                return str(project)
+                return None if only_sighted else str(project)
         return None
+
+    def _of_sighting(self, top: str, sighting: Sighting) -> str:
+        seen = Checkout(top, (sighting.main or top,), tuple(sighting.remotes), "")
+        with suppress(OSError):
+            main = inspect(Path(sighting.main)) if os.path.isdir(sighting.main) else None
+            # Unless another repository has taken that folder since.
+            if main and (not seen.remotes or set(seen.remotes) & set(main.remotes)):
+                seen = replace(main, top=top)
+        return self._of_checkout(seen)
 
     def _of_checkout(self, checkout: Checkout) -> str:
         return self._find_or_add(checkout.aliases, checkout.name, "git")
@@ -160,14 +253,15 @@ class Registry:
         if project is None:
             # Derived, so that two machines give one repository the same id.
             project = digest(seen[0])[:16]
-            label = free_label(self._scanner.redact(valid_unicode(name)), project, self._labels())
-            self._db.execute(
-                "INSERT OR IGNORE INTO projects VALUES (?, ?, ?)", [project, label, kind]
-            )
+            self._add(project, name, kind)
         elif kind == "git" or self._kind(project) == "missing":
             self._db.execute("UPDATE projects SET kind = ? WHERE id = ?", [kind, project])
         self._add_aliases(project, seen)
         return project
+
+    def _add(self, project: str, name: str, kind: str) -> None:
+        label = self._labels.claim(self._scanner.redact(valid_unicode(name)), project, kind)
+        self._db.execute("INSERT OR IGNORE INTO projects VALUES (?, ?, ?)", [project, label, kind])
 
     def _sharing_an_alias(self, aliases: Sequence[str]) -> dict[str, list[str]]:
         """No other project can match."""
@@ -187,14 +281,8 @@ class Registry:
         project: str | None = self._db.value(sql, [self._storable(folder)])
         return project
 
-    def _relabel(self, project: str, label: str) -> None:
-        self._db.execute("UPDATE projects SET label = ? WHERE id = ?", [label, project])
-
     def _kind(self, project: str) -> str:
         return str(self._db.value("SELECT kind FROM projects WHERE id = ?", [project]))
-
-    def _labels(self) -> set[str]:
-        return {row[0] for row in self._db.rows("SELECT label FROM projects")}
 
     def _storable(self, key: str) -> str:
         key = valid_unicode(key)
@@ -210,6 +298,12 @@ def checkout_folders(db: Database) -> list[str]:
     return [
         alias.removeprefix("path:") for (alias,) in db.rows(paths) if alias.startswith("path:/")
     ]
+
+
+def unreadable_folders(db: Database) -> dict[str, str]:
+    """By the id of each one's placeholder, whose dialogue waits until its project is known."""
+    rows = db.rows(f"SELECT alias, project FROM aliases WHERE alias GLOB '{_UNREADABLE}*'")
+    return {project: alias.removeprefix(_UNREADABLE) for alias, project in rows}
 
 
 def all_projects(db: Database) -> list[Project]:
@@ -239,6 +333,21 @@ def portable(aliases: Iterable[str]) -> tuple[str, ...]:
 def hashed(key: str) -> str:
     """The stored form of a key that holds a secret. Redacting would make two keys one."""
     return re.sub(r"(?s)\A([a-z-]+:)?.*", rf"\g<1>#{digest(key)[:32]}", key, count=1)
+
+
+def _real(folder: str) -> Path | None:
+    return Path(os.path.realpath(folder)) if folder.startswith("/") else None
+
+
+def _is_there(path: Path) -> bool:
+    """Raises PermissionError."""
+    return exists(path) and os.path.isdir(path)
+
+
+def _outward(path: Path) -> Iterator[Path]:
+    """The folder and its parents, short of those that hold the home folder."""
+    yield path
+    yield from takewhile(lambda place: not holds_home(place), path.parents)
 
 
 def _project_checkout(folder: Path, above: Path | None = None) -> Checkout | None:

@@ -4,11 +4,13 @@ import os
 import sys
 from pathlib import Path
 
+from metadocs.base.denials import full_disk_access, remedy_for
 from metadocs.base.errors import Problem
 from metadocs.base.paths import Paths
 from metadocs.config import Config
+from metadocs.index.privacy import ExcludedFolders
 from metadocs.index.schema import open_index
-from metadocs.projects.registry import checkout_folders
+from metadocs.projects.registry import checkout_folders, unreadable_folders
 
 _IN_HOME = ("Documents", "Desktop", "Downloads", "Library/Mobile Documents", "Library/CloudStorage")
 
@@ -20,36 +22,31 @@ def warnings(paths: Paths, config: Config) -> list[Problem]:
     if not used:
         return []
     message = f"macOS may keep scheduled runs out of {', '.join(used)}, where they need files."
-    return [Problem("protected_folder", message, _remedy())]
+    return [Problem("protected_folder", message, full_disk_access())]
 
 
 def denied(paths: Paths, config: Config) -> list[Problem]:
     """Only from inside the scheduler does this tell anything."""
-    closed = []
+    closed = {}
     for folder in _needed(paths, config):
         try:
             os.listdir(folder)
-        except PermissionError:
-            closed.append(str(folder))
+        except PermissionError as error:
+            closed[str(folder)] = error.strerror
         except OSError:
             continue
     if not closed:
         return []
-    remedy = _remedy() if sys.platform == "darwin" else "Check their permissions."
+    remedy = remedy_for(" ".join(map(str, closed.values())), "Check their permissions.")
     return [Problem("folder_denied", f"It may not read {', '.join(closed)}.", remedy)]
 
 
 def _needed(paths: Paths, config: Config) -> list[Path]:
     with open_index(paths) as db:
-        return [config.require_repo(), *map(Path, checkout_folders(db))]
+        folders = [*checkout_folders(db), *unreadable_folders(db).values()]
+    excluded = ExcludedFolders(config.excluded_folders)
+    return [config.require_repo(), *(Path(one) for one in folders if not excluded.covers(one))]
 
 
 def _is_within(place: Path, folder: Path) -> bool:
     return Path(str(place.resolve()).casefold()).is_relative_to(str(folder).casefold())
-
-
-def _remedy() -> str:
-    return (
-        f"Give {os.path.realpath(sys.executable)} Full Disk Access, in System Settings under "
-        "Privacy & Security, or move those folders."
-    )

@@ -1,0 +1,47 @@
+"""Which project has which name. One that is no checkout keeps a name only until one wants it."""
+
+from collections.abc import Callable
+
+from metadocs.base.database import Database
+from metadocs.entries.project import Project, free_label, slug
+
+_RANK = {"missing": 0, "folder": 1, "git": 2}
+
+
+class Labels:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        # The ids of projects that the memory repo has. Their labels are its folders.
+        self.recorded: set[str] = set()
+
+    def taken(self) -> set[str]:
+        return {row[0] for row in self._db.rows("SELECT label FROM projects")}
+
+    def claim(self, name: str, project: str, kind: str) -> str:
+        """The best label that the project may have. It is free afterwards."""
+        rival = self._db.row("SELECT id, kind FROM projects WHERE label = ?", [slug(name)])
+        if rival and rival["id"] not in self.recorded and _RANK[rival["kind"]] < _RANK[kind]:
+            self.vacate(slug(name), project)
+        return free_label(name, project, self.taken())
+
+    def vacate(self, label: str, project: str) -> None:
+        """Give another name to any other project that has this one."""
+        rival = self._db.value("SELECT id FROM projects WHERE label = ?", [label])
+        if rival and rival != project:
+            self.set(rival, free_label(label, rival, self.taken()))
+
+    def set(self, project: str, label: str) -> None:
+        self._db.execute("UPDATE projects SET label = ? WHERE id = ?", [label, project])
+
+    def drop_needless_suffixes(self, is_in_use: Callable[[Project], bool]) -> None:
+        suffixed = "SELECT id, label, kind FROM projects WHERE label LIKE '%-' || substr(id, 1, 4)"
+        for key, label, kind in self._db.rows(suffixed):
+            if key not in self.recorded and not is_in_use(project := Project(key, label)):
+                name = without_suffix(project)
+                if self.claim(name, key, kind) == name:
+                    self.set(key, name)
+
+
+def without_suffix(project: Project) -> str:
+    """The name that it would have if no other project had it."""
+    return project.label.removesuffix(f"-{project.id[:4]}")

@@ -1,14 +1,18 @@
 import json
+from typing import cast
 
 import click
 
 from metadocs import config as settings
+from metadocs.base.errors import Problem, collect_failures
 from metadocs.base.paths import Paths
 from metadocs.base.text import visible
 from metadocs.cli.context import json_option, load
-from metadocs.cli.output import redact_values, remark, say_json, say_line, say_table
+from metadocs.cli.output import complain, redact_values, remark, say_json, say_line, say_table
 from metadocs.config import SETTINGS
 from metadocs.config.file import stored_values, suggest_key
+from metadocs.config.followed import RULE_KINDS
+from metadocs.config.settings import as_list
 
 
 # A value such as a regular expression may start with a dash.
@@ -20,6 +24,7 @@ def config(key: str | None, value: str | None, as_json: bool) -> None:
     """Show the settings, or show or change one.
 
     A list is given in TOML. A single value for a `secrets.` or `exclude.` key is added.
+    Those keys follow you to your other machines, through your own memory repo.
 
     \b
     metadocs config max_calls 10
@@ -61,6 +66,21 @@ def _change(key: str, typed: str, as_json: bool) -> None:
         remark("Run `metadocs enable` to move the scheduled run.")
     if key == "secrets.patterns":
         remark("The next run redacts the index again. Git history keeps what is already committed.")
+    if key in RULE_KINDS:
+        warnings: list[Problem] = []
+        with collect_failures(warnings):
+            warnings += _follow(paths, key, typed)
+        complain("Warning", warnings)
+
+
+def _follow(paths: Paths, key: str, typed: str) -> list[Problem]:
+    """Returns the warning for values that cannot reach the person's other machines."""
+    from metadocs.writing import rules
+
+    values = list(cast(tuple[str, ...], settings.parse_setting(key, typed)))
+    if lifted := rules.note_typed(paths.config_file, key, values, as_list(typed) is not None):
+        remark(f"This also lifts what came from another machine: {_written(lifted)}.")
+    return rules.cannot_follow(settings.load(paths.config_file), key, values)
 
 
 def _written(value: object) -> str:

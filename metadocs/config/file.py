@@ -3,11 +3,13 @@
 import json
 import tomllib
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from metadocs.base.errors import Failure
 from metadocs.base.files import read_if_present, write_atomically
+from metadocs.config import followed
 from metadocs.config.settings import SETTINGS, Config
 
 FORMAT = 1
@@ -15,6 +17,27 @@ _NEW_FILE = f"# metadocs settings. `metadocs config` lists them all.\nversion = 
 
 
 def load(path: Path) -> Config:
+    """With the rules of the person's other machines."""
+    checked = _checked(path)
+    others = followed.read(path)
+    for key in followed.RULE_KINDS:
+        if values := others.values_of(key):
+            try:
+                checked[key] = SETTINGS[key].check([*checked.get(key, ()), *values])
+            except ValueError as expected:
+                raise followed.damaged(path, f"`{key}` must be {expected}") from None
+    sources = {key: value for key, value in checked.items() if key.startswith("sources.")}
+    named = {SETTINGS[key].attribute: checked[key] for key in checked.keys() - sources}
+    return Config(**named, sources=sources)
+
+
+def own_rules(path: Path) -> dict[str, tuple[str, ...]]:
+    """The `exclude` and `secrets` settings as this file alone has them."""
+    checked = _checked(path)
+    return {key: checked.get(key, ()) for key in followed.RULE_KINDS}
+
+
+def _checked(path: Path) -> dict[str, Any]:
     checked: dict[str, Any] = {}
     for key, value in stored_values(path).items():
         if key not in SETTINGS:
@@ -23,9 +46,7 @@ def load(path: Path) -> Config:
             checked[key] = SETTINGS[key].check(value)
         except ValueError as expected:
             raise _bad(path, f"`{key}` must be {expected}.") from None
-    sources = {key: value for key, value in checked.items() if key.startswith("sources.")}
-    named = {SETTINGS[key].attribute: checked[key] for key in checked.keys() - sources}
-    return Config(**named, sources=sources)
+    return checked
 
 
 def stored_values(path: Path) -> dict[str, object]:
@@ -47,7 +68,9 @@ def stored_values(path: Path) -> dict[str, object]:
 def save(path: Path, changes: Mapping[str, object]) -> None:
     import tomlkit
 
-    stored_values(path)
+    if not stored_values(path):
+        # Settings that were lost have lifted no rule. Those that they sent now come back.
+        followed.write(path, replace(followed.read(path), sent=[]))
     document = tomlkit.parse(_read(path) or _NEW_FILE)
     for key, value in changes.items():
         *sections, name = key.split(".")

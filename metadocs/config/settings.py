@@ -194,16 +194,22 @@ SETTINGS = {
 }
 
 
+def as_list(typed: str) -> list[str] | None:
+    """None unless it is a TOML list of texts."""
+    try:
+        listed = tomllib.loads(f"value = {typed}")["value"]
+    except ValueError:
+        return None
+    is_list = isinstance(listed, list) and all(isinstance(item, str) for item in listed)
+    return listed if is_list else None
+
+
 def parse_setting(key: str, typed: str, current: object = ()) -> object:
     """The value meant by text from the command line. Raises ValueError with what was expected."""
     setting = SETTINGS[key]
     if not isinstance(setting.default, tuple):
         return setting.check(typed)
-    try:
-        listed = tomllib.loads(f"value = {typed}")["value"]
-    except ValueError:
-        listed = None
-    if isinstance(listed, list) and all(isinstance(item, str) for item in listed):
+    if (listed := as_list(typed)) is not None:
         return setting.check(listed)
     # Replacing one of these by accident would let private text through, so one value adds.
     if key.startswith(("secrets.", "exclude.")) and isinstance(current, list | tuple):

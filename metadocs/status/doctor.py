@@ -1,5 +1,6 @@
 """Checking everything that a run depends on."""
 
+import os
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from metadocs.base import git
 from metadocs.base.errors import Failure, Problem, collect_failures
 from metadocs.base.paths import Paths
 from metadocs.base.text import counted
-from metadocs.config import Config
+from metadocs.config import Config, followed
 from metadocs.distill.prompt import instructions
 from metadocs.distill.protocol import ProtocolError
 from metadocs.distill.trial import try_engine
@@ -48,6 +49,7 @@ def examine(paths: Paths, with_call: bool) -> list[Check]:
     engine = engine_for(config)
     checks += [
         _check("repo", lambda: _repo(config)),
+        _check("rules", lambda: _rules(paths, config)),
         _check("databases", lambda: _databases(paths)),
         *_sources(paths, config),
         _check("engine", lambda: _engine(paths, engine, config)),
@@ -82,6 +84,17 @@ def _repo(config: Config) -> str:
         raise no_remote(repo.root)
     pushing = f", syncing with {remote.address}" if config.push and remote else ""
     return f"{repo.root}, {counted(len(repo.all_entries()), 'entry', 'entries')}{pushing}"
+
+
+def _rules(paths: Paths, config: Config) -> str:
+    count = sum(len(config.value_of(key)) for key in followed.RULE_KINDS)
+    received = {one.id for one in followed.read(paths.config_file).received}
+    detail = f"{count or 'none'} for exclusions and secrets"
+    if received:
+        detail += f", {len(received)} from your other machines"
+    if absent := [one for one in config.excluded_folders if not os.path.isdir(one)]:
+        detail += f". Not a folder here: {', '.join(absent)}"
+    return detail
 
 
 def _databases(paths: Paths) -> str:

@@ -4,10 +4,9 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from metadocs.base.git import WorkTree
-from metadocs.base.paths import holds_home
 from metadocs.hooks import shell
 from metadocs.hooks.hosts import HookCall
+from metadocs.projects.work_trees import tree_around
 
 # The agents' names for their tools, in lower case.
 _SHELLS = ("bash", "shell", "run_shell_command", "read_bash", "exec_command")
@@ -51,10 +50,6 @@ def activity_of(call: HookCall, our_folders: Sequence[str]) -> Activity:
 
 def _placed(path: str, folder: str) -> Touched | None:
     """In its own checkout, which need not be the session's, or else in the session's folder."""
-    top = os.path.dirname(path)
-    while not (tree := WorkTree.at(top)) and top != os.path.dirname(top):
-        top = os.path.dirname(top)
-    # A dotfiles repo around the whole home is no project.
-    if not tree or holds_home(top):
-        top = os.path.realpath(folder)
+    tree = tree_around(os.path.dirname(path))
+    top = tree.top if tree else os.path.realpath(folder)
     return Touched(top, os.path.relpath(path, top)) if path.startswith(f"{top}/") else None

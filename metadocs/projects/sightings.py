@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from metadocs.base.files import write_atomically
 from metadocs.base.git import WorkTree
-from metadocs.base.paths import holds_home
 from metadocs.base.text import digest
 from metadocs.config import Config
+from metadocs.projects.work_trees import tree_around
 
 _KEPT_SECONDS = 90 * 86_400
 _GIT_SECONDS = 0.3
@@ -33,15 +33,12 @@ class Sightings:
         self._folder = data_dir / "hooks/seen"
 
     def note(self, folder: str, config: Config) -> None:
-        top = os.path.realpath(folder)
-        while not (tree := WorkTree.at(top)) and top != os.path.dirname(top):
-            top = os.path.dirname(top)
-        if not tree or holds_home(top):
+        if not (tree := tree_around(os.path.realpath(folder))):
             return
         stamp = digest(tree.common_dir, tree.config_stamp())[:16]
-        if not (known := self.at(top)) or known.stamp != stamp:
+        if not (known := self.at(tree.top)) or known.stamp != stamp:
             sighting = Sighting(stamp, *_origins(tree, config))
-            write_atomically(self._file(top), json.dumps(sighting).encode())
+            write_atomically(self._file(tree.top), json.dumps(sighting).encode())
 
     def at(self, top: str) -> Sighting | None:
         try:

@@ -5,7 +5,9 @@ import shutil
 
 import pytest
 
+from metadocs.base.paths import Paths
 from metadocs.hooks.hosts import EVENTS
+from metadocs.index.schema import open_index
 from tests.support.agents import Turn, copilot
 from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT, made_up_token
 
@@ -124,3 +126,16 @@ def test_an_exclusion_by_name_covers_both(world, namesake):
     world.session().exchange("hello")
     assert [why for _, why in sessions(world).values()] == ["excluded"] * 2
     assert world.run()["calls"] == 0
+
+
+@pytest.mark.parametrize("is_in_settings", [False, True])
+def test_a_name_that_was_taken_earlier_is_given_back(world, namesake, is_in_settings):
+    live = world.session().exchange("hello")
+    sessions(world)
+    with open_index(Paths.at(world.state)) as db:
+        db.execute("UPDATE projects SET label = 'shop-' || substr(id, 1, 4)")
+        db.execute("UPDATE projects SET label = 'shop' WHERE kind != 'git'")
+        suffixed = db.value("SELECT label FROM projects WHERE kind = 'git'")
+    world.configure(exclude__projects=[suffixed] if is_in_settings else [])
+    expected = (suffixed, "excluded") if is_in_settings else ("shop", None)
+    assert sessions(world)[live.id] == expected

@@ -172,3 +172,11 @@ def test_a_team_gets_none(desk):
     desk.cli("sync")
     assert b"~/clients" in objects_in(desk.repo)
     assert b"clients" not in objects_in(remote)
+
+
+def test_a_later_pattern_does_not_lift_a_rule_that_it_matches(desk, laptop):
+    desk.cli("config", "exclude.folders", "~/Acme")
+    desk.cli("sync")
+    desk.cli("config", "secrets.patterns", "Acme")
+    sync(desk, laptop)
+    assert laptop.json("config", "exclude.folders") == [f"{laptop.home}/Acme"]

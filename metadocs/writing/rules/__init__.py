@@ -4,6 +4,7 @@ Nothing in the repo can take a rule out of a machine's own settings.
 """
 
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 
 from metadocs import config as settings
@@ -18,7 +19,14 @@ from metadocs.index import queries
 from metadocs.scanner import Scanner
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.repo import Repo
-from metadocs.writing.rules.record import RuleRecord, as_stored, path_of, private_id, stored_in
+from metadocs.writing.rules.record import (
+    RuleRecord,
+    as_stored,
+    path_of,
+    plain_id,
+    private_id,
+    stored_in,
+)
 from metadocs.writing.transaction import Transaction
 from metadocs.writing.writer import Writer
 
@@ -26,7 +34,8 @@ from metadocs.writing.writer import Writer
 def send(writer: Writer) -> list[Problem]:
     """Commit what has changed in this machine's settings. Returns what cannot follow."""
     file, home = writer.paths.config_file, writer.memory.home
-    state, stored, own = followed.read(file), stored_in(home), _own(writer.paths, writer.scanner)
+    state, stored = followed.read(file), stored_in(home)
+    own = _own(writer.paths, writer.scanner, stored)
     changes = {
         key: RuleRecord(stored[key].kind, "lifted")
         for key in state.sent
@@ -112,15 +121,19 @@ def _stays_here(setting: str) -> Problem:
     )
 
 
-def _own(paths: Paths, scanner: Scanner) -> dict[str, RuleRecord]:
+def _own(paths: Paths, scanner: Scanner, stored: dict[str, RuleRecord]) -> dict[str, RuleRecord]:
     found = {}
     for setting, values in own_rules(paths.config_file).items():
         for value in values:
             key, rule = as_stored(setting, value, scanner)
-            if rule.kind == "project" and rule.state == "on":
+            there = stored.get(plain_id(setting, value))
+            if rule.state == "private" and there and there.state == "on":
+                # A later pattern matches it. Git has it already, and to lift it would leak more.
+                key, rule = plain_id(setting, value), there
+            elif rule.kind == "project" and rule.state == "on":
                 projects = (Project(*one) for one in queries.labels(paths.index_file).items())
                 ids = (one.id for one in projects if one.is_named(value))
-                rule = replace(rule, project_id=next(ids, ""))
+                rule = replace(rule, project_id=next(filterfalse(scanner.find, ids), ""))
             found[key] = rule
     return found
 
@@ -129,7 +142,8 @@ def _unfollowed(paths: Paths, config: Config, stored: dict[str, RuleRecord]) -> 
     """Rules that only some of the person's machines have."""
     if all(rule.state == "on" for rule in stored.values()):
         return []
-    state, own = followed.read(paths.config_file), _own(paths, Scanner.configured(config))
+    state = followed.read(paths.config_file)
+    own = _own(paths, Scanner.configured(config), stored)
     settled = (own.keys() & state.sent) - set(state.typed)
     here = {private_id(key, value) for key in RULE_KINDS for value in config.value_of(key)}
     problems = []
@@ -154,8 +168,8 @@ def _changed(setting: str) -> Problem:
 def _missing(setting: str, ids: list[str], config: Config) -> Problem:
     return Problem(
         "rule_missing",
-        f"Another machine of yours has {counted(len(ids), 'value')} of `{setting}` that could not "
-        "follow, as it may hold a secret. It is NOT in force here.",
+        f"NOT in force here: {counted(len(ids), 'value')} of `{setting}` on another machine of "
+        "yours. A rule that may hold a secret cannot follow you.",
         f"Set the same here with `metadocs config {setting} VALUE`. If that machine is gone, "
         f"`git rm` and commit {' '.join(map(path_of, ids))} in {config.repo}.",
     )

@@ -42,7 +42,11 @@ def as_stored(setting: str, value: str, scanner: Scanner) -> tuple[str, RuleReco
         or scanner.find(jsonfile.encode(record).decode())
     ):
         return private_id(setting, value), RuleRecord(record.kind, "private")
-    return digest(setting, record.text)[:16], record
+    return plain_id(setting, value), record
+
+
+def plain_id(setting: str, value: str) -> str:
+    return digest(setting, _portable(setting, value))[:16]
 
 
 def private_id(setting: str, value: str) -> str:

@@ -30,7 +30,7 @@ class Sighting(NamedTuple):
 
 class Sightings:
     def __init__(self, data_dir: Path) -> None:
-        self._folder = data_dir / "hooks/seen"
+        self._folder = data_dir / "seen"
 
     def note(self, folder: str, config: Config) -> None:
         if not (tree := tree_around(os.path.realpath(folder))):

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 
+from metadocs.base.denials import remedy_for
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -40,7 +42,10 @@ def file_failure(error: OSError) -> Failure:
     return Failure(
         "file_error",
         f"Cannot use {error.filename or 'a file'}: {error.strerror or error}.",
-        "Check its permissions and the free disk space, then run the command again.",
+        remedy_for(
+            error.strerror,
+            "Check its permissions and the free disk space, then run the command again.",
+        ),
     )
 
 

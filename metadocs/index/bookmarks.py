@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from metadocs.base.database import Database
+from metadocs.base.denials import remedy_for
 from metadocs.base.errors import Problem, decode_problems, encode_problems
 from metadocs.base.stamps import FileStamp, of_file
 from metadocs.base.text import digest, visible
@@ -79,7 +80,8 @@ class Bookmarks:
         problem = Problem(
             "transcript_unreadable",
             f"Cannot read {visible(error.filename or path)}: {error.strerror}.",
-            "Make it readable or remove it. It is tried again on each run.",
+            remedy_for(error.strerror, "Make it readable or remove it.")
+            + " It is tried again on each run.",
         )
         self._failures.append(problem)
         self._unseen.pop(os.fsencode(path), None)

@@ -11,10 +11,9 @@ from metadocs.base.database import Database
 from metadocs.base.markers import FIRST_LINE
 from metadocs.base.text import visible
 from metadocs.config import Config
-from metadocs.entries.project import Project
 from metadocs.index import backlog
 from metadocs.index.alignment import reuse_known_ids
-from metadocs.index.privacy import cleaned, excluded_prefixes, is_excluded
+from metadocs.index.privacy import ExcludedFolders, cleaned, is_excluded
 from metadocs.index.work_ingest import WorkIngest
 from metadocs.projects.registry import Registry
 from metadocs.scanner import Scanner
@@ -43,7 +42,7 @@ class Ingest:
         self._scanner = scanner
         self._authors = ("person", "script") if config.include_headless else ("person",)
         self._config = config
-        self._excluded = excluded_prefixes(config)
+        self._excluded = ExcludedFolders(config.excluded_folders)
         self._already_clean: Mapping[str, str] = {}
         self._clean_folder = lru_cache(maxsize=256)(self._clean)
         self._work = WorkIngest(db, scanner, config)
@@ -136,16 +135,15 @@ class Ingest:
 
     def _place(self, agent: str, session: int, project: str, exchange: Exchange) -> _Place:
         author, folder = _author_of(exchange), self._clean_folder(exchange.folder)
-        wanted = author in self._authors and not f"{folder}/".startswith(self._excluded)
+        wanted = author in self._authors and not self._excluded.covers(exchange.folder)
         if wanted and self._config.excluded_projects:
-            label = self._db.value("SELECT label FROM projects WHERE id = ?", [project])
-            wanted = not is_excluded(Project(project, label), self._config)
+            wanted = not is_excluded(self._registry.with_id(project), self._config)
         return _Place(agent, session, project, author, folder, wanted)
 
     def _project_of(self, exchange: Exchange, session_project: str) -> str:
         """A turn stays with its session, unless the work has moved to another repository."""
         project = self._registry.resolve(visible(exchange.folder), exchange.remote)
-        moved = project != session_project and self._registry.is_checkout(project)
+        moved = project != session_project and self._registry.may_be_checkout(project)
         return project if moved else session_project
 
     def _store_turns(self, place: _Place, messages: list[Message]) -> list[int]:

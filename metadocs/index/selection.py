@@ -7,17 +7,15 @@ from metadocs.base.database import Database
 from metadocs.base.text import start_of_day
 from metadocs.config import Config
 from metadocs.config.settings import AGENTS
-from metadocs.index.privacy import excluded_prefixes, is_excluded
-from metadocs.projects.registry import all_projects
+from metadocs.index.privacy import ExcludedFolders, is_excluded
+from metadocs.projects.registry import all_projects, unreadable_folders
 
 # The SQL form of a selection, over `turns` and `sessions`.
 IN_A_PAUSE = (
     "EXISTS (SELECT 1 FROM pauses "
     "WHERE turns.time BETWEEN pauses.start AND coalesce(pauses.stop, 1e99))"
 )
-IN_EXCLUDED_FOLDER = (
-    "EXISTS (SELECT 1 FROM json_each(:excluded) WHERE instr(turns.folder || '/', value) = 1)"
-)
+IN_EXCLUDED_FOLDER = "turns.folder IN (SELECT value FROM json_each(:excluded))"
 SELECTED = f"""
     sessions.has_prompt AND turns.time >= :since
     AND (turns.author = 'person' OR (turns.author = 'script' AND :headless))
@@ -33,7 +31,8 @@ class Selection:
     since: str
     include_headless: bool
     sources: tuple[str, ...]
-    excluded_folders: tuple[str, ...]
+    excluded_folders: ExcludedFolders
+    excluded_in_index: str
 
     @classmethod
     def configured(cls, db: Database, config: Config) -> "Selection":
@@ -47,12 +46,14 @@ class Selection:
             ]
         sources = tuple(one for one in AGENTS if config.value_of(f"sources.{one}.enabled"))
         excluded = {one.id for one in all_projects(db) if is_excluded(one, config)}
+        folders = ExcludedFolders(config.excluded_folders)
         return cls(
-            frozenset(chosen) - excluded,
+            frozenset(chosen) - excluded - set(unreadable_folders(db)),
             config.since,
             config.include_headless,
             sources,
-            excluded_prefixes(config),
+            folders,
+            folders.in_index(db),
         )
 
     def narrowed(self, project: str | None, since: str | None) -> "Selection":
@@ -64,7 +65,7 @@ class Selection:
         return {
             "projects": json.dumps(sorted(self.projects)),
             "sources": json.dumps(self.sources),
-            "excluded": json.dumps(self.excluded_folders),
+            "excluded": self.excluded_in_index,
             "since": start_of_day(self.since) if self.since else 0,
             "headless": self.include_headless,
         }

@@ -9,9 +9,9 @@ from metadocs.base.database import Database
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.text import counted, utc_day
 from metadocs.config import Config
-from metadocs.entries.project import Project
 from metadocs.index.privacy import is_excluded
 from metadocs.index.selection import IN_A_PAUSE, IN_EXCLUDED_FOLDER, SELECTED, Selection
+from metadocs.projects.registry import all_projects, unreadable_folders
 
 _UNRESOLVED = "folder not found"
 
@@ -30,6 +30,8 @@ class Session:
 
 def list_sessions(db: Database, config: Config) -> list[Session]:
     selection = Selection.configured(db, config)
+    excluded = {one.id for one in all_projects(db) if is_excluded(one, config)}
+    unreadable = set(unreadable_folders(db))
     rows = db.rows(
         f"""
         SELECT sessions.*, projects.label, projects.kind, count(*) AS turns,
@@ -50,7 +52,9 @@ def list_sessions(db: Database, config: Config) -> list[Session]:
             *(row["key"], row["agent"], row["id"], row["label"], row["folder"]),
             date=utc_day(row["started"]),
             turns=row["turns"],
-            skipped=None if row["selected"] else _why_skipped(row, config, selection),
+            skipped=None
+            if row["selected"]
+            else _why_skipped(row, config, selection, excluded, unreadable),
         )
         for row in rows
     ]
@@ -127,17 +131,20 @@ def dialogue_of(db: Database, session: int) -> list[tuple[str, str]]:
     return [(role, text) for role, text in rows]
 
 
-def _why_skipped(row: sqlite3.Row, config: Config, selection: Selection) -> str:
+def _why_skipped(
+    row: sqlite3.Row, config: Config, selection: Selection, excluded: set[str], unreadable: set[str]
+) -> str:
     chosen = row["project"] in selection.projects
     reasons = {
         "purged": row["purged"],
         "source turned off": row["source"] not in selection.sources,
-        "excluded": row["excluded"] or is_excluded(Project(row["project"], row["label"]), config),
+        "excluded": row["excluded"] or row["project"] in excluded,
         "a call made by metadocs": not (row["by_person"] or row["by_script"]),
         "headless (unattended)": not (row["by_person"] or config.include_headless),
         "no human text": not row["has_prompt"],
         "said during a pause": chosen and row["paused"],
         f"before {config.since}": chosen,
+        "folder cannot be read": row["project"] in unreadable,
         "project not chosen": config.projects != ("git",),
         _UNRESOLVED: row["kind"] == "missing",
     }

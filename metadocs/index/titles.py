@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from metadocs.base.database import Database
 from metadocs.base.text import one_line, shorten
 from metadocs.config import Config
-from metadocs.index.privacy import excluded_prefixes, is_excluded
+from metadocs.index.privacy import ExcludedFolders, is_excluded
 from metadocs.index.selection import IN_A_PAUSE, IN_EXCLUDED_FOLDER
 from metadocs.projects.registry import all_projects
 from metadocs.scanner import Scanner
@@ -33,7 +33,8 @@ def titles_of(db: Database, config: Config, sessions: Iterable[int]) -> dict[int
     scanner = Scanner.configured(config)
     is_clean = is_redacted_by(db, scanner)
     hidden = [project.id for project in all_projects(db) if is_excluded(project, config)]
-    given = {"hidden": json.dumps(hidden), "excluded": json.dumps(excluded_prefixes(config))}
+    excluded = ExcludedFolders(config.excluded_folders).in_index(db)
+    given = {"hidden": json.dumps(hidden), "excluded": excluded}
     titles = {}
     for session in sessions:
         prompts = [text for (text,) in db.rows(_PROMPTS, {**given, "session": session})]

@@ -12,7 +12,7 @@ from metadocs.base.text import digest, one_line, shorten, valid_unicode
 from metadocs.base.work import FailedCommand, MadeCommit, Work
 from metadocs.config import Config
 from metadocs.index.checkout_paths import CheckoutPaths
-from metadocs.index.privacy import cleaned, excluded_prefixes
+from metadocs.index.privacy import ExcludedFolders, cleaned
 from metadocs.index.work import DECODER
 from metadocs.scanner import Scanner
 from metadocs.sources import Exchange
@@ -34,7 +34,7 @@ class WorkIngest:
         self._db = db
         self._scanner = scanner
         self._wanted = config.index_work
-        self._excluded = excluded_prefixes(config)
+        self._excluded = ExcludedFolders(config.excluded_folders)
         self._clean = lru_cache(maxsize=4096)(self._cleaned)
         self._paths = lru_cache(maxsize=64)(self._checkout_paths)
 
@@ -67,7 +67,7 @@ class WorkIngest:
 
     def apply_rules_if_changed(self) -> None:
         """To what is stored, since its transcripts may be gone."""
-        rules = digest(self._scanner.fingerprint, repr((self._wanted, self._excluded)))
+        rules = digest(self._scanner.fingerprint, repr((self._wanted, self._excluded.prefixes)))
         with self._db.once_for("work", rules) as due:
             if due and not self._wanted:
                 self._db.execute("DELETE FROM work")
@@ -88,9 +88,11 @@ class WorkIngest:
 
     def _inside(self, seen: SeenWork, paths: CheckoutPaths) -> Work:
         edited = (paths.absolute_file(file) for file in seen.files)
-        files = (paths.relative(file) for file in edited if not self._is_excluded(file))
+        files = (paths.relative(file) for file in edited if not self._excluded.holds(file))
         folders = {one: paths.absolute_folder(place.folder) for one, place in seen.places.items()}
-        here = {one for one, at in folders.items() if paths.holds(at) and not self._is_excluded(at)}
+        here = {
+            one for one, at in folders.items() if paths.holds(at) and not self._excluded.holds(at)
+        }
         commits = tuple(commit for commit in seen.commits if commit in here)
         branch = (commits and seen.places[commits[-1]].branch) or seen.branch
         failures = tuple(
@@ -108,12 +110,13 @@ class WorkIngest:
 
     def _without_excluded(self, work: Work, top: str) -> Work:
         """An excluded folder can lie within the checkout, and a command can name one."""
-        names = [one.removeprefix(f"{top}/") or one for one in self._excluded]
-        files = (one for one in work.files if not self._is_excluded(os.path.join(top, one)))
+        files = (one for one in work.files if not self._excluded.holds(os.path.join(top, one)))
         failures = (
             one
             for one in work.failures
-            if not any(name in text for name in names for text in (one.command, *one.errors))
+            if not any(
+                self._excluded.are_named_in(text, top) for text in (one.command, *one.errors)
+            )
         )
         return replace(work, files=tuple(files), failures=tuple(failures))
 
@@ -166,9 +169,6 @@ class WorkIngest:
 
     def _line(self, text: str) -> str:
         return shorten(one_line(self._clean(text)), LONGEST_LINE)
-
-    def _is_excluded(self, path: str) -> bool:
-        return f"{path}/".startswith(self._excluded)
 
     def _cleaned(self, text: str) -> str:
         return cleaned(valid_unicode(text), self._scanner)

@@ -22,6 +22,7 @@ from metadocs.store.git_repo import GitRepo
 from metadocs.sync.clone_home import clone_home, require_own_home
 from metadocs.sync.remote import Remote, checked_address, no_remote
 from metadocs.teams.sync_all import sync_all
+from metadocs.writing import rules
 from metadocs.writing.create import create_repo
 
 # By the setting that an engine needs: the option of `init` that gives it.
@@ -60,6 +61,9 @@ def set_up(
     settings.save(paths.config_file, changes)
     config = settings.load(paths.config_file)
     unsynced = _clone_teams(paths, config)
+    with collect_failures(unsynced):
+        config, about_rules = rules.receive(paths, config)
+        unsynced += about_rules
     report = run(paths, config, Options(dry_run=True), progress)
     has_engine = is_chosen or installed_engine() == config.engine
     skipped, warnings = _survey(paths, config, has_engine)

@@ -1,7 +1,7 @@
 """A run, from start to end. Sync and me.md are options, loaded only for those who use them."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
@@ -27,6 +27,7 @@ from metadocs.scanner import Scanner
 from metadocs.schedule import manager, timing
 from metadocs.sources import Source
 from metadocs.store.memory import Memory
+from metadocs.writing import rules
 from metadocs.writing.review import ARCHIVE_AFTER_DAYS
 from metadocs.writing.unmerged import bound_for_teams, waiting_branches
 from metadocs.writing.writer import Paused, Writer
@@ -46,23 +47,25 @@ def run(paths: Paths, config: Config, options: Options, progress: Progress) -> R
     config.require_repo()
     report = RunReport()
     with try_lock(paths.run_lock, _LOCK_WAIT_SECONDS) as won, open_index(paths) as db:
-        index = partial(update_index, paths, db, config, progress, report, options.sources)
         if not won:
             return RunReport(stepped_aside=True, pending_sessions=pending_sessions(db, config))
         if options.dry_run:
             with collect_failures(report.failures):
-                index()
+                update_index(paths, db, config, progress, report, options.sources)
                 report.backlog = estimate(db, config, options)
             report.pending_sessions = pending_sessions(db, config)
             return report
-        with _recorded(db, config, options, report):
+        with _recorded(db, lambda: config, options, report):
             with collect_failures(report.failures):
-                # Transcripts expire, so they are indexed first, whatever the state of the repos.
-                index()
+                try:
+                    config = _take_in(paths, config, report)
+                finally:
+                    # Transcripts expire, so they are indexed whatever the state of the repos.
+                    update_index(paths, db, config, progress, report, options.sources)
                 with open_writer(paths, config) as writer:
                     syncs = _has_remotes(writer)
-                    if syncs and _take_in(writer, report):
-                        index()
+                    with collect_failures(report.failures):
+                        report.warnings += rules.send(writer)
                     with collect_failures(report.failures):
                         _apply_landed(writer, report)
                     with collect_failures(report.failures):
@@ -122,16 +125,20 @@ def _has_remotes(writer: Writer) -> bool:
     return bool(writer.config.push or memory.teams or memory.problems or team_roots(writer.paths))
 
 
-def _take_in(writer: Writer, report: RunReport) -> bool:
-    """Learn of others' entries before distilling. Whether pauses or projects have changed.
+def _take_in(paths: Paths, config: Config, report: RunReport) -> Config:
+    """Learn of others' entries, pauses and rules before indexing. Returns the settings in force.
 
-    A failure here stops nothing, and the sync that ends the run reports it.
+    A failure to fetch stops nothing, and the sync that ends the run reports it.
     """
-    from metadocs.teams.sync_all import sync_all
+    with open_writer(paths, config) as writer:
+        if _has_remotes(writer):
+            from metadocs.teams.sync_all import sync_all
 
-    before = (writer.memory.home.pauses(), writer.memory.own_projects())
-    report.warnings += sync_all(writer, with_home=writer.config.push, push=False).warnings
-    return before != (writer.memory.home.pauses(), writer.memory.own_projects())
+            report.warnings += sync_all(writer, with_home=config.push, push=False).warnings
+            report.warnings += writer.notices
+    config, warnings = rules.receive(paths, config)
+    report.warnings += warnings
+    return config
 
 
 def _apply_landed(writer: Writer, report: RunReport) -> None:
@@ -180,7 +187,9 @@ def _offer_to_me_md(paths: Paths, config: Config, report: RunReport) -> None:
 
 
 @contextmanager
-def _recorded(db: Database, config: Config, options: Options, report: RunReport) -> Iterator[None]:
+def _recorded(
+    db: Database, settings: Callable[[], Config], options: Options, report: RunReport
+) -> Iterator[None]:
     """Keep the run's outcome for `status`. A run that is killed stays on record as unfinished."""
     key = ledger.start_run(db, options.scheduled)
     try:
@@ -188,6 +197,7 @@ def _recorded(db: Database, config: Config, options: Options, report: RunReport)
     except WrongUse:
         ledger.forget_run(db, key)
         raise
+    config = settings()
     scanner = Scanner.configured(config)
     report.failures = [
         Problem(one.code, shorten(scanner.redact_message(one.message), 1000), one.remedy)

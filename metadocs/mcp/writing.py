@@ -1,6 +1,5 @@
 """The tools that write. They propose, the one writer decides, and the reply says how it did."""
 
-import os
 import re
 import time
 from dataclasses import replace
@@ -15,7 +14,7 @@ from metadocs.entries.ids import new_id, short_id
 from metadocs.entries.project import Project
 from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import are_twins
-from metadocs.index.privacy import excluded_prefixes, is_excluded
+from metadocs.index.privacy import ExcludedFolders, is_excluded
 from metadocs.mcp.drafts import MAX_CHARS, AgentNote, cleaned, not_stored
 from metadocs.mcp.place import folder_and_name, unknown_project
 from metadocs.opening import open_writer
@@ -138,9 +137,7 @@ def _project(paths: Paths, config: Config, memory: Memory, where: str) -> Projec
     """Refuses a call from or about a place whose dialogue the person keeps out."""
     folder, name = folder_and_name(where)
     folders = dict.fromkeys((folder_and_name("")[0], folder))
-    prefixes = excluded_prefixes(config)
-    forms = (form(one) for one in folders for form in (os.path.normpath, os.path.realpath))
-    if not any(f"{form}/".startswith(prefixes) for form in forms):
+    if not any(map(ExcludedFolders(config.excluded_folders).covers, folders)):
         with memory.registry(Scanner.configured(config)) as registry:
             projects = [registry.project_here(one) for one in folders]
             if name:

@@ -28,7 +28,8 @@ class Exchange:
     messages: list[Message]
     folder: str
     attended: bool
-    # The repository's URL, where the agent records it. It names a project whose folder is gone.
+    # Where the agent records it: the repository's URL, or the checkout that a work tree was made
+    # from. It names a project whose folder is gone.
     remote: str = ""
     work: SeenWork = field(default_factory=SeenWork)
 

@@ -18,7 +18,7 @@ from metadocs.base.usage import Usage
 from metadocs.config import Config
 from metadocs.distill.report import parked_problem
 from metadocs.entries.hold import HoldCode
-from metadocs.index import ledger
+from metadocs.index import ledger, unreadable
 from metadocs.index.backlog import Backlog, track_of
 from metadocs.index.bookmarks import standing_problems
 from metadocs.index.ledger import RunRecord
@@ -30,7 +30,7 @@ from metadocs.schedule import manager, timing
 from metadocs.status.digest import last_looked
 from metadocs.status.repos import RepoStatus, look_at_repo
 from metadocs.store.timeline import Timeline, news
-from metadocs.writing import approval
+from metadocs.writing import approval, rules
 from metadocs.writing.limits import Limits
 from metadocs.writing.review import ReviewQueue
 from metadocs.writing.routing import repo_for
@@ -42,6 +42,7 @@ _WARNINGS_KEPT_DAYS = 7
 # Looked at afresh below, so the last run's word on them may be out of date.
 _CHECKED_AFRESH = (
     "parked",
+    "checkout_unreadable",
     "sync_failed",
     "team_missing",
     "local_path",
@@ -52,6 +53,7 @@ _CHECKED_AFRESH = (
 )
 _WARNINGS = (
     "wiring_outdated",
+    *("rule_missing", "rule_lifted", "rules_changed", "rule_private"),
     *("transcript_broken_line", "transcript_half_written", "folder_not_found"),
     *("deleted_by_hand", "archived"),
 )
@@ -118,6 +120,8 @@ def _look_at_repos(status: Status, paths: Paths, config: Config) -> None:
         status.problems += memory.problems + _cap_problems(writer)
         status.held += len(approval.untrusted(writer.memory))
         status.waiting = waiting_branches(memory, writer.queue)
+        with collect_failures(status.problems):
+            status.problems += rules.standing_problems(paths, config, memory.home)
         for repo in memory.repos:
             with collect_failures(status.problems):
                 look_at_repo(writer, repo, status.repos, status.problems)
@@ -150,7 +154,9 @@ def _look_at_index(status: Status, db: Database, config: Config) -> None:
     sessions = list_sessions(db, config)
     status.sessions = len(sessions)
     status.skipped = skipped_by_reason(sessions)
-    status.problems += standing_problems(db) + unresolved_problem(sessions)
+    status.problems += (
+        standing_problems(db) + unreadable.recorded(db) + unresolved_problem(sessions)
+    )
     status.spent = ledger.spent(db)
     status.spent_recently = ledger.spent(db, since=time.time() - RECENT_DAYS * 86_400)
 
@@ -166,6 +172,8 @@ def _unseen_warnings(runs: list[RunRecord]) -> list[Problem]:
         "unfit_files",
         "pull_repaired",
         "team_left",
+        "rules_changed",
+        "rule_private",
     )
     return [one for run in unwatched for one in run.warnings if one.code in said_once]
 

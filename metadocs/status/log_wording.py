@@ -23,6 +23,7 @@ _VERBS = {
     "unpin": "unpinned",
     "pause": "paused distilling",
     "resume": "resumed distilling",
+    "rules": "changed the rules for exclusions and secrets",
     "init": "started the memory",
     "trust": "approved",
     "distrust": "rejected",

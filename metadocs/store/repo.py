@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from metadocs.base.denials import exists
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.files import read_if_present
 from metadocs.base.stamps import FileStamp
@@ -20,7 +21,7 @@ MAX_DOCUMENT_BYTES = 64 * 2**20
 class Repo:
     def __init__(self, root: Path) -> None:
         self.root = root
-        if not os.path.lexists(root / ".git") or not (root / layout.REPO_RECORD).is_file():
+        if not exists(root / ".git") or not (root / layout.REPO_RECORD).is_file():
             raise Failure(
                 "repo_missing",
                 f"{root} is not a memory repo: it lacks .git or {layout.REPO_RECORD}.",

@@ -16,6 +16,7 @@ from metadocs.sync.clones import drafted_clone
 from metadocs.sync.remote import Remote, checked_address
 from metadocs.sync.sync import Synced, sync_repo
 from metadocs.teams.leaving import Left, bring_home
+from metadocs.writing import rules
 from metadocs.writing.writer import Writer
 
 _LOCK_WAIT_SECONDS = 300
@@ -54,7 +55,17 @@ def sync_now(writer: Writer) -> SyncReport:
             "Add a private remote there with `git remote add origin URL`, or see "
             "`metadocs share --help`.",
         )
-    return sync_all(writer, with_home=has_remote or writer.config.push)
+    warnings: list[Problem] = []
+    failures: list[Problem] = []
+    # A sync may be what mends the repo, so a failure here does not stop it.
+    with collect_failures(failures):
+        warnings += rules.send(writer)
+    report = sync_all(writer, with_home=has_remote or writer.config.push)
+    with collect_failures(failures):
+        warnings += rules.receive(writer.paths, writer.config)[1]
+    report.warnings += warnings
+    report.failures += dict.fromkeys(failures)
+    return report
 
 
 def sync_all(writer: Writer, with_home: bool, push: bool = True) -> SyncReport:

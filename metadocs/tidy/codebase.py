@@ -9,6 +9,7 @@ from metadocs.base import git
 from metadocs.base.git.commit_diffs import LARGEST_FILE, CommitDiff, CommitDiffs
 from metadocs.base.git.repository import TreeEntry
 from metadocs.entries.records import Pause
+from metadocs.index.privacy import ExcludedFolders
 from metadocs.projects.landing import Landing
 from metadocs.tidy.names import IDENTIFIER, endings
 
@@ -20,19 +21,17 @@ _DOCUMENTS = (".md", ".rst", ".adoc")
 
 
 class Codebase:
-    def __init__(self, top: str, excluded: tuple[str, ...], pauses: Sequence[Pause]) -> None:
-        """`excluded` are folders, each with a slash at the end."""
+    def __init__(self, top: str, excluded: ExcludedFolders, pauses: Sequence[Pause]) -> None:
         deadline = time.monotonic() + _SECONDS
         self._git, self._patches = (
             git.Repository(Path(top), deadline),
             CommitDiffs(Path(top), deadline),
         )
-        self._excluded = tuple(
-            one.removeprefix(f"{top}/") for one in excluded if one.startswith(f"{top}/")
-        )
+        self._excluded = excluded
+        self._top = top
         self._pauses = pauses
         # Whether something was left out, which words from elsewhere might give away.
-        self.hides_something = bool(self._excluded)
+        self.hides_something = excluded.lie_within(top)
         self._head = self._git.head()
         named = Landing(self._git).default_tips()
         found = self._git.find(named, "commit")
@@ -102,4 +101,4 @@ class Codebase:
         if any(one.start <= patch.time <= (one.end or patch.time) for one in self._pauses):
             return True
         paths = (path for file in patch.files for path in (file.before, file.after))
-        return any(path.startswith(self._excluded) for path in paths if path)
+        return any(self._excluded.holds(f"{self._top}/{path}") for path in paths if path)

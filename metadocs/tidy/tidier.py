@@ -266,9 +266,7 @@ class Tidier:
 
     def _folders(self, project: Project) -> list[str]:
         folders = queries.folders_of(self._db.path, project.id)
-        return [
-            one for one in folders if not f"{one}/".startswith(self._selection.excluded_folders)
-        ]
+        return [one for one in folders if not self._selection.excluded_folders.holds(one)]
 
     def _park(self, pending: Pending, suspects: Sequence[Suspect], reason: str) -> None:
         looked = state.load(self._db, pending.place, Looked) or pending.looked

@@ -12,7 +12,9 @@ from metadocs.tidy import state
 def stamp_of(db: Database, memory: Memory, selection: Selection) -> str:
     """Changes with the memory, the choice of projects, and the folders that they are known in."""
     folders = db.value("SELECT count(*) FROM aliases")
-    chosen = digest(*sorted(selection.projects), *selection.excluded_folders, str(folders))
+    chosen = digest(
+        *sorted(selection.projects), *map(str, selection.excluded_folders.prefixes), str(folders)
+    )
     return stamps.take([repo.root for repo in memory.repos], chosen).whole
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from metadocs.base.denials import remedy_for
 from metadocs.base.errors import Failure
 
 if TYPE_CHECKING:
@@ -100,7 +101,10 @@ class Runner:
         return Failure(
             "git_failed",
             f"`git {command}` failed in {self.root}: {cause}",
-            "Mend what git reports, then run the command again. `git fsck` looks for damage.",
+            remedy_for(
+                cause,
+                "Mend what git reports, then run the command again. `git fsck` looks for damage.",
+            ),
         )
 
 

@@ -54,6 +54,7 @@ def _take(conversation: Conversation, calls: dict[str, Record], event: Record) -
         conversation.folder = (
             text_at(data, "context", "cwd") or text_at(data, "cwd") or conversation.folder
         )
+        conversation.remote = _remote(at(data, "context") or data)
         branch = text_at(data, "context", "branch") or text_at(data, "branch")
         conversation.work.branch = branch or conversation.work.branch
     elif kind == "user.message" and isinstance(at(data, "content"), str):
@@ -74,6 +75,13 @@ def _take(conversation: Conversation, calls: dict[str, Record], event: Record) -
     else:
         return kind.startswith((*_BOOKKEEPING, "assistant."))
     return True
+
+
+def _remote(context: object) -> str:
+    on_github = text_at(context, "hostType") == "github"
+    host = text_at(context, "repositoryHost") or ("github.com" if on_github else "")
+    name = text_at(context, "repository")
+    return f"https://{host}/{name}" if host and name else ""
 
 
 def _take_prompt(conversation: Conversation, uid: str, data: object, time: float | None) -> None:
@@ -118,4 +126,4 @@ def _roots() -> list[Path]:
     return [places.from_environment("COPILOT_HOME", Path.home() / ".copilot") / "session-state"]
 
 
-SOURCE = Source("copilot", 1, _roots, ("COPILOT_HOME",), _find, _read)
+SOURCE = Source("copilot", 2, _roots, ("COPILOT_HOME",), _find, _read)

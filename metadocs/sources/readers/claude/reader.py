@@ -55,7 +55,8 @@ def _read_from(file: BinaryIO, path: str, start: _Cursor, now: float) -> Reading
             reading.withdrawn += [message.uid for message in turn.messages]
         elif turn.finished and not turn.unknown_shape and (messages := turn.dialogue()):
             work = turn.tools.recorder.work()
-            reading.exchanges.append(Exchange(messages, turn.folder, turn.attended, work=work))
+            origin = tree.worktrees.origin_of(turn.folder)
+            reading.exchanges.append(Exchange(messages, turn.folder, turn.attended, origin, work))
     # With no cursor a damaged file is read whole each time it changes, so a mended line is found.
     damaged = any(problem.code != "transcript_half_written" for problem in reading.problems)
     starts = (

@@ -49,6 +49,7 @@ class Record(Struct, rename="camel", gc=False):
     attachment: Raw = _NULL
     tool_use_result: Raw = _NULL
     data: Raw = _NULL
+    worktree_session: Any = None
 
 
 DECODER = msgspec.json.Decoder(Record)

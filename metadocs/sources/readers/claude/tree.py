@@ -18,6 +18,7 @@ from metadocs.sources.readers.claude.records import (
 )
 from metadocs.sources.readers.claude.tools import ToolCalls
 from metadocs.sources.readers.claude.turn import OpenTurn
+from metadocs.sources.readers.claude.worktrees import Worktrees
 from metadocs.sources.work import WorkRecorder
 
 _TURN_ENDS = ("turn_duration", "stop_hook_summary")
@@ -38,6 +39,7 @@ class Tree:
         self.turns: list[OpenTurn] = []
         self.session_ids: dict[str, None] = {}
         self.writes_stop_reasons = False
+        self.worktrees = Worktrees()
         # For every record, the nearest prompt or assistant record at or above it.
         self._last_said: dict[str | None, str] = {}
         self._turn_of: dict[str | None, OpenTurn] = {}
@@ -68,6 +70,8 @@ class Tree:
                 self._hear(record, text)
         elif record.type == "progress" and self.turns:
             self.turns[-1].tools.take_progress(record.data)
+        elif record.type == "worktree-state":
+            self.worktrees.take(record.worktree_session)
         elif record.type == "system":
             if self.turns and record.subtype in _TURN_ENDS:
                 self.turns[-1].conclude()

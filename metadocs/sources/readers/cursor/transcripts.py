@@ -1,6 +1,5 @@
 """The agent's transcripts, as JSON Lines or older plain text. They have no ids and no folder."""
 
-import os
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone
@@ -14,7 +13,7 @@ from metadocs.sources.conversation import Conversation, drift
 from metadocs.sources.fields import joined_text
 from metadocs.sources.jsonl import MAX_LINE_BYTES
 from metadocs.sources.logfile import Record, feed
-from metadocs.sources.model import Reading
+from metadocs.sources.model import OnError, Reading
 
 FOLDER = "agent-transcripts"
 _TIMESTAMP = re.compile(
@@ -118,16 +117,22 @@ def _time_in(text: str) -> float | None:
 @lru_cache(maxsize=256)
 def _folder_named(name: str, _run: float) -> str:
     """The name is a path with its punctuation lost. It counts only if exactly one folder fits."""
-    fitting = list(_folders_fitting("/", _lossy(name)))
+    errors: list[OSError] = []
+    fitting = list(_folders_fitting("/", _lossy(name), errors.append))
+    if errors and not fitting:
+        raise errors[0]
     return fitting[0] if len(fitting) == 1 else name
 
 
-def _folders_fitting(folder: str, rest: str) -> Iterator[str]:
-    for entry in places.listing(folder, lambda _: None):
+def _folders_fitting(folder: str, rest: str, on_error: OnError) -> Iterator[str]:
+    for entry in places.listing(folder, on_error):
         name = _lossy(entry.name)
-        if name and (rest + "-").startswith(name + "-") and os.path.isdir(entry.path):
+        if name and (rest + "-").startswith(name + "-"):
             remainder = rest[len(name) + 1 :]
-            yield from _folders_fitting(entry.path, remainder) if remainder else [entry.path]
+            if remainder:
+                yield from _folders_fitting(entry.path, remainder, on_error)
+            elif entry.is_dir():
+                yield entry.path
 
 
 def _lossy(name: str) -> str:

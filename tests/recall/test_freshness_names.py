@@ -133,6 +133,19 @@ def test_only_what_is_said_to_be_the_projects_own_was_never_there(shop):
     assert dict(zip(expected, judged(shop, "decision", *entries), strict=True)) == expected
 
 
+def test_what_the_edits_are_said_to_use_must_be_there_whoever_owns_it(shop):
+    shop.commit(BEFORE, {"shop/pay.py": "rows.select_for_update()"})
+    expected = {
+        "Django's `select_for_update()` locks it.": "fresh",
+        "Each carrier's `release_pigeon()` sends it.": "never",
+        "It lists only that branch (`list_pigeons()`).": "never",
+        "`release_pigeon()` will send it.": "unknown",
+    }
+    entries = ({"decided": text, "why": "Redis's `hold_lock()` is slow"} for text in expected)
+    found = judged(shop, "decision", *entries, files="shop/pay.py")
+    assert dict(zip(expected, found, strict=True)) == expected
+
+
 def test_a_name_that_is_only_not_here_yet_is_not_missing(shop):
     shop.commit(BEFORE, {"shop/pay.py": PYTHON})
     shop.git("branch", "behind")

@@ -115,7 +115,8 @@ def _prose(text: str, kind: str) -> str:
 
 def _in_clause(clause: str, field: str, entry: Entry) -> Iterator[tuple[Mention, bool]]:
     """Each with whether the clause dismisses it."""
-    wording, cited = Wording(clause), citations.in_text(clause)
+    wording = Wording(clause, tells_of_edits=field in _BUILT and bool(entry.basis.files))
+    cited = citations.in_text(clause)
     is_about_the_code = field not in _FOREIGN_AS_OFTEN and entry.meta.get("type") != "open"
     asserts = is_about_the_code and wording.tells_what_is_built
     paths = tuple(one.text for one in cited if not one.is_commit)

@@ -26,10 +26,12 @@ _NEXT_STATEMENT = re.compile(r"[:;)]\s|,\s(?!`|and `|or `)")
 _NEW_SUBJECT = re.compile(r"[:;]\s|,\s(?:and|but|so|while)\s")
 # Word order tells less in these scripts, so they count for the whole clause.
 _ENDED_UNSPACED = re.compile("删除|删掉|移除|重命名|替换|削除|廃止|置き換|移動|移动")
-_NOT_BUILT = re.compile(
+_PLANNED = re.compile(
     r"(?i)\b(?:will|would|could|might|should|plan(?:s|ned)?|propos\w+|defer\w+|not yet|to ?do"
-    r"|future|consider\w*|wants?|(?:is|are) to|(?:on|that|another|other) branch|upstream"
-    r"|third-party|library|built-?in|for example|such as|e\.g)\b"
+    r"|future|consider\w*|wants?|(?:is|are) to|for example|such as|e\.g)\b"
+)
+_ELSEWHERE = re.compile(
+    r"(?i)\b(?:(?:on|that|another|other) branch|upstream|third-party|library|built-?in)\b"
 )
 _OWNER_BEFORE = re.compile(r"(?:\w['’]s|(?<=\w )[A-Z]\w+) (?:\w+ )?`?$")
 _OWNER_AFTER = re.compile(r"(?:\([^)]*\))?`? (?:\w+ )?(?:in|of|from) (?:the )?[A-Z]")
@@ -37,11 +39,14 @@ _QUOTED = re.compile(r"`[^`]*`|\S*[\w)][/_.][\w/.-]*\w")
 
 
 class Wording:
-    def __init__(self, clause: str) -> None:
+    def __init__(self, clause: str, tells_of_edits: bool) -> None:
+        """What the edits themselves used is in the code, whoever owns it."""
         self._clause = clause
+        self._tells_of_edits = tells_of_edits
         # A word inside a name or a path says nothing about its neighbours.
         self._words = _QUOTED.sub(lambda quoted: "`" * len(quoted[0]), clause)
-        self.tells_what_is_built = not _NOT_BUILT.search(self._words)
+        is_elsewhere = not tells_of_edits and _ELSEWHERE.search(self._words)
+        self.tells_what_is_built = not (is_elsewhere or _PLANNED.search(self._words))
         self._dismissed = self._find_dismissed()
 
     def dismisses(self, place: int) -> bool:
@@ -50,6 +55,8 @@ class Wording:
 
     def gives_an_owner(self, start: int, end: int) -> bool:
         """As in "Django's `a`" and "`a` in Postgres"."""
+        if self._tells_of_edits:
+            return False
         before = self._clause[max(start - 60, 0) : start]
         return bool(_OWNER_BEFORE.search(before) or _OWNER_AFTER.match(self._clause, end))
 

@@ -1,12 +1,11 @@
 """One call: build the prompt, then check the reply and save it. Nothing here commits."""
 
-import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
 
+from metadocs.base import clock
 from metadocs.base.database import Database
-from metadocs.base.text import utc_day
 from metadocs.config import Config
 from metadocs.distill import proposals
 from metadocs.distill.budget import PromptBudget
@@ -46,9 +45,7 @@ class BatchCalls:
         self._config = config
         self._scanner = Scanner.configured(config)
         self._updates: list[Proposal] = []
-        self._known: dict[str, RelatedEntries] = defaultdict(
-            lambda: RelatedEntries(utc_day(time.time()))
-        )
+        self._known: dict[str, RelatedEntries] = defaultdict(lambda: RelatedEntries(clock.today()))
         self._served = all_served(db.path.parent)
 
     def prepare(self, batch: Batch, project: Project, budget: PromptBudget, at_once: int) -> Call:
@@ -74,7 +71,8 @@ class BatchCalls:
                 answer.text, call.request, origin, self._scanner, in_checkout
             )
             kept = self._without_echoes(found, call)
-            kept = [replace(one, redone=self._backlog.is_redone(call.batch)) for one in kept]
+            redone, today = self._backlog.is_redone(call.batch), clock.today()
+            kept = [replace(one, redone=redone, date=min(one.date, today)) for one in kept]
             unseen = self._updates[call.updates_seen :]
             kept = [proposals.held_if_crossed(one, unseen) for one in kept]
             save_reply(self._backlog, call.batch, kept)

@@ -4,15 +4,16 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 from urllib.parse import quote, unquote
 
-from metadocs.base.text import Fences, digest, one_line
+from metadocs.base import clock
+from metadocs.base.text import Fences, digest, one_line, utc_day
 from metadocs.entries import layout, markdown
 from metadocs.entries.basis import Basis
-from metadocs.entries.ids import derived_id, short_id
-from metadocs.entries.kinds import CHOICES, KINDS
+from metadocs.entries.ids import derived_id, short_id, written_at
+from metadocs.entries.kinds import CHOICES, KINDS, OPEN_NOTE_DAYS
 from metadocs.entries.receipt import Receipt as Receipt
 from metadocs.entries.similarity import Fingerprint, fingerprint, words_of
 
@@ -132,10 +133,29 @@ class Entry:
     @cached_property
     def last_day(self) -> str | None:
         """None if it does not expire, or if what was typed as `expires` is no date."""
-        try:
-            return date.fromisoformat(self.meta.get("expires", "")).isoformat()
-        except ValueError:
-            return None
+        last = _day(self.meta.get("expires", ""))
+        is_reckoned = self.meta.get("type") == "open" and not self.hand_edited
+        if last and is_reckoned and self.day != self.meta.get("date") and _day(self.day):
+            return min(last, str(date.fromisoformat(self.day) + timedelta(OPEN_NOTE_DAYS)))
+        return last or None
+
+    @cached_property
+    def day(self) -> str:
+        """Its `date`. For one after today, the last day that is known of it, or else nothing."""
+        stated = self.meta.get("date", "")
+        if clock.believed_day(_day(stated)) == _day(stated):
+            return stated
+        made = clock.believed(written_at(self.id) or 0) if self.has_written_id else 0
+        return max(self.last_receipt_day, utc_day(made) if made else "")
+
+    @property
+    def last_receipt_day(self) -> str:
+        return max((clock.believed_day(_day(one.date)) for one in self.receipts), default="")
+
+    @property
+    def last_held(self) -> str:
+        """The day when it was last known to hold. Empty for a typed entry that does not say."""
+        return max(_day(self.day), self.last_receipt_day)
 
     def has_expired(self, today: str) -> bool:
         return (self.last_day or today) < today
@@ -334,7 +354,14 @@ def newest_receipts(receipts: Iterable[Receipt], most: int = MAX_RECEIPTS) -> tu
     distinct: dict[tuple[str | None, str, str], Receipt] = {}
     for receipt in receipts:
         distinct.setdefault((receipt.quote or receipt.session, receipt.role, receipt.date), receipt)
-    return tuple(sorted(distinct.values(), key=lambda receipt: receipt.date)[-most:])
+    return tuple(sorted(distinct.values(), key=lambda one: clock.believed_day(one.date))[-most:])
+
+
+def _day(written: str) -> str:
+    try:
+        return date.fromisoformat(written).isoformat()
+    except ValueError:
+        return ""
 
 
 def assemble(

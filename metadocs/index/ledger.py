@@ -1,10 +1,12 @@
 """The record of runs and of what their calls cost."""
 
 import json
+import math
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 
+from metadocs.base import clock
 from metadocs.base.database import Database
 from metadocs.base.errors import Problem, decode_problems, encode_problems
 from metadocs.base.usage import Usage
@@ -71,11 +73,21 @@ def record_call(db: Database, engine: str, usage: Usage) -> None:
     )
 
 
+def believable(runs: Sequence[RunRecord], now: float) -> list[RunRecord]:
+    """Less those dated after the present, or after a run that followed them. Newest first."""
+    kept = []
+    for run in runs:
+        if run.started <= now:
+            kept.append(run)
+            now = run.started
+    return kept
+
+
 def spent(db: Database, since: float = 0) -> tuple[int, Usage]:
-    """The number of calls since a time, and their sum."""
+    """The number of calls since a time, and their sum. A misdated call counts only in the total."""
     calls, inputs, outputs, cost, estimated = db.rows(
         "SELECT count(*), total(input_tokens), total(output_tokens), total(cost_usd), "
-        "max(estimated) FROM calls WHERE time >= ?",
-        [since],
+        "max(estimated) FROM calls WHERE time BETWEEN ? AND ?",
+        [since, clock.latest() if since else math.inf],
     )[0]
     return calls, Usage(int(inputs), int(outputs), round(cost, 6), bool(estimated))

@@ -71,7 +71,7 @@ class Selection:
 
 
 def store_pauses(db: Database, pauses: list[tuple[float, float | None]]) -> None:
-    """Copy them from the memory repo, where they are recorded for all of a person's machines."""
+    """The spans of time whose dialogue is private."""
     if pauses != [tuple(row) for row in db.rows("SELECT * FROM pauses")]:
         with db.transaction():
             db.execute("DELETE FROM pauses")

@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Callable, Container, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from metadocs.base import clock
 from metadocs.base.errors import Failure
 from metadocs.base.language import up_to_full_stop
 from metadocs.base.text import one_line, shorten, utc_day
@@ -12,6 +14,7 @@ from metadocs.entries.entry import Entry, Receipt, in_own_words
 from metadocs.entries.ids import new_id, one_ending_in
 from metadocs.entries.project import Project
 from metadocs.entries.records import Pause, Pauses
+from metadocs.index.schema import open_index
 from metadocs.store.confirmations import Confirmation
 from metadocs.store.repo import Repo
 from metadocs.store.trust import is_withheld
@@ -199,17 +202,25 @@ def confirm(writer: Writer, typed_id: str, evidence: Sequence[str], reason: str)
 def set_paused(writer: Writer, paused: bool) -> bool:
     """Whether that changed anything."""
 
-    def change(transaction: Transaction) -> bool:
+    def change(transaction: Transaction) -> dict[float, float]:
         if paused == transaction.repo.is_paused():
-            return False
-        now = time.time()
+            return {}
+        now, uptime = time.time(), clock.uptime()
+        ended = [one.start for one in transaction.repo.pauses() if one.end is None]
         pauses = [replace(one, end=one.end or now) for one in transaction.repo.pauses()]
         record = Pauses((*pauses, *([Pause(now)] if paused else [])))
         transaction.record(layout.PAUSES, record)
         transaction.note("pause" if paused else "resume", None)
-        return True
+        return dict.fromkeys([now] if paused else ended, uptime)
 
-    return writer.edit(writer.memory.home, change)
+    if switched := writer.edit(writer.memory.home, change):
+        # Only here, since it loads every reader of transcripts.
+        from metadocs.writing.pauses import PauseWatch
+
+        # The pause itself must work with a damaged index, which the next run reports.
+        with suppress(Failure), open_index(writer.paths) as db:
+            PauseWatch(writer.paths, writer.config, db, writer.memory.home).spans(switched)
+    return bool(switched)
 
 
 def rule_on(writer: Writer, entry: Entry, approved: bool) -> Entry:

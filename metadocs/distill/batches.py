@@ -1,9 +1,10 @@
 """Packing pending dialogue into calls, and halving a call that failed. Nothing is cut off."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+from metadocs.base import clock
 from metadocs.index.backlog import Batch, Piece
 
 MAX_SESSIONS = 12
@@ -21,6 +22,16 @@ def plan(pending: Iterable[Piece], limit: int, text_of: TextOf) -> list[list[Bat
     for piece in _in_order(pending):
         by_project[piece.project].append(piece)
     return [list(_project_batches(pieces, limit, text_of)) for pieces in by_project.values()]
+
+
+def rationed(planned: list[list[Batch]], calls: int) -> tuple[list[list[Batch]], list[Batch]]:
+    """What is for this run and what must wait, if very long turns may have so many calls."""
+    filled = Counter(_only_turn(batch) for batches in planned for batch in batches)
+    too_long = {turn for turn, count in filled.items() if turn is not None and count > calls}
+    theirs = [batch for batches in planned for batch in batches if _only_turn(batch) in too_long]
+    waiting = set(theirs[calls:])
+    kept = ([batch for batch in batches if batch not in waiting] for batches in planned)
+    return list(filter(None, kept)), theirs[calls:]
 
 
 def halves(batch: Batch, text_of: TextOf) -> list[Batch]:
@@ -50,12 +61,21 @@ def within(batch: Batch, limit: int, text_of: TextOf) -> list[Batch]:
     return [Batch(tuple(group), strikes=batch.strikes) for group in _packed(pieces, limit, text_of)]
 
 
+def _only_turn(batch: Batch) -> int | None:
+    turns = {piece.turn for piece in batch.pieces}
+    return turns.pop() if len(turns) == 1 else None
+
+
 def _in_order(pieces: Iterable[Piece]) -> list[Piece]:
     """Sessions by their oldest pending turn. Turns by their place, since clocks run backwards."""
     listed = list(pieces)
     began: dict[int, float] = {}
-    for piece in listed:
-        began[piece.session] = min(piece.time, began.get(piece.session, piece.time))
+    latest, newest = clock.latest(), 0.0
+    for piece in sorted(listed, key=lambda one: one.turn):
+        # A turn that is dated ahead follows those that were indexed before it.
+        moment = piece.time if piece.time <= latest else newest
+        newest = max(newest, moment)
+        began[piece.session] = min(moment, began.get(piece.session, moment))
     return sorted(
         listed, key=lambda one: (began[one.session], one.session, one.position, one.start)
     )

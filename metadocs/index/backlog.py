@@ -18,6 +18,7 @@ TRACKS: tuple[Track, ...] = ("model", "extractive")
 
 # One runaway paste would otherwise take weeks of a project's calls.
 PARK_TURNS_OVER_CHARS = 2_000_000
+_TOO_LONG = "one turn has"
 
 _ROWS = """
     FROM backlog
@@ -91,7 +92,7 @@ def enqueue(db: Database, stretches: Iterable[tuple[int, int, int]]) -> None:
     for (turn, start, stop), track in product(stretches, TRACKS):
         batch = None
         if stop - start > PARK_TURNS_OVER_CHARS:
-            reason = f"one turn has {stop - start:,} characters, over {PARK_TURNS_OVER_CHARS:,}"
+            reason = f"{_TOO_LONG} {stop - start:,} characters, over {PARK_TURNS_OVER_CHARS:,}"
             batch = db.insert("INSERT INTO batches (state, reason) VALUES ('parked', ?)", [reason])
         rows.append((track, turn, start, stop, batch))
     db.many("INSERT INTO backlog VALUES (?, ?, ?, ?, ?)", rows)
@@ -186,6 +187,15 @@ class Backlog:
             self._parameters(selection),
         )
         return {key: Parked(*details) for key, *details in rows}
+
+    def newly_too_long(self, selection: Selection) -> list[Parked]:
+        """Turns that indexing parked, each of them once: its strike is the run that reports it."""
+        query = "SELECT key FROM batches WHERE strikes = 0 AND instr(reason, ?) = 1"
+        untold = {key for (key,) in self._db.rows(query, [_TOO_LONG])}
+        parked = self.parked(selection) if untold else {}
+        keys = sorted(untold & parked.keys())
+        self._db.many("UPDATE batches SET strikes = 1 WHERE key = ?", [(key,) for key in keys])
+        return [parked[key] for key in keys]
 
     def release(self, keys: Iterable[int]) -> None:
         """Make these batches' dialogue plainly pending again."""

@@ -4,14 +4,14 @@ import sys
 from dataclasses import dataclass
 
 from metadocs.base.database import Database
-from metadocs.base.errors import WrongUse
-from metadocs.base.text import shorten
+from metadocs.base.errors import Problem, WrongUse
+from metadocs.base.text import counted, shorten
 from metadocs.base.usage import CHARS_PER_TOKEN
 from metadocs.config import Config
 from metadocs.distill import batches
 from metadocs.distill.budget import share
 from metadocs.distill.prompt import instructions
-from metadocs.distill.report import Estimate, Progress, RunReport
+from metadocs.distill.report import Estimate, Progress, RunReport, parked_problem
 from metadocs.distill.saved import apply_saved_replies
 from metadocs.engines import engine_for
 from metadocs.engines.window import Window
@@ -55,6 +55,9 @@ def distil(
         backlog.requeue(selection)
     if options.retry:
         backlog.release(backlog.parked(selection))
+    if parked := backlog.newly_too_long(selection):
+        report.tally["parked"] += len(parked)
+        report.failures.append(parked_problem(len(parked), parked[-1].project, parked[-1].reason))
     projects = {project.id: project for project in all_projects(db)}
     plan = []
     for planned in _plan(backlog, selection, config.batch_chars):
@@ -74,7 +77,20 @@ def distil(
     if (limit := share(engine.room, config).dialogue) < config.batch_chars:
         writable = {planned[0].project for planned in plan}
         plan = [one for one in _plan(backlog, selection, limit) if one[0].project in writable]
-    Distiller(db, writer, engine, call_cap(config, options), report).work(plan, progress)
+    cap = call_cap(config, options)
+    plan, waiting = batches.rationed(plan, max(cap // 2, 1))
+    if waiting:
+        report.warnings.append(_long_turn_waits(projects[waiting[0].project].label, len(waiting)))
+    Distiller(db, writer, engine, cap, report).work(plan, progress)
+
+
+def _long_turn_waits(project: str, calls: int) -> Problem:
+    return Problem(
+        "long_turn",
+        f"Very long turns, such as one in {project}, get only half of a run's calls. "
+        f"The rest of them stays pending, and needs {counted(calls, 'more call')}.",
+        "Later runs go on with it. A higher `--max-calls` gets through it sooner.",
+    )
 
 
 def estimate(db: Database, config: Config, options: Options) -> Estimate:

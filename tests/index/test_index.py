@@ -146,7 +146,11 @@ def test_a_50_mb_line_is_named_and_loses_nothing(world):
 
 def test_a_runaway_paste_is_parked_rather_than_cut_or_sent(world):
     chat = world.session().exchange("log line\n" * 250_000).exchange("a real question")
-    assert world.run()["calls"] == 1
+    world.cli("index")
+    result = world.run(code=1)
+    assert (result["calls"], result["parked"]) == (1, 1)
+    assert [one["code"] for one in result["problems"]] == ["parked"]
+    assert world.run()["parked"] == 0
     assert "characters" in world.problems()["parked"]
     assert len(world.dialogue(chat)[0]) > 2_000_000
     assert world.run("--dry-run", "--retry")["backlog"]["calls"] > 50

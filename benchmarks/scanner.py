@@ -4,6 +4,9 @@ Run: python -m benchmarks.scanner [--megabytes N] [--text NAME] [--harmless FOLD
 """
 
 import argparse
+import random
+import re
+import string
 import sys
 from pathlib import Path
 
@@ -14,7 +17,9 @@ from tests.support import labelled_forms, secret_cases
 SEEDS = range(1, 101)
 # Ten times the text takes 10 times as long if the scanner is linear, and 100 times if quadratic.
 MOST_GROWTH = 15
-# Each is repeated to fill the size, and aims at one rule's worst case.
+MOST_SECONDS = 2
+# Each is repeated to fill the size, and aims at one rule's worst case. `¤` is any letter, so that
+# no two stretches are alike: the scanner judges a stretch only once.
 TEXTS = {
     "prose": "The worker retries the batch after 30 seconds, and then gives up.\n",
     "hyphens": "a-",
@@ -22,8 +27,8 @@ TEXTS = {
     "key prefixes": "sk-",
     "JWT starts": "eyJ",
     "labels": "password=",
-    "key names": "key:user:12,",
-    "labels in prose": "the password for the box is ",
+    "key names": "key:u¤¤r:12,",
+    "labels in prose": "the password for the b¤¤ is ",
     "open quotes": 'token="',
     "URL starts": "://a:",
     "key headers": "-----BEGIN PRIVATE" + " KEY-----\n",
@@ -32,12 +37,15 @@ TEXTS = {
     "IBAN starts": "DE00 ",
     "hashes": "0123456789abcdef0123456789abcdef ",
     "secrets": "pw: " + "Tangerine" + "47!\n",
-    "short labels": "pw=abcd ",
+    "short labels": "pw=ab¤¤ ",
     # One secret makes the scanner go over the whole text again.
-    "labels, a secret": "pw=abcd " * 100 + "pw=a1" + "b2c3 ",
+    "labels, a secret": "pw=ab¤¤ " * 100 + "pw=a1" + "b2c3 ",
     "short secrets": "pw=a1" + "b2c3 ",
     "chained labels": "pw=1pw-",
-    "labels and words": "pw Abcdefgh ",
+    "fields, a secret": "pw:ab¤¤," * 100 + " pw=a1" + "b2c3 ",
+    "code, a secret": "pw=a.¤1.c¤( " * 70 + "pw=a1" + "b2c3 ",
+    "hashes, a secret": "0123456789abcdef0123 " * 40 + "pw=a1" + "b2c3 ",
+    "labels and words": "pw Abcdef¤¤ ",
     "table rows": "password,a\nsha256,a\n",
     "markers": "[REDACTED:password]",
     "spaces": "key" + " " * 29 + "0123456789abcdef0123",
@@ -74,7 +82,8 @@ def growth(world, name, size):
     """By CPU time. The command's start-up would flatter it, so that is taken off first."""
 
     def scan(size):
-        text = TEXTS[name] * max(size // len(TEXTS[name]), 1)
+        repeated, chance = TEXTS[name] * max(size // len(TEXTS[name]), 1), random.Random(1)
+        text = re.sub("¤", lambda _: chance.choice(string.ascii_lowercase), repeated)
         return lambda: measure.time_process(
             world, *measure.METADOCS, "scan", stdin=text.encode(), codes=(0, 3)
         )
@@ -83,9 +92,10 @@ def growth(world, name, size):
     large = scan(size)()
     # Below this, the time of the small text is lost in that of the start-up.
     times = (large.cpu - start.cpu) / max(small.cpu - start.cpu, start.cpu / 2)
-    figures = (small.wall, small.cpu, large.wall, large.cpu, times)
+    per_megabyte = (large.cpu - start.cpu) / size * 1e6
+    figures = (small.wall, small.cpu, large.wall, large.cpu, times, per_megabyte)
     print(f"{name:16}", *(f"{figure:10.2f}" for figure in figures), flush=True)
-    return times
+    return times, per_megabyte
 
 
 def main():
@@ -98,11 +108,18 @@ def main():
     if asked.harmless:
         alarms_in(asked.harmless)
     print(f"{'':16} {f'{asked.megabytes / 10:g} MB':>21} {f'{asked.megabytes:g} MB':>21}")
-    print(f"{'text':16}", *(f"{word:>10}" for word in (*("wall s", "CPU s") * 2, "growth")))
+    print(
+        f"{'text':16}",
+        *(f"{word:>10}" for word in (*("wall s", "CPU s") * 2, "growth", "CPU s/MB")),
+    )
     with measure.scratch_world() as world:
-        worst = max(growth(world, name, int(asked.megabytes * 1e6)) for name in asked.text or TEXTS)
+        rows = [growth(world, name, int(asked.megabytes * 1e6)) for name in asked.text or TEXTS]
+    worst, slowest = map(max, zip(*rows, strict=True))
     figure = f"worst growth for 10x the text: {worst:.1f}x CPU"
-    sys.exit(not measure.verdict(figure, f"linear, under {MOST_GROWTH}x", worst < MOST_GROWTH))
+    is_linear = measure.verdict(figure, f"linear, under {MOST_GROWTH}x", worst < MOST_GROWTH)
+    figure = f"slowest text: {slowest:.2f} CPU s for each MB"
+    is_quick = measure.verdict(figure, f"at most {MOST_SECONDS}", slowest <= MOST_SECONDS)
+    sys.exit(not (is_linear and is_quick))
 
 
 if __name__ == "__main__":

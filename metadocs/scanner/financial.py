@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Iterator
+from functools import cache
 
 from metadocs.scanner.finding import Finding
 from metadocs.scanner.runs import Runs
@@ -20,7 +21,7 @@ _ISSUED = re.compile(
     r"|3[47][0-9]{13}|3[068][0-9]{12}"
 )
 # The sum of the digits of twice each digit.
-_DOUBLED = str.maketrans("0123456789", "0246813579")
+_DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
 # One long id in ten passes the Luhn check.
 _OTHER_NUMBER = re.compile(r"(?:order|id|seed|trace|run|job|build|offset|ticket)\W{0,4}$", re.I)
 
@@ -47,34 +48,42 @@ _IBAN_LENGTHS = {
     }.items()
     for country in countries.split()
 }
-_IBAN = re.compile(r"\b(?=(([A-Za-z]{2})[0-9]{2}(?:[ \u00a0-]?[A-Za-z0-9]){11,30}))")
+_IBAN = re.compile(r"\b([A-Za-z]{2})[0-9]{2}")
+_AS_DIGITS = str.maketrans(
+    {one: str(int(one, 36)) for one in string.ascii_letters + string.digits}
+    | dict.fromkeys(" \u00a0-", "")
+)
 
 
 def find(text: str) -> Iterator[Finding]:
     if not any(_NUMBERS.spans(text)):
         return
     for match in _CARD.finditer(text):
-        digits = re.sub("[ -]", "", match[1])
-        other = _OTHER_NUMBER.search(text, max(match.start() - 12, 0), match.start())
-        if _ISSUED.fullmatch(digits) and _passes_luhn(digits) and (match[2] or not other):
+        digits = match[1].replace(match[2], "") if match[2] else match[1]
+        if not (_ISSUED.fullmatch(digits) and _passes_luhn(digits.encode())):
+            continue
+        if match[2] or not _OTHER_NUMBER.search(text, max(match.start() - 12, 0), match.start()):
             yield Finding(*match.span(1), "card")
     for match in _IBAN.finditer(text):
         if end := _iban_end(text, match):
             yield Finding(match.start(), end, "iban")
 
 
-def _passes_luhn(digits: str) -> bool:
-    return sum(map(int, digits[::-2] + digits[-2::-2].translate(_DOUBLED))) % 10 == 0
+def _passes_luhn(digits: bytes) -> bool:
+    codes = sum(digits[::-2] + digits[-2::-2].translate(_DOUBLED))
+    return (codes - ord("0") * len(digits)) % 10 == 0
 
 
 def _iban_end(text: str, match: re.Match[str]) -> int | None:
-    length = _IBAN_LENGTHS.get(match[2].upper())
+    length = _IBAN_LENGTHS.get(match[1].upper())
     if not length:
         return None
-    places = [place for place in range(*match.span(1)) if text[place].isalnum()][:length]
-    end = places[-1] + 1
-    if len(places) < length or re.match("[A-Za-z0-9]", text[end : end + 1]):
+    if not (whole := _symbols(length).match(text, match.start())):
         return None
-    compact = "".join(text[place] for place in places)
-    number = int("".join(str(int(symbol, 36)) for symbol in compact[4:] + compact[:4]))
-    return end if number % 97 == 1 else None
+    number = int((whole[0][4:] + whole[0][:4]).translate(_AS_DIGITS))
+    return whole.end() if number % 97 == 1 else None
+
+
+@cache
+def _symbols(count: int) -> re.Pattern[str]:
+    return re.compile(rf"(?:[ \u00a0-]?[A-Za-z0-9]){{{count}}}(?![A-Za-z0-9])")

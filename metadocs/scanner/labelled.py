@@ -4,6 +4,7 @@ The closer and plainer the link between label and value, the less the value must
 """
 
 import re
+import sys
 from collections.abc import Iterator
 
 from metadocs.scanner import labels, values
@@ -11,6 +12,9 @@ from metadocs.scanner.finding import Finding
 
 # Only this much of a value is judged. If it is a secret, the rest goes with it.
 _JUDGED_CHARS = 96
+_BEFORE_CHARS = 48
+# The value, its quotes, and the end of its clause.
+_AFTER_CHARS = _JUDGED_CHARS + 24
 _BARE = r"""[^\s"'`，。<\\&;,]++|<(?!/[a-z])|\\(?![n"])"""
 _VALUE = re.compile(
     rf"""
@@ -33,7 +37,9 @@ _FIRST_ARGUMENT = re.compile(r"""(?:\((?<=\w.)\s*+["'][^\s"']*+|["']--[\w-]*+)$"
 _OPENS_A_PAIR = re.compile(r"""\(["'][\w-]*+$""")
 _HEADING = re.compile(r"(?:^|\n)(?:#+ |\*\*)?(?:[\w']++ )*+$")
 _A_ROUND = re.compile(r"(?:first|second|last|next|single|one|two|multi|render)[_-]?$")
-_OPTION = re.compile(r"(?:[ ]-[\w.=-]*+|--set [\w.]*+|[;&?])$|^-")
+# Names that programs write as one word.
+_COMPOUND = re.compile(r"(?:(?<=root|bind|user)|(?<=admin|store)|(?<=\bdb)|(?<=require))p")
+_OPTION = re.compile(r"(?:[ ]-[\w.=-]*+|--set [\w.]*+)$|^-")
 _STARTS_A_FIELD = re.compile(r"""(?:^|[\n"'{,/-]) *$|(?:user\w*|login|mail)\**[:=]\W*+\S++ \**$""")
 _NEARBY_CHARS = 60
 _WORD_CHAR = r"""[^\s"'`()\[\]{}<>|:=,;，。]"""
@@ -44,23 +50,34 @@ _KEY = re.compile(r"[\w+/=-]+")
 _SENTENCE_END = re.compile(r"[.?!](?<=[a-z].)\s+[A-Z]|\n#|-->")
 _SPACED_PHRASE = re.compile(r"[a-z]{3,12}(?: [a-z]{3,12}){3,23}(?![ ]?\w)")
 _APP_PASSWORD = re.compile(r"(?:[a-z]{4} ){3}[a-z]{4}(?![ ]?\w)")
-_ALSO_WORDS = {*labels.WEAK_LABELS, "psk"}
+_PASSWORDS = frozenset(labels.PASSWORD_LABELS)
+_ALSO_WORDS = {*labels.WEAK_LABELS, "psk", "passwd"}
 _SHORTEST_KEY = {"setting": 12, "assigned": 12, "said": 16, "below": 20, "beside": 20}
 
 
-def find(text: str, lowered: str) -> Iterator[Finding]:
+def find(text: str, lowered: str, cleared: set[int]) -> Iterator[Finding]:
+    """`cleared` gathers the links that lead to no secret, to spare a later pass over the text."""
     covered = 0
     # How far the look around a password's label has gone, and around a key's.
     searched = {True: 0, False: 0}
+    # Where the next word starts that such a look could take. Most labels have none near.
+    next_word = -1
     for label in labels.LINKED_LABEL.finditer(lowered):
         word, end, link = label[1], label.end(), label.lastgroup
-        if end <= covered or (word in _ALSO_WORDS and _is_ordinary_word(text, label)):
+        if next_word < end:
+            upcoming = _NEARBY_WORD.search(text, end)
+            next_word = upcoming.start() if upcoming else sys.maxsize
+        is_near = next_word <= end + _NEARBY_CHARS
+        # A value can run on into the next label, whose own value must still be found.
+        if not (link or is_near) or (label.end(link) < covered if link else end <= covered):
+            continue
+        if word in _ALSO_WORDS and _is_ordinary_word(text, label):
             continue
         if link and label[2] and labels.ABOUT_A_SECRET.search(label[2]):
             continue
-        found = _linked(text, label, link) if link else None
-        for_password = word in labels.PASSWORD_LABELS
-        if not found and end + _NEARBY_CHARS // 2 > searched[for_password]:
+        for_password = word in _PASSWORDS
+        found = _linked(text, label, link, for_password, cleared) if link else None
+        if not found and is_near and end + _NEARBY_CHARS // 2 > searched[for_password]:
             found, searched[for_password] = _nearby(text, label, searched[for_password])
         if found:
             covered = found.end
@@ -70,8 +87,12 @@ def find(text: str, lowered: str) -> Iterator[Finding]:
 def _is_ordinary_word(text: str, label: re.Match[str]) -> bool:
     start, end = label.span(1)
     name, before = text[start:end], text[start - 1 : start]
+    if label[1] == "passwd":  # After htpasswd come a file and a user's name.
+        return text.endswith("ht", 0, start) and text.startswith(" ", end)
     if label[1] == "pass" and _A_ROUND.search(label.string, max(start - 8, 0), start):
         return True
+    if before.isalpha() and _COMPOUND.match(label.string, start):
+        return False
     if before == "_" or (before.islower() and name[0].isupper()):
         return False
     if name == "PASS":  # On its own, it is how test runners report success.
@@ -82,12 +103,26 @@ def _is_ordinary_word(text: str, label: re.Match[str]) -> bool:
     return before.isalpha() and label[1] != "creds"
 
 
-def _linked(text: str, label: re.Match[str], link: str) -> Finding | None:
-    word, start = label[1], label.end(link)
-    is_password = word in labels.PASSWORD_LABELS
-    if is_password and link != "beside" and (words := _spaced(text, word, link, start)):
+def _linked(
+    text: str, label: re.Match[str], link: str, is_password: bool, cleared: set[int]
+) -> Finding | None:
+    first, start = label.start(), label.end(link)
+    if is_password and link != "beside" and (words := _spaced(text, label[1], link, start)):
         return words
-    before = label.string[max(label.start() - 48, 0) : label.start()]
+    reach = first - _BEFORE_CHARS if first > _BEFORE_CHARS else 0
+    # All that the judgement reads.
+    place = hash((text[reach : start + _AFTER_CHARS], link, first - reach, start - reach))
+    if place in cleared:
+        return None
+    if not (found := _judged(text, label, link, is_password, label.string[reach:first])):
+        cleared.add(place)
+    return found
+
+
+def _judged(
+    text: str, label: re.Match[str], link: str, is_password: bool, before: str
+) -> Finding | None:
+    word, start = label[1], label.end(link)
     shouted = text[label.start() : label.end(1)].isupper()
     if not (link := _in_context(text, label, link, before, shouted)):
         return None
@@ -99,9 +134,9 @@ def _linked(text: str, label: re.Match[str], link: str) -> Finding | None:
     quoted = group != "bare"
     value = written[group] if quoted else values.trimmed(written[group])
     start, end = written.start(group), written.start(group) + len(value)
-    alone = quoted or bool(_CLAUSE_END.match(text, end))
     if len(value) < (4 if is_password else 8):
         return None
+    alone = quoted or _CLAUSE_END.match(text, end) is not None
     if link == "below" and not alone and (is_password or not label["colon"]):
         return None
     # Backticks and bold type hold code as often as they hold a literal.
@@ -138,12 +173,18 @@ def _in_context(text: str, label: re.Match[str], link: str, before: str, shouted
             return "string"
         return "" if is_password and not _OPENS_A_PAIR.search(before) else "beside"
     if link == "beside":
-        if text[start] != "-" and (_SETS_A_VARIABLE if shouted else _FLAG).search(before):
+        if text[start] != "-" and _takes_a_value(before, shouted):
             return "data"
         # The commonest case by far: the sentence merely goes on.
         return "" if _PLAIN_WORD.match(text, start) else link
     ends_a_line = link == "below" and is_password and not label["colon"]
     return "" if ends_a_line and not _HEADING.search(before) else link
+
+
+def _takes_a_value(before: str, shouted: bool) -> bool:
+    if shouted:
+        return bool(_SETS_A_VARIABLE.search(before))
+    return ("--" in before or "login " in before) and bool(_FLAG.search(before))
 
 
 def _spaced(text: str, word: str, link: str, start: int) -> Finding | None:
@@ -158,7 +199,8 @@ def _spaced(text: str, word: str, link: str, start: int) -> Finding | None:
 def _is_setting(label: re.Match[str], before: str, shouted: bool, text: str, end: int) -> bool:
     """Written as FOO_PASSWORD=x, --password=x or ${PASSWORD:x}, so the value is no variable."""
     if label["assigned"] == "=":
-        return shouted or bool(_OPTION.search(before))
+        is_option = "-" in before and bool(_OPTION.search(before))
+        return shouted or is_option or before.endswith((";", "&", "?"))
     return shouted and label["assigned"] == ":" and text.startswith("}", end)
 
 
@@ -205,7 +247,7 @@ def _is_key(value: str, word: str, link: str, before: str, shouted: bool) -> boo
 def _nearby(text: str, label: re.Match[str], searched: int) -> tuple[Finding | None, int]:
     """A value close by that can hardly be anything else, and where the look ended."""
     before = label.string[max(label.start() - 14, 0) : label.start()]
-    if label[1] in ("pass", "auth", "_pat") or labels.HARMLESS_KEY.search(before):
+    if label[1] in ("pass", "auth", "_pat", "_salt") or labels.HARMLESS_KEY.search(before):
         return None, searched
     limit = label.end() + _NEARBY_CHARS
     if stop := _SENTENCE_END.search(text, label.end(), limit):

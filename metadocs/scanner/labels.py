@@ -5,15 +5,17 @@ import re
 PASSWORD_LABELS = (
     *("pass phrase", "passphrase", "password", "passwort", "passcode", "passwd", "pass", "pwd"),
     *("pw", "psk", "creds", "contraseña", "mot de passe", "senha", "пароль", "密码", "パスワード"),
+    *("kennwort", "wachtwoord", "hasło", "lösenord", "비밀번호", "密碼"),
 )
-_LABELS = (*PASSWORD_LABELS, "secret", "token", "credential", "key", "auth", "_pat")
+_LABELS = (*PASSWORD_LABELS, "secret", "token", "credential", "key", "auth", "_pat", "_salt")
 _ANY = f"(?:{'|'.join(map(re.escape, _LABELS))})"
 # These are also ordinary words, or parts of them.
 WEAK_LABELS = frozenset({"pass", "pwd", "pw", "auth", "creds"})
 # What makes a "key" a secret one, and what makes it not.
 SECRET_KEY = re.compile(
     r"(?:api|access|secret|private|signing|encryption|master|licen[sc]e|auth|app|application|my"
-    r"|account|client|service|role|admin|deploy|subscription|session|shared|hmac|this|use the)"
+    r"|account|client|service|role|admin|deploy|subscription|session|shared|hmac|functions"
+    r"|unseal|this|use the)"
     r"[ _.-]?$|[?&]$"
 )
 HARMLESS_KEY = re.compile(
@@ -31,7 +33,8 @@ _QUOTE = r"""(?:[bru@]?\\?["'`])"""
 _GAP = r"(?:\s|\\n){0,64}+"
 _FIELD = r"""(?:\\?"[^"\n]{0,120}+"|'[^'\n]{0,120}+'|[\w./:-]{1,64}+)"""
 _EQUALS = r"""\\?["']?[ ]{0,24}+(?:=>|[:=])[ ]{0,4}+"""
-_TYPE = r"(?::[ ]?[&\w\[\]?|. ]{2,24}?[ ](?==)|[ ](?:string|\[\]byte)[ ](?==))"
+_AFTER_A_NAME = r"(?:[ ](?:(?:as[ ])?string|\[\]byte)|\[[0-9]{0,4}+\]|[ ]for[ ]'[^\s=]{1,80}+)"
+_TYPE = rf"(?::[ ]?[&\w\[\]?|. ]{{2,24}}?[ ](?==)|{_AFTER_A_NAME}[ ](?==))"
 _OR = r"[ ]?(?:\|\||\?\?|\?:|or[ ]|\|[ ]?default[ (]|\.(?:unwrap_or|orelse)\(|\{(?=[ ]))"
 _ASSIGN = rf"{_TYPE}?+[ \t]{{0,24}}+(?::=|=>|\?=|<-|->|===?|[:=：](?![:=]))"
 # From the plainest link to the loosest. The first that fits is taken.
@@ -39,15 +42,16 @@ _LINKS = {
     # A record's next fields, markup, a command's later flag, a block, and a shell's default.
     "data": rf"""
         (?:,|:?[ ]?\{{|:)?+{_GAP} (?:\\?["']?\w{{1,24}}+{_EQUALS}{_FIELD},?{_GAP}){{0,4}}?
-          \\?["']?(?:(?:parameter|default)?_?value|default|content){_EQUALS}
+          \\?["']?(?:(?:parameter|default|android:)?_?value|default|content){_EQUALS}
       | (?:</\w{{1,16}}|[ ]\w{{1,16}}={_FIELD})?>{_GAP}(?:<(?:value|string)>|<!\[cdata\[)?
           (?=[^<\s]{{1,256}}+{_GAP}</)
       | (?:[ ]--?[\w-]{{1,24}}+[ =]{_FIELD}){{0,4}}?[ ](?:--(?:body|value)|-b|<<<)[ =]
       | [ ]?[:=][ ]?(?:[|>][+-]?|<<-?\w{{1,16}}+)\r?\n{_GAP} | :-(?=\S)""",
     # A string in code: a fallback, an argument, or one inside a constructor or a list.
     "string": rf"""
-        (?: (?<!["'])\)?{_OR} | \){_OR} | \( | ,{_GAP}default[ ]?[:=]
-          | {_ASSIGN}{_GAP} (?: \[ | (?<=[ ][ ]) | \\
+        (?: \)\.(?:type|fill|send_?keys|setvalue)\( |
+            (?<!["'])\)?{_OR} | \){_OR} | \( | ,{_GAP}default[ ]?[:=]
+          | {_ASSIGN}{_GAP} (?: \[ | (?<=[ ][ ]) | \\ | n(?=')
             | (?:new[ ])?(?:\w{{0,8}}str(?:ing)?|\[\]byte|some)\(
             | [\w.]{{1,40}}+(?:\({_FIELD},|\(default=|(?:[(\[]{_FIELD}[)\]])?{_OR}) )
         ){_GAP}(?={_QUOTE})(?!{_FIELD}[ ]in[ ])""",
@@ -56,7 +60,7 @@ _LINKS = {
     "below": r"""(?P<colon>(?:[ ][\w()]{1,16}+){0,6}+(?:[ ]?[:：]|[ ]=)\**)?[ \\]{0,4}+\r?\n
         [\s>]{0,64}+(?:```\w{0,12}+\s{1,64}+|(?(colon)-[ ]))?+(?!\w{1,40}+=[^\s=])""",
     "said": r"""
-        (?:[ ]\([^()\n]{1,32}+\))?
+        (?:[ ]\([^()\n]{1,32}+\)|[ ][0-9]{1,2}+(?=:))?
         (?: (?:[ ](?:for|of|to|on|at|in|you|i)(?:[ ][^\s:=]{1,40}+){1,5}?)?
             (?: (?:[ ](?:is|was|are|es|ist|est|é|(?:will|should)[ ]be)|['’]s)
                 (?:[ ](?:now|still|just|set[ ]to))?:?[ ] | :[ ] )

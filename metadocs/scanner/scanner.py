@@ -13,7 +13,7 @@ from metadocs.scanner import financial, labelled, structured, tables, tokens
 from metadocs.scanner.finding import Finding
 
 # Raise this when a rule finds more: text that is already indexed is then redacted again.
-RULES_VERSION = "2"
+RULES_VERSION = "3"
 
 # Of processor time, for each megabyte of text.
 _PATTERN_SECONDS = 2
@@ -40,8 +40,11 @@ class Scanner:
 
     def find(self, text: str) -> list[Finding]:
         """The secrets in a text, in order and without overlaps."""
+        return self._find(text, set())
+
+    def _find(self, text: str, cleared: set[int]) -> list[Finding]:
         # The sort is stable, so of two equal findings the more specific rule names the kind.
-        candidates = sorted(self._candidates(text), key=lambda found: (found.start, -found.end))
+        candidates = sorted(self._candidates(text, cleared), key=lambda one: (one.start, -one.end))
         merged: list[Finding] = []
         for found in candidates:
             if self._allowed and _sha256(text[found.start : found.end]) in self._allowed:
@@ -65,26 +68,27 @@ class Scanner:
     def clean(self, text: str) -> tuple[str, list[str]]:
         """The redacted text, and the kind of each secret that it held."""
         kinds: list[str] = []
+        cleared: set[int] = set()
         # Taking out one secret can bring a label within reach of another.
         for _ in range(_PASSES):
-            if not (findings := self.find(text)):
+            if not (findings := self._find(text, cleared)):
                 break
             kinds += (found.kind for found in findings)
             text = _replace(text, findings)
         return text, kinds
 
-    def _candidates(self, text: str) -> Iterator[Finding]:
-        yield from self._built_in(text if text.isascii() else _WIDE_SPACE.sub(" ", text))
+    def _candidates(self, text: str, cleared: set[int]) -> Iterator[Finding]:
+        yield from self._built_in(text if text.isascii() else _WIDE_SPACE.sub(" ", text), cleared)
         yield from self._custom(text)
 
-    def _built_in(self, text: str) -> Iterator[Finding]:
+    def _built_in(self, text: str, cleared: set[int]) -> Iterator[Finding]:
         # Our own markers name a kind of secret, and must not be taken for its label.
         blanked = _REDACTION.sub(lambda mark: f"[{'_' * (len(mark[0]) - 2)}]", text)
         # Offsets must stay the same, and only U+0130 grows when lowered.
         lowered = blanked.replace("\u0130", "i").lower()
         yield from tokens.find(text)
         yield from structured.find(text, lowered)
-        yield from labelled.find(blanked, lowered)
+        yield from labelled.find(blanked, lowered, cleared)
         yield from tables.find(text, lowered)
         yield from financial.find(text)
 

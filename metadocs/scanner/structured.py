@@ -10,6 +10,7 @@ from metadocs.scanner.finding import Finding
 from metadocs.scanner.values import (
     is_code,
     is_no_value,
+    is_slug,
     is_stand_in,
     is_unmistakable_password,
     looks_chosen,
@@ -39,8 +40,14 @@ def _credential(value: str) -> bool:
     return not is_name and (looks_random(value) or looks_chosen(value))
 
 
+def _chosen(value: str) -> bool:
+    is_name = is_slug(value) or is_code(value, in_prose=True)
+    return looks_chosen(value) and _literal(value) and not is_name
+
+
 _ARGUMENT = r"""(?:'([^'\n]{1,256})'|"([^"\n]{1,256})"|([^\s'"`-][^\s'"`]{0,255}))"""
 _WORD_BEFORE = r"""(?<![^\s"'`])([^\s"'`]{6,128}+)["'`]?"""
+_PARAMETER = r"""(?:["'][^"'\n]{1,128}+["']|[$\w.]{1,40}+), ?"""
 _SAME_COMMAND = r"[^\n|;&]{0,200}?"
 
 _RULES = (
@@ -112,9 +119,61 @@ _RULES = (
             ("redis-cli", "redis-cli", "-a(?= )"),
             ("sqlcmd", "sqlcmd", "-P"),
             ("ldap", "ldap(?:search|add|modify|whoami)", "-w"),
+            ("zip ", "(?:un)?zip(?= )", "-P"),
+            ("7z", "7z[az]? [aextl](?= )", "-p(?! )"),
+            ("rar ", "(?:un)?rar [aextl](?= )", "-h?p(?! )"),
+            ("mosquitto_", "mosquitto_[ps]ub", "-P"),
+            ("ipmitool", "ipmitool", "-P"),
+            ("security add-", "security add-", "-w"),
+            ("smbclient", "smbclient", r"-U ?[\w\\/.@-]{1,64}+%"),
+            ("lftp", "lftp", r"-u [\w.@-]{1,64}+,"),
         )
     ),
-    _Rule("secret", ("vault login",), r"\bvault login (\S{20,256})", looks_random),
+    # Commands that take it by its place, most often after a user's name. Prose can have the same
+    # words, so it must look like a password.
+    *(
+        _Rule("password", (hint,), rf"{command}{_ARGUMENT}", _chosen)
+        for hint, command in (
+            (
+                "htpasswd -",
+                r"\bhtpasswd -(?=\w{0,5}b)"
+                r"(?:(?=\w{0,5}n)\w++|\w++ \S{1,200}+) \S{1,64}+ ",
+            ),
+            ("net user ", r"\bnet user \S{1,64}+ (?!/)"),
+            ("rabbitmqctl ", r"\brabbitmqctl (?:add_user|change_password) \S{1,64}+ "),
+            ("freerdp", rf"freerdp{_SAME_COMMAND} /p:"),
+            ("> auth ", r"[0-9\]]> (?i:auth) (?:[\w-]{1,64}+ (?=\S))?"),
+            (" -p", r" -[uU] [\w.@-]{1,64}+ -[pP] (?![0-9.]++:)"),
+            (" -a ", r"\b(?:https?|xh) -a [\w.@-]{1,64}+:"),
+            ("ssh-keygen ", rf"ssh-keygen{_SAME_COMMAND} -[NP] "),
+            ("_auth", r"_AUTH(?:=|: )[\w.-]{1,64}+[/:]"),
+            ("enable secret ", r"\benable secret (?:0 )?"),
+            (" password 0 ", " password 0 "),
+            ("requirepass ", "requirepass "),
+            ("rootpw", r"rootpw[ \t]{1,24}+"),
+            ("bindpw", r"bindpw[ \t]{1,24}+"),
+            ("- --", r"""- ["']?--[\w-]{0,24}?(?:password|token|secret)["']?\s{1,32}+- """),
+            (
+                "pass for ",
+                r"(?:^|\n|(?:the|my) )pass for "
+                r"(?:[\w.-]{1,32}+ ){0,3}[\w.-]{1,32}+(?::| is) ",
+            ),
+        )
+    ),
+    _Rule(
+        "secret",
+        ("jwt.",),
+        r"""jwt\.(?:sign|verify|encode|decode)\((?:[\w.]{1,64}+|\{[^{}\n]{0,200}+\}), ?"""
+        r"""["']([^"'\s]{8,256}+)["']""",
+        _credential,
+        needs="(",
+    ),
+    _Rule(
+        "secret",
+        ("vault login", "sonar.login="),
+        r"(?:\bvault login |sonar\.login=)(\S{20,256})",
+        looks_random,
+    ),
     _Rule("password", ("sshpass",), rf"\bsshpass -p ?{_ARGUMENT}", _literal, needs="-"),
     _Rule("password", ("pass",), rf" -(?:store|key|newkey)pass {_ARGUMENT}", _literal, needs="-"),
     _Rule(
@@ -168,9 +227,18 @@ _RULES = (
     # A name and a password side by side: in a call, a connection string or a sentence.
     _Rule(
         "password",
-        ("auth", "login", "connect"),
-        r"""(?i:auth|login|connect)\w{0,16} ?=? ?\((?:["'][^"'\n]{1,64}["'], ?){1,2}"""
+        ("auth", "login", "connect", "credential"),
+        r"""(?i:auth|login|connect|credential)\w{0,16} ?=? ?\((?:[\w.]{1,40}+, ?)?"""
+        r"""(?:["'][^"'\n]{1,64}["'], ?){1,2}"""
         r"""["']([^"'\s]{6,256})["']""",
+        _credential,
+        needs="(",
+    ),
+    _Rule(
+        "password",
+        ("mysqli(", "pdo(", "wifi.begin("),
+        rf"""(?:mysqli\({_PARAMETER}|PDO\({_PARAMETER}|WiFi\.begin\(){_PARAMETER}"""
+        r"""["']([^"'\s]{6,256}+)["']""",
         _credential,
         needs="(",
     ),

@@ -5,7 +5,8 @@ import re
 # Whatever surrounds them, these stand in for a secret.
 _STAND_IN = re.compile(
     r"""
-      \$(?: \([a-z<] | \{[{\w] | [A-Za-z_]+[0-9]?$ | [A-Z_][A-Z0-9_]*(?:$|[/\\]) | [0-9]$ | env: )
+      \$(?: \([a-z<] | \([A-Z][A-Z0-9_]*(?:\)|$) | \{[{\w]
+        | [A-Za-z_]+[0-9]?$ | [A-Z_][A-Z0-9_]*(?:$|[/\\]) | [0-9]$ | env: )
     | <(?:[\w |/.-]+>?$|[a-z_-]+>) | \[[A-Za-z_ ]+[\]:] | \{\{ | \{[\w.\[\]]*(?:![rs])?\}?$
     | %(?:\(\w+\)|[sdr](?!\w)|[A-Z_]+%) | \#\{\w | !(?:Ref|Sub|vault|secret)\b
     | ~/[\w.] | \.\.?/\w | \.env | /(?:[a-z.][\w.-]*/|Users/)[\w./-]*$ | [A-Za-z]:\\
@@ -16,10 +17,13 @@ _STAND_IN = re.compile(
     """,
     re.VERBOSE,
 )
+# Each choice starts with a plain character, which makes the search several times faster.
 _PLACEHOLDER = re.compile(
-    r"redacted|placeholder|(?:^|[_ -])your(?:[_ -]|pass|key|token|secret|api)|[_-]here$|xxxx"
-    r"|\[___|\*\*\*|\.\.\.|…|•|^changeme$|^example$"
-    r"|^(?:1password|bitwarden|lastpass|keepass(?:xc)?|keychain|vault)(?:'s)?$"
+    r"redacted|placeholder|your(?<![^_ -]your)(?:[_ -]|pass|key|token|secret|api)|_here$|-here$"
+    r"|xxxx|\[___|\*\*\*|\.\.\.|…|•"
+)
+_WHOLE_PLACEHOLDER = re.compile(
+    r"changeme|example|(?:1password|bitwarden|lastpass|keepass(?:xc)?|keychain|vault)(?:'s)?"
 )
 _TECHNICAL_TERM = re.compile(
     r"(?:sha|md|utf|base|argon|pbkdf|aes|rsa|oauth|[hre]s|ed|x|u?int|v|iso|rfc|cve|pkcs|ipv|tls)"
@@ -43,8 +47,9 @@ _WORD = re.compile(r"[A-Za-z][a-z]{2,}")
 _PASSWORD_CHARS = re.compile(r"[\w!@#$%^&*+?~-]{8,64}", re.ASCII)
 _KEY_CHARS = re.compile(r"[\w+/-]{24,}={0,2}", re.ASCII)
 _LETTER = re.compile(r"[^\W\d_]")
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 _DIGIT = re.compile(r"[0-9]")
-_SYMBOL = re.compile(r"[!@#$%^&*+=?~]")
+_DIGIT_OR_SYMBOL = re.compile(r"[0-9!@#$%^&*+=?~]")
 _NAME_OF_A_SECRET = re.compile(
     r"(?=\w*(?i:pass|pw|token|key|secret|cred|auth|jwt))"
     r"(?:[A-Za-z_]|(?<=[A-Za-z])(?:25519|256(?:k1)?|64|[0-9])(?![0-9]))+"
@@ -75,6 +80,8 @@ _SLUG = re.compile(
 
 def trimmed(bare: str) -> str:
     """An unquoted value, without the punctuation of the text around it."""
+    if bare[-1].isalnum():
+        return bare
     value = bare.rstrip(".,;:\\").removesuffix("]]>")
     for opening, closing in ("()", "[]", "{}"):
         if value.endswith(closing) and opening not in value:
@@ -110,7 +117,8 @@ def is_stand_in(value: str) -> bool:
     """A variable, path, placeholder or technical term, in a secret's place."""
     return bool(
         _STAND_IN.match(value)
-        or _PLACEHOLDER.search(value.lower())
+        or _PLACEHOLDER.search(lowered := value.lower())
+        or _WHOLE_PLACEHOLDER.fullmatch(lowered)
         or _TECHNICAL_TERM.fullmatch(value)
     )
 
@@ -125,10 +133,11 @@ def is_code(value: str, *, in_prose: bool = False) -> bool:
 
 def looks_random(value: str) -> bool:
     """Whether a value was generated, as against a name built from words."""
-    letters = len(_LETTER.findall(value))
-    has_digit = bool(_DIGIT.search(value))
-    if not letters or not value.isascii() or " " in value:
+    if not value.isascii() or " " in value:
         return False
+    if not (letters := len(value.encode().translate(None, _NOT_LETTERS))):
+        return False
+    has_digit = bool(_DIGIT.search(value))
     if has_digit and re.fullmatch(r"(?:0x)?[0-9a-fA-F-]+", value):
         return True
     if sum(map(len, _WORD.findall(value))) >= 0.8 * letters:
@@ -139,8 +148,8 @@ def looks_random(value: str) -> bool:
 
 def looks_chosen(value: str) -> bool:
     """Whether a value has the digits or symbols that people put in passwords and not in prose."""
-    marked = _DIGIT.search(value) or _SYMBOL.search(value.rstrip("!?*"))
-    return len(value) >= 6 and bool(marked and _LETTER.search(value))
+    marked = len(value) >= 6 and _DIGIT_OR_SYMBOL.search(value.rstrip("!?*"))
+    return bool(marked and _LETTER.search(value))
 
 
 def is_unmistakable_password(value: str) -> bool:

@@ -44,6 +44,10 @@ def test_the_whole_value_goes_and_nothing_else(form, value):
     assert redact(form.replace("§", value)) == form.replace("§", "[REDACTED:password]")
 
 
+def test_a_value_that_runs_into_the_next_label_hides_no_second_secret():
+    assert WORD not in redact(f"pw: {WORD}1,password: {WORD}2")
+
+
 @pytest.mark.parametrize("link", ["password=", "pw=1pw-", "token=Ab1.Ab1.py "])
 def test_a_chain_of_labels_leaves_no_finding(link):
     assert Scanner().find(redact(link * 50)) == []
@@ -78,6 +82,7 @@ def test_a_committed_secret_that_older_rules_missed_is_named_and_loses_nothing(
     notes = world.repo / "shop/notes.md"
     with monkeypatch.context() as older:
         older.setattr("metadocs.scanner.scanner.RULES_VERSION", "older")
+        older.setattr("metadocs.recall.cache._scanner_stamps", lambda: ["older"])
         older.setattr("metadocs.scanner.labelled.find", lambda *_: [])
         tell(world, "the ledger is kept in cents")
         world.run()

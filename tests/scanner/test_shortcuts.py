@@ -4,13 +4,15 @@ import random
 import re
 import sys
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from metadocs.base.text import visible
 from metadocs.index.privacy import cleaned
-from metadocs.scanner import Scanner, labels, structured
+from metadocs.scanner import Scanner, borrowed, labels, scanner, structured
 from metadocs.scanner.runs import Runs
+from tests.support import labelled_forms, pasted_forms
 
 VALUE = "".join(random.Random(1).choices("abcdefXYZ123456789", k=64))
 # With as little punctuation as each rule allows.
@@ -27,11 +29,47 @@ PLACES = (
 
 def test_no_rule_is_skipped_for_text_that_it_matches():
     texts = [place.format(VALUE) for place in (*PLACES.split("|"), "echo {0} | chpasswd")]
+    texts += [form.replace("§", VALUE) for form in pasted_forms.PASSWORDS + pasted_forms.KEYS]
+    texts.append(f"unrar x -p{VALUE}")
     for rule in structured._RULES:
         matches = [found for text in texts if (found := re.search(rule.pattern, text))]
         assert matches, f"add an example of {rule.pattern}"
         for match in matches:
             assert not rule.needs or set(rule.needs) & set(match[0]), rule.pattern
+
+
+def test_no_detector_is_skipped_for_text_that_it_matches(monkeypatch):
+    digits, name = VALUE.encode().hex(), VALUE.lower()
+    shapes = (
+        *(f" AKC{VALUE} ", f" AP6{VALUE} ", f"A3TX{digits[:16]}", f"aws key '{VALUE[:40]}'"),
+        *(f"AccountKey={(VALUE * 2)[:88]}", f"CL_KEY={digits[:64]}", f"SL_PWD={name}"),
+        *(f"M{VALUE[:24]}.{VALUE[:6]}.{VALUE[:27]}", f"ghr_{VALUE}", f"glimt-{VALUE[:25]}"),
+        *(f"GR1348941{VALUE[:20]}", f"IAM_PASS={VALUE[:44]}", f"SECRET_KEY={digits[:48]}"),
+        *(f"{digits[:32]}-us1", f"sk-{VALUE[:20]}T3BlbkFJ{VALUE}", f"SG.{VALUE[:22]}.{VALUE}"),
+        *(f"pypi-AgEIcHlwaS5vcmc{VALUE * 2}", f"xoxb-1-{name}", f"sq0csp-{VALUE}"),
+        *(f"rk_live_{VALUE}", f"123456789:{VALUE}", f"AC{digits}", f"SK{digits}"),
+    )
+
+    def findings():
+        return [list(borrowed.find(text, 0, len(text))) for text in shapes]
+
+    hinted = findings()
+    monkeypatch.setattr(borrowed, "_HINTS", [("", name) for name in borrowed._DETECTORS])
+    assert hinted == findings()
+    assert {one.kind for found in hinted for one in found} == {
+        kind for kind, _ in borrowed._DETECTORS.values()
+    }
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_one_pass_cleared_hides_nothing_from_the_next(seed):
+    chance = random.Random(seed)
+    pieces = [case.text for case in labelled_forms.cases(seed)] + labelled_forms.HARMLESS * 5
+    for _ in range(100):
+        text = plain = chance.choice(" ,\n").join(chance.sample(pieces, 4) * 2)
+        for _ in range(scanner._PASSES):
+            plain = scanner._replace(plain, Scanner().find(plain))
+        assert Scanner().redact(text) == plain
 
 
 def test_every_label_is_found():

@@ -1,5 +1,6 @@
 """Ways in which people paste a labelled secret. `§` marks the value, which is made at run time."""
 
+from tests.support import pasted_forms
 from tests.support.secret_cases import ALNUM, BASE64, HEX, WORDS, Case, Maker
 
 # Each takes any password, even one plain word.
@@ -108,7 +109,11 @@ def cases(seed=1):
     tables = {
         "setting": (SETTINGS, [word, shouted, *chosen]),
         "talk": (TALK, chosen),
-        "key": (KEYS, [m.s(40, HEX), m.s(32, ALNUM), m.uuid(), m.s(43, BASE64) + "="]),
+        "pasted": (pasted_forms.PASSWORDS, chosen),
+        "key": (
+            KEYS + pasted_forms.KEYS,
+            [m.s(40, HEX), m.s(32, ALNUM), m.uuid(), m.s(43, BASE64) + "="],
+        ),
     }
     return [
         Case(form, group, "", form.replace("§", value), value)
@@ -119,6 +124,21 @@ def cases(seed=1):
 
 
 HARMLESS = [
+    *("docker run -u app -p 8080:80 web", "docker run -u app -p 127.0.0.1:80:80/tcp web"),
+    *(
+        "zip -P $ZIP_PASSWORD a.zip b",
+        "7z a -p a.7z data2",
+        "net user ann /delete",
+        "zip -r a2.zip .",
+    ),
+    *("htpasswd -c .htpasswd user22", "htpasswd -b .htpasswd user22 $PASSWORD", "rootpw {SSHA}…"),
+    *("Set requirepass before it starts.", "ssh-keygen -N '' -f id2"),
+    *("The tests pass for Go: version1.22", "jwt.sign(payload, secret)", "PASSWORD_SALT_ROUNDS=12"),
+    *(
+        "- --password\n- $(DB_PASSWORD)",
+        'getConnection(url, "app", password)',
+        "SOCK_AUTH=a/b.sock",
+    ),
     *("**Both stages pass:** `pyright`, `unit`", "Every job should pass: `format`, `build`"),
     *("The slow ones pass: `TestRefund_V2Ledger`", "Login{Name: who, Password: pass}"),
     *("till.savedLoginCreds = &loginCreds{who, pass, origin}", "All pass: `make test:e2e all`"),

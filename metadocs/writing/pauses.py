@@ -126,7 +126,7 @@ class PauseWatch:
 
     def _commits_around(self, moment: float) -> tuple[list[float], list[float]]:
         """The times of the commits after the one that was made then, and of those before it."""
-        times = [commit.time for commit in git.Repository(self._home.root).log.since(0)]
+        times = [float(one.time) for one in git.Repository(self._home.root).log.since(0)]
         near = [at for at, one in enumerate(times) if abs(one - moment) < _COMMIT_SECONDS]
         return (times[: near[0]], times[near[-1] + 1 :]) if near else ([], [])
 

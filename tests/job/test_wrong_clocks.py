@@ -119,7 +119,9 @@ def test_a_rejection_under_a_fast_clock_does_not_settle_later_dialogue(world):
 
 @pytest.mark.parametrize("state_lost", [False, True])
 @pytest.mark.parametrize("fast", [2 * HOUR, YEARS])
-@pytest.mark.parametrize("wrong_for", ["resume", "talk resume", "pause talk resume", "pause", "talk"])
+@pytest.mark.parametrize(
+    "wrong_for", ["resume", "talk resume", "pause talk resume", "pause", "talk"]
+)
 def test_a_pause_covers_what_was_said_in_it_and_no_more(world, wrong_for, fast, state_lost):
     steps = {
         "before": lambda: say(world, "said before"),
@@ -179,7 +181,12 @@ def record_pause(world, start, end):
 
 
 def test_a_resume_from_elsewhere_holds_from_when_it_arrived(world):
-    for when, off in (("before", -2 * HOUR), ("during", -60), ("during", YEARS - 60), ("after", 60)):
+    for when, off in (
+        ("before", -2 * HOUR),
+        ("during", -60),
+        ("during", YEARS - 60),
+        ("after", 60),
+    ):
         with clock_off_by(world, off):
             say(world, f"said {when}")
     record_pause(world, time.time() - HOUR, time.time() + YEARS)

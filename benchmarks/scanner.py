@@ -44,6 +44,7 @@ TEXTS = {
     "chained labels": "pw=1pw-",
     "fields, a secret": "pw:ab¤¤," * 100 + " pw=a1" + "b2c3 ",
     "code, a secret": "pw=a.¤1.c¤( " * 70 + "pw=a1" + "b2c3 ",
+    "code, many secrets": "pw=a.¤1.c¤( " * 8 + "pw=a1" + "b2c3 ",
     "hashes, a secret": "0123456789abcdef0123 " * 40 + "pw=a1" + "b2c3 ",
     "labels and words": "pw Abcdef¤¤ ",
     "table rows": "password,a\nsha256,a\n",

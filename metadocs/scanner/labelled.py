@@ -16,12 +16,13 @@ _BEFORE_CHARS = 48
 # The value, its quotes, and the end of its clause.
 _AFTER_CHARS = _JUDGED_CHARS + 24
 _BARE = r"""[^\s"'`，。<\\&;,]++|<(?!/[a-z])|\\(?![n"])"""
+_NEXT_FIELD = rf"{labels.ANY}:|(?:[A-Za-z][a-z]|[A-Z]{{2}})[\w .-]{{0,30}}+="
 _VALUE = re.compile(
     rf"""
       [bru@]?(?P<quote>"{{3}}|\\?["'`]|\*\*)(?P<quoted>[^\n]{{1,{_JUDGED_CHARS}}}?)(?<!\\)(?P=quote)
     | [“‘«](?P<curly>[^\n”’»]{{1,{_JUDGED_CHARS}}}+)[”’»]
     | (?:[bru@]?\\?["'`]{{1,3}})?
-      (?P<bare>(?:{_BARE}|[&;,](?!(?:[A-Za-z][a-z]|[A-Z]{{2}})[\w .-]{{0,30}}+=))++)
+      (?P<bare>(?:{_BARE}|[&;,](?!{_NEXT_FIELD}))++)
     """,
     re.VERBOSE,
 )

@@ -8,7 +8,7 @@ PASSWORD_LABELS = (
     *("kennwort", "wachtwoord", "hasło", "lösenord", "비밀번호", "密碼"),
 )
 _LABELS = (*PASSWORD_LABELS, "secret", "token", "credential", "key", "auth", "_pat", "_salt")
-_ANY = f"(?:{'|'.join(map(re.escape, _LABELS))})"
+ANY = f"(?:{'|'.join(map(re.escape, _LABELS))})"
 # These are also ordinary words, or parts of them.
 WEAK_LABELS = frozenset({"pass", "pwd", "pw", "auth", "creds"})
 # What makes a "key" a secret one, and what makes it not.
@@ -72,9 +72,9 @@ _LINK = "|".join(f"(?P<{name}>{link})" for name, link in _LINKS.items())
 # The label, the rest of its name, and its link if it has one. Of two labels in one name the last
 # counts, and of a chain of assignments only the end, so that no text is judged over and over.
 LINKED_LABEL = re.compile(
-    rf"""({_ANY}) (?<!pass(?=w|code|[ ]?phrase)) (?<!pw(?=d))
-    ((?:(?!{_ANY}(?![a-z])|passw)[a-z0-9_-]){{0,32}}+)
-    (?! [:=>] (?: [ ]?\[___ | (?>"?[^\s&;,"']{{0,12}}?{_ANY}[:=>]){{2}} ) )
+    rf"""({ANY}) (?<!pass(?=w|code|[ ]?phrase)) (?<!pw(?=d))
+    ((?:(?!{ANY}(?![a-z])|passw)[a-z0-9_-]){{0,32}}+)
+    (?! [:=>] (?: [ ]?\[___ | (?>"?[^\s&;,"']{{0,12}}?{ANY}[:=>]){{2}} ) )
     (?= (?![a-z0-9_]) (?:\\?["'`](?!\w)|[\]*]){{0,3}}+ (?:{_LINK})
         (?=\S{{4}}|["'][^"'\n]{{4}}) | )""",
     re.VERBOSE,

@@ -45,7 +45,7 @@ def test_the_whole_value_goes_and_nothing_else(form, value):
 
 
 def test_a_value_that_runs_into_the_next_label_hides_no_second_secret():
-    assert WORD not in redact(f"pw: {WORD}1,password: {WORD}2")
+    assert WORD not in redact(f"pw: {WORD}1,db_password: {WORD}2")
 
 
 @pytest.mark.parametrize("link", ["password=", "pw=1pw-", "token=Ab1.Ab1.py "])

@@ -150,7 +150,7 @@ class Distiller:
 
     def _report_parked(self) -> None:
         parked = self._policy.parked
-        self._report.tally["parked"] = len(parked)
+        self._report.tally["parked"] += len(parked)
         if parked:
             label = self._projects[parked[-1].batch.project].label
             self._report.failures.append(parked_problem(len(parked), label, parked[-1].reason))

@@ -81,7 +81,7 @@ def unforgeable_tag(content: str) -> str:
 
 def _as_fields(entry: Entry) -> str:
     lines = [name + (":\n" if "\n" in text else ": ") + text for name, text in entry.fields.items()]
-    if day := entry.meta.get("date"):
+    if day := entry.day:
         lines.append(f"(as of {day})")
     return "\n".join(lines)
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from metadocs.base import clock
 from metadocs.base.text import visible
 from metadocs.entries.basis import Basis
 from metadocs.entries.entry import Receipt
@@ -62,7 +63,8 @@ class Proposal:
     def from_json(cls, stored: dict[str, Any]) -> "Proposal":
         text = stored.get("hold")
         hold = Hold.from_stored(stored.get("hold_code"), text) if text else None
-        return replace(msgspec.convert(stored | {"hold": None}, cls), hold=hold)
+        proposal = msgspec.convert(stored | {"hold": None}, cls)
+        return replace(proposal, hold=hold, date=min(proposal.date, clock.today()))
 
     @property
     def is_finished(self) -> bool:

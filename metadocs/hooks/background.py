@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from metadocs import config as settings
-from metadocs.base import processes
+from metadocs.base import clock, processes
 from metadocs.base.files import make_private_dir, try_lock
 from metadocs.base.paths import Paths
 
@@ -67,8 +67,9 @@ def _wait(paths: Paths) -> None:
 
 
 def _step(paths: Paths, times: dict[Path, float]) -> None:
-    wanted = settings.load(paths.config_file).run_after_session
-    due = [file for file, when in times.items() if when <= time.time() or not wanted]
+    config = settings.load(paths.config_file)
+    wanted, furthest = config.run_after_session, clock.latest() + config.quiet_minutes * 60
+    due = [file for file, when in times.items() if not (wanted and time.time() < when <= furthest)]
     # A run that is going may have read the transcripts too early, so ours comes after it.
     if not due or (wanted and _is_running(paths)):
         time.sleep(_LOOK_SECONDS)

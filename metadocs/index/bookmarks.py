@@ -14,6 +14,7 @@ from metadocs.base.text import digest, visible
 from metadocs.config import Config
 from metadocs.scanner import Scanner
 from metadocs.sources import Reading, Source, Store, all_sources
+from metadocs.sources.conversation import GIVE_UP_SECONDS
 
 _TRIPPED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
@@ -27,11 +28,13 @@ class ChangedStore:
     cursor: str
     # An estimate of the work that reading it takes.
     unread_bytes: int
+    # For a store that has waited unchanged: when it is settled by its own date, which may be ahead.
+    settled_by: float = 0
 
     def readings(self, now: float) -> Iterator[Reading]:
         """A shape that trips a reader costs that one store, and not the whole run."""
         try:
-            yield from self.source.read(self.store, self.cursor, now)
+            yield from self.source.read(self.store, self.cursor, max(now, self.settled_by))
         except _TRIPPED as error:
             cause = f"its format is not one that metadocs knows ({type(error).__name__})"
             raise OSError(None, cause, self.store.path) from error
@@ -104,11 +107,14 @@ class Bookmarks:
             files = (FileStamp.of(info), *filter(None, map(of_file, store.others)))
             stamp = identity + ":".join(one.written for one in files)
             old, cursor, settles_at = self._unseen.pop(os.fsencode(store.path), ("", "", None))
-            if stamp != old or (settles_at is not None and settles_at <= now):
+            waits = settles_at is not None and now < settles_at <= now + GIVE_UP_SECONDS
+            if stamp != old or not (settles_at is None or waits):
                 cursor = cursor if old.startswith(identity) else ""
                 read = int(old.split(":")[3]) if cursor else 0
                 unread = info.st_size - read if read <= info.st_size else info.st_size
-                yield ChangedStore(source, store, info.st_mtime, stamp, cursor, unread)
+                written = max(one.modified_ns for one in files) / 1e9
+                settled_by = written + GIVE_UP_SECONDS + 1 if stamp == old and written > now else 0
+                yield ChangedStore(source, store, info.st_mtime, stamp, cursor, unread, settled_by)
 
 
 def standing_problems(db: Database) -> list[Problem]:

@@ -27,6 +27,7 @@ from metadocs.scanner import Scanner
 from metadocs.schedule import manager, timing
 from metadocs.sources import Source
 from metadocs.store.memory import Memory
+from metadocs.writing.pauses import PauseWatch
 from metadocs.writing.review import ARCHIVE_AFTER_DAYS
 from metadocs.writing.unmerged import bound_for_teams, waiting_branches
 from metadocs.writing.writer import Paused, Writer
@@ -100,7 +101,8 @@ def update_index(
         if config.repo:
             memory = Memory(paths, config)
             shared = memory.own_projects()
-            store_pauses(db, [(pause.start, pause.end) for pause in memory.home.pauses()])
+            spans = PauseWatch(paths, config, db, memory.home).spans()
+            store_pauses(db, [(span.start, span.end) for span in spans])
     result = refresh(db, config, sources, shared, partial(progress, "Indexing"))
     report.warnings += result.warnings
     report.failures += result.failures

@@ -73,7 +73,7 @@ def forget(paths: Paths, config: Config, typed_id: str, reason: str) -> str:
         # A folder that was made by hand has no record yet.
         with memory.registry(Scanner.configured(config)) as registry:
             project = registry.named(entry.project) or registry.add_by_name(entry.project)
-    today = max([utc_day(time.time()), *(receipt.date for receipt in entry.receipts)])
+    today = utc_day(time.time())
     proposal = Proposal(
         "retire", entry.id, project, entry.kind, {"reason": reason}, (), today, ACTOR
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from metadocs.base import clock
 from metadocs.base.language import content_words, is_negated
 from metadocs.base.text import visible
 from metadocs.entries.entry import Entry
@@ -30,7 +31,7 @@ def preference_in(entry: Entry, today: str) -> Preference | None:
     if not (said and text) or entry.fields["type"] in ("open", "snippet"):
         return None
     quotes = [visible(one.quote or "") for one in said]
-    newest = max(said, key=lambda receipt: receipt.date)
+    newest = max(said, key=lambda receipt: clock.believed_day(receipt.date))
     quote = quotes[said.index(newest)]
     where = f"to {newest.agent} on {newest.date}"
     if entry.hand_edited:

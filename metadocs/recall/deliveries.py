@@ -12,6 +12,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from metadocs.base import clock
 from metadocs.base.connection import connect, peek
 from metadocs.base.errors import Failure
 from metadocs.base.text import digest
@@ -79,7 +80,10 @@ def deliveries_since(data_dir: Path, start: float) -> list[Delivery]:
     if not (data_dir / _FILE).exists():
         return []
     with _opened(data_dir, _COMMAND_WAITS_SECONDS) as db:
-        rows = db.execute("SELECT * FROM deliveries WHERE time >= ? ORDER BY time", [start])
+        rows = db.execute(
+            "SELECT * FROM deliveries WHERE time BETWEEN ? AND ? ORDER BY time",
+            [start, clock.latest()],
+        )
         return [Delivery._make((*row[:-1], json.loads(row[-1]))) for row in rows]
 
 

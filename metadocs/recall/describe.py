@@ -35,7 +35,7 @@ def describe(
         title=clean.title,
         body=clean.body,
         origin=clean.origin,
-        date=clean.meta.get("date"),
+        date=clean.day or None,
         author=author and visible(redacted(author, scanner)),
         receipts=clean.receipts,
         file=clean.path,

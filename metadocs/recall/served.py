@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from metadocs.base.clock import believed
 from metadocs.base.database import Database
 from metadocs.base.text import digest
 from metadocs.entries.wrapper_tags import ENTRY
@@ -68,7 +69,7 @@ def all_served(data_dir: Path) -> list[Served]:
         return []
     with _open(data_dir) as db:
         rows = db.rows("SELECT words, first FROM given")
-    return [Served(frozenset(map(int, words.split())), first) for words, first in rows]
+    return [Served(frozenset(map(int, words.split())), believed(first)) for words, first in rows]
 
 
 def _open(data_dir: Path) -> Database:

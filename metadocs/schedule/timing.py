@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
-from metadocs.index.ledger import RunRecord
+from metadocs.index.ledger import RunRecord, believable
 
 OVERDUE_HOURS = 30
 # A run cut off by a shutdown is tried again, but one that keeps dying must not spend all day.
@@ -38,15 +38,15 @@ def next_run(daily_at: str, runs: Sequence[RunRecord], now: datetime) -> datetim
 
 
 def is_overdue(enabled_at: float, runs: Sequence[RunRecord], now: datetime) -> bool:
-    latest = max([enabled_at, *(run.started for run in runs if run.scheduled)])
+    started = [run.started for run in believable(runs, now.timestamp()) if run.scheduled]
+    latest = max([enabled_at if enabled_at <= now.timestamp() else 0, *started])
     return now.timestamp() - latest > OVERDUE_HOURS * 3600
 
 
 def _tries(daily_at: str, runs: Sequence[RunRecord], now: datetime) -> list[RunRecord]:
     slot = last_slot(daily_at, now)
-    return [
-        run for run in runs if run.scheduled and slot <= datetime.fromtimestamp(run.started) <= now
-    ]
+    runs = believable(runs, now.timestamp())
+    return [run for run in runs if run.scheduled and slot <= datetime.fromtimestamp(run.started)]
 
 
 def _went_offline(run: RunRecord) -> bool:

@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
+from metadocs.base import clock
 from metadocs.base.files import read_if_present, write_atomically
 from metadocs.base.paths import Paths
 from metadocs.entries.entry import Entry
@@ -48,7 +49,7 @@ def gather_digest(paths: Paths, memory: Memory, since: float | None) -> Digest:
 
 def last_looked(paths: Paths) -> float:
     try:
-        return float(read_if_present(paths.looked_file) or 0)
+        return clock.believed(float(read_if_present(paths.looked_file) or 0))
     except ValueError:
         return 0
 

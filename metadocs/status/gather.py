@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import takewhile
 
+from metadocs.base import clock
 from metadocs.base.database import Database
 from metadocs.base.errors import Problem, collect_failures
 from metadocs.base.files import try_lock
@@ -157,8 +158,8 @@ def _look_at_index(status: Status, db: Database, config: Config) -> None:
 
 def _unseen_warnings(runs: list[RunRecord]) -> list[Problem]:
     """Nobody watches a scheduled run, so what it said stays until a run by hand, or for a week."""
-    since = time.time() - _WARNINGS_KEPT_DAYS * 86_400
-    unwatched = takewhile(lambda run: run.scheduled and run.started > since, runs)
+    kept = _WARNINGS_KEPT_DAYS * 86_400
+    unwatched = takewhile(lambda run: run.scheduled and clock.is_recent(run.started, kept), runs)
     said_once = (
         "bulk_removal",
         "deleted_by_hand",

@@ -5,10 +5,11 @@ A step's text is read only when it is asked for, so steps are cheap to count and
 
 import heapq
 import re
+import time
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 
 from metadocs.base import git
@@ -46,7 +47,7 @@ class Step:
 
     @property
     def time(self) -> float:
-        return self.commit.time
+        return min(self.commit.time, self.arrived)
 
     def versions(self) -> tuple[Entry | None, Entry | None]:
         """The entry before and after. Both are None if its file was not touched."""
@@ -117,7 +118,9 @@ def _arrivals(history: list[git.Commit], moves: list[tuple[str, int, str]]) -> d
     """When each commit reached this clone. One that a sync brings may be days old."""
     parents = {commit.id: commit.parents for commit in history}
     arrivals: dict[str, float] = {}
-    for head, moment, _ in reversed(moves):
+    # No move was later than the present, or than the move after it.
+    moments = list(accumulate((moment for _, moment, _ in moves), min, initial=time.time()))[1:]
+    for (head, _, _), moment in zip(reversed(moves), reversed(moments), strict=True):
         reached = [head]
         while reached:
             if (key := reached.pop()) in parents and key not in arrivals:

@@ -60,9 +60,9 @@ def _redated(held: Held, live: dict[str, Entry]) -> Held:
     """Dialogue that only confirmed an entry meanwhile told of the code before the work landed."""
     proposal = held.proposal
     targets = [live[key] for key in ids_changed_by(proposal) if key in live]
-    if any(one.meta.get("date", "") > proposal.date for one in targets):
+    if any(one.day > proposal.date for one in targets):
         return held
-    date = max([proposal.date, *(receipt.date for one in targets for receipt in one.receipts)])
+    date = max([proposal.date, *(one.last_receipt_day for one in targets)])
     return replace(held, proposal=replace(proposal, date=date))
 
 

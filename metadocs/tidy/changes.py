@@ -4,7 +4,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import date
 
 from metadocs.base.git.commit_diffs import CommitDiff, FileDiff, Hunk
 from metadocs.base.text import utc_day
@@ -75,7 +74,7 @@ class Changes:
 
     def bearing_on(self, entry: Entry, names: Names) -> list[Bearing]:
         """From the entry's day on, the weightiest first."""
-        heading, day = terms(" ".join([entry.title, *entry.tags])), day_of(entry)
+        heading, day = terms(" ".join([entry.title, *entry.tags])), entry.last_held
         told = heading | terms(entry.prose)
         words: dict[int, list[str]] = defaultdict(list)
         files: dict[int, list[FileDiff]] = defaultdict(list)
@@ -111,19 +110,6 @@ class Changes:
         )
 
 
-def day_of(entry: Entry) -> str:
-    """When it was last known to hold. Empty for a typed entry that does not say."""
-    days = [entry.meta.get("date", ""), *(receipt.date for receipt in entry.receipts)]
-    return max(filter(_is_day, days), default="")
-
-
 def is_later(patch: CommitDiff, entry: Entry) -> bool:
     is_its_own = patch.commit.startswith(entry.basis.commits)
-    return utc_day(patch.time) > day_of(entry) and not is_its_own
-
-
-def _is_day(text: str) -> bool:
-    try:
-        return date.fromisoformat(text).isoformat() == text
-    except ValueError:
-        return False
+    return utc_day(patch.time) > entry.last_held and not is_its_own

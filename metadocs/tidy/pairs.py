@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from metadocs.entries.entry import Entry
 from metadocs.entries.similarity import are_twins, word_hashes
-from metadocs.tidy.changes import day_of
 
 # Cosines, over words that are weighed by their rarity in the project.
 _ALIKE = 0.3
@@ -55,7 +54,7 @@ def is_open(entry: Entry) -> bool:
 
 def _pair(one: Entry, other: Entry, likeness: float) -> Pair | None:
     # Within a day, a problem comes before its fix.
-    earlier, later = sorted((one, other), key=lambda it: (day_of(it), not is_open(it), it.id))
+    earlier, later = sorted((one, other), key=lambda it: (it.last_held, not is_open(it), it.id))
     first, second = earlier.fingerprint, later.fingerprint
     if are_twins(first, second):
         return Pair(earlier, later, "twin")

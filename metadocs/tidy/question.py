@@ -18,7 +18,6 @@ from metadocs.entries.kinds import PROJECT_KINDS
 from metadocs.entries.project import Project
 from metadocs.entries.proposal import Proposal, screened
 from metadocs.scanner import Scanner
-from metadocs.tidy.changes import day_of
 from metadocs.tidy.suspects import Suspect
 
 PROMPT_CHARS = 30_000
@@ -89,7 +88,7 @@ class Question:
 
     def _text(self, tag: str, complaint: str) -> str:
         known = [
-            (handle, entry.kind, self._clean(_as_fields(entry.fields)), day_of(entry))
+            (handle, entry.kind, self._clean(_as_fields(entry.fields)), entry.last_held)
             for handle, entry in self._known.items()
         ]
         return render(
@@ -111,7 +110,7 @@ class Question:
         for later in suspect.later:
             told = shorten(self._clean(f"{later.title}\n{later.prose}"), _LATER_ENTRY_CHARS)
             text = f"About {handle}, from the later entry {self._handles[later.id]}:\n{told}"
-            yield EvidenceBlock(suspect.entry, text, day_of(later), later)
+            yield EvidenceBlock(suspect.entry, text, later.last_held, later)
 
     def _proposal(self, parsed: Parsed, scanner: Scanner) -> Proposal:
         target, absorbed = self._known[parsed.handle], self._known.get(parsed.absorbed)
@@ -131,7 +130,13 @@ class Question:
             kind=parsed.kind,
             fields=parsed.fields,
             receipts=(),
-            date=max([*map(day_of, entries), *(block.day for block in quoted), "1970-01-01"]),
+            date=max(
+                [
+                    *(one.last_held for one in entries),
+                    *(block.day for block in quoted),
+                    "1970-01-01",
+                ]
+            ),
             origin="distiller",
             absorbed_id=absorbed.id if absorbed else "",
             reason=words

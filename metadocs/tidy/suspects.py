@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from metadocs.base.text import start_of_day, utc_day
 from metadocs.entries.entry import Entry
-from metadocs.tidy.changes import Changes, day_of
+from metadocs.tidy.changes import Changes
 from metadocs.tidy.codebase import Codebase
 from metadocs.tidy.evidence import Findings
 from metadocs.tidy.names import Names
@@ -98,7 +98,7 @@ class Inspection:
     def _findings(self, entries: Sequence[Entry], after: str | None = None) -> dict[str, Findings]:
         if not (self.code and self.code.tip and entries):
             return {}
-        first = min(map(day_of, entries))
+        first = min(entry.last_held for entry in entries)
         patches = self.code.commits(start_of_day(first) if first else 0, after)
         names = {entry.id: Names.of(entry) for entry in entries}
         changes = Changes(patches, names.values())
@@ -128,6 +128,6 @@ class Inspection:
 
 def _has_moved_on(findings: Findings) -> bool:
     """Until a commit follows the entry, what it names may only be uncommitted."""
-    day = day_of(findings.entry)
+    day = findings.entry.last_held
     newest = max((utc_day(patch.time) for patch in findings.changes.patches), default="")
     return newest > day or bool(newest == day and (findings.removed or findings.bearings))

@@ -29,6 +29,7 @@ from metadocs.tidy.marks import StaleMarks, read_marks
 from metadocs.tidy.question import PROMPT_CHARS, Question, instructions
 from metadocs.tidy.state import Looked
 from metadocs.tidy.suspects import Inspection, Suspect
+from metadocs.writing.pauses import private_spans
 from metadocs.writing.writer import Paused, Writer
 
 log = logging.getLogger(__name__)
@@ -128,7 +129,8 @@ class Tidier:
             return pending
         marks, code = self._marks(project), None
         if marks.top:
-            code = Codebase(marks.top, self._selection.excluded_folders, self._memory.home.pauses())
+            pauses = private_spans(self._writer.paths, self._memory.home)
+            code = Codebase(marks.top, self._selection.excluded_folders, pauses)
         entries = [entry for entry in entries if entry.id not in marks.exempt]
         stale = {}
         if marks.stale and code and code.is_checked_out:

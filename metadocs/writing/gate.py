@@ -98,7 +98,7 @@ def judge(proposal: Proposal, context: GateContext) -> Verdict:
 
 
 def _rests_on_newer_dialogue(entry: Entry, proposal: Proposal) -> bool:
-    return any(receipt.date > proposal.date for receipt in entry.receipts)
+    return entry.last_receipt_day > proposal.date
 
 
 def _judge_new(proposal: Proposal, context: GateContext) -> Verdict:

@@ -49,7 +49,7 @@ class Limits:
         crowd.sort(
             key=lambda one: (
                 not one.is_draft,
-                max([one.meta.get("date", "9"), *(r.date for r in one.receipts)]),
+                one.last_held if "date" in one.meta else "9",
             )
         )
         candidates = " ".join(short_id(one.id) for one in crowd[:_SUGGESTED])

@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
+from metadocs.base import clock
 from metadocs.base.database import Database
 from metadocs.base.paths import Paths
 from metadocs.base.text import utc_day
@@ -299,7 +300,7 @@ def _repeats(rejected: Held, proposal: Proposal, entry: Entry, target: Entry | N
         )
     if earlier.entry_id != proposal.entry_id:
         return "no"
-    if proposal.operation == "retire" and proposal.date <= utc_day(rejected.time):
+    if proposal.operation == "retire" and proposal.date <= utc_day(clock.believed(rejected.time)):
         return "surely"
     before = target.fields if target else {}
     return "surely" if is_same_change(before, earlier.fields, proposal.fields) else "no"

@@ -79,7 +79,7 @@ class Unmerged:
 
     def entry_waits(self, project: Project, entry: Entry) -> bool:
         """One that has been bound for a team waits until git shows that its work has landed."""
-        landed = self.landed(project, entry.basis, entry.meta.get("date", ""))
+        landed = self.landed(project, entry.basis, entry.day)
         if entry.meta.get(FOR_TEAM):
             return landed != "landed"
         return landed == "unmerged" and not self._stands_alone(project, entry.basis, entry.fields)

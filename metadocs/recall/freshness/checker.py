@@ -7,6 +7,7 @@ from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
+from metadocs.base import clock
 from metadocs.base.errors import Failure
 from metadocs.base.git import Repository, WorkTree
 from metadocs.config import Config
@@ -166,7 +167,7 @@ class Checker:
         if not (tried := self._cache.fact(f"gave up at {tree.key}")):
             return False
         tried_at, allowed, code, moment = json.loads(tried)
-        is_recent = tried_at == head and time.time() - moment < _REST_SECONDS
+        is_recent = tried_at == head and clock.is_recent(moment, _REST_SECONDS)
         return is_recent and seconds <= 2 * allowed and (after_any_failure or code == "git_timeout")
 
     def _judge(

@@ -77,7 +77,7 @@ def claim_of(entry: Entry) -> Claim | None:
     if not (mentions or basis.branch or basis.commits):
         return None
     # A newer receipt means that the same thing was found again.
-    day = max([entry.meta.get("date", ""), *(receipt.date for receipt in entry.receipts)])
+    day = entry.last_held
     return Claim(day, *citations.period(entry.id, day), mentions, basis, entry.kind == "action")
 
 

@@ -4,6 +4,7 @@ import json
 import time
 from dataclasses import astuple, replace
 
+from metadocs.base import clock
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.text import counted
 from metadocs.recall.cache import Cache
@@ -62,7 +63,7 @@ def _load(cache: Cache, model: str) -> Embedder:
     """A download that has just failed is not tried again, or each search would wait for it."""
     name = f"download of {model}"
     when, *problem = json.loads(cache.fact(name) or "[0]")
-    if 0 <= time.time() - when < _RETRY_SECONDS:
+    if clock.is_recent(when, _RETRY_SECONDS):
         raise Failure(*problem)
     try:
         return load(model, cache.path.with_name("models"))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from metadocs.base import clock
 from metadocs.entries.entry import MAX_RECEIPTS, Entry, Receipt, assemble, newest_receipts
 from metadocs.sync.merge.sides import Sides
 
@@ -74,7 +75,7 @@ def _built(
     meta = {key: value for one in sources for key, value in one.meta.items()}
     keys = {key: value.text for (kind, key), value in parts.items() if kind == "key"}
     meta = {key: value for key, value in (meta | keys).items() if key in keys or key in _DERIVED}
-    meta["date"] = max(one.meta.get("date", "") for one in sources)
+    meta["date"] = max((one.meta.get("date", "") for one in sources), key=clock.believed_day)
     if any(one.meta.get("origin") == "person" for one in sources):
         meta["origin"] = "person"
     # Text before the first label stays first.

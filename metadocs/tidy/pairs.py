@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from metadocs.entries.entry import Entry
 from metadocs.entries.similarity import are_twins, word_hashes
+from metadocs.recall.freshness.claim import NAME, claim_of
+from metadocs.tidy.names import IDENTIFIER, is_compound
 
 # Cosines, over words that are weighed by their rarity in the project.
 _ALIKE = 0.3
@@ -28,6 +30,9 @@ class Pair(NamedTuple):
 
 def pairs_with(chosen: Container[str], entries: Sequence[Entry]) -> Iterator[Pair]:
     """Those that have an entry with one of the `chosen` ids. A pair may come twice."""
+    for pair in _overturned(entries):
+        if pair.earlier.id in chosen or pair.later.id in chosen:
+            yield pair
     vectors = _vectors(entries)
     holders: dict[int, list[int]] = defaultdict(list)
     for place, vector in enumerate(vectors):
@@ -50,6 +55,25 @@ def pairs_with(chosen: Container[str], entries: Sequence[Entry]) -> Iterator[Pai
 
 def is_open(entry: Entry) -> bool:
     return entry.meta.get("type") == "open"
+
+
+def _overturned(entries: Sequence[Entry]) -> Iterator[Pair]:
+    """A later decision rejects, by its name in the code, what an earlier entry relies on."""
+    rejecting: dict[str, Entry] = {}
+    for entry in sorted(entries, key=lambda one: one.last_held):
+        named = set(filter(is_compound, IDENTIFIER.findall(entry.fields.get("rejected", ""))))
+        # A name that it also relies on is only the setting of what it rejects.
+        rejecting |= dict.fromkeys(named and named - _names_relied_on(entry), entry)
+    for entry in entries if rejecting else ():
+        for name in sorted(rejecting.keys() & _names_relied_on(entry)):
+            if rejecting[name].last_held > entry.last_held:
+                yield Pair(entry, rejecting[name], "conflict")
+                break
+
+
+def _names_relied_on(entry: Entry) -> set[str]:
+    claim = claim_of(entry)
+    return {mention.text for mention in claim.of_kind(NAME)} if claim else set()
 
 
 def _pair(one: Entry, other: Entry, likeness: float) -> Pair | None:

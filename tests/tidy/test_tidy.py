@@ -180,6 +180,26 @@ def test_decisions_that_contradict_each_other_are_suspects(world):
     assert signs(world) == {"Login sessions are kept in cookies, not Redis": ["conflict"]}
 
 
+def test_an_entry_that_relies_on_what_a_later_decision_rejects_is_a_suspect(world):
+    world.configure(tidy__in_run=False)
+    world.session().exchange(f"{BUG_PROMPT} HALF_SHIPPED print_label")
+    world.model.replies(
+        note("fact", "Parcels", "Couriers wait in `HALF_SHIPPED`."),
+        note("fact", "Printing", "Stickers come from `print_label`."),
+    )
+    assert world.run()["added"] == 2
+    fields = {
+        "title": "Orders have two states",
+        "decided": "Open and closed, set by `print_label`.",
+        "why": "Fewer cases.",
+        "rejected": "A third, `HALF_SHIPPED`, set by `print_label`.",
+    }
+    world.session(day="2026-11-05").exchange(f"{BUG_PROMPT}: no HALF_SHIPPED in print_label")
+    world.model.replies(operation("ADD decision", BUG_PROMPT, **fields))
+    assert world.run()["added"] == 1
+    assert signs(world) == {"Parcels": ["conflict"]}
+
+
 def test_odd_paths_and_renames_are_read_from_git(world, export, commit):
     files = {"export/rows.py": None, 'new "é" dir/rows\t2.py': "WEEKEND = (5, 6)\n"}
     commit("Move the export", "2026-11-10", files)

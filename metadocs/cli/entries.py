@@ -5,12 +5,12 @@ import click
 from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths
 from metadocs.base.text import shorten
-from metadocs.cli.context import json_option, load
+from metadocs.cli.context import json_option, load, scanner
 from metadocs.cli.guidance import closest
 from metadocs.cli.history import event_json, history_of, when_and_who
 from metadocs.cli.output import complain, remark, say, say_json, say_line, say_table
 from metadocs.cli.recall import open_outlet
-from metadocs.distill.provenance import dialogue_around
+from metadocs.distill.provenance import sources_of
 from metadocs.entries.kinds import KINDS
 from metadocs.index.schema import open_index
 from metadocs.recall import PERSONAL, Hit, Outlet, Recall, ask
@@ -63,9 +63,12 @@ def show(entry_id: str, as_json: bool) -> None:
     memory = Memory(outlet.paths, outlet.config)
     found = _find(outlet.paths, memory, entry_id)
     [hit] = _checked(outlet, outlet.entries(memory, [found]))
-    history = [] if _says_why_kept_back(outlet, [hit]) else history_of(memory, found.entry.id)
+    is_kept_back = _says_why_kept_back(outlet, [hit])
+    history = [] if is_kept_back else history_of(memory, found.entry.id)
     with open_index(outlet.paths) as db:
-        contexts = [dialogue_around(db, receipt) for receipt in hit.receipts]
+        sources = [] if is_kept_back else sources_of(db, *found, scanner())
+    hit = hit._replace(receipts=tuple(receipt for receipt, _ in sources))
+    contexts = [turns for _, turns in sources]
     if as_json:
         context = [[{"role": role, "text": text} for role, text in turns] for turns in contexts]
         events = [event_json(step, {found.entry.id: found.entry}) for step in history]
@@ -78,8 +81,10 @@ def show(entry_id: str, as_json: bool) -> None:
     if hit.is_stale:
         say_line(f"Stale: {hit.freshness.reason}")
     say(f"\n{hit.body}")
-    for receipt, turns in zip(hit.receipts, contexts, strict=True):
+    for receipt, turns in sources:
         say(f"\n{receipt.render()}")
+        if turns and not receipt.quote:
+            say("    Its quote was not kept. This part of the session is closest to the entry:")
         for role, text in turns:
             say(textwrap.indent(f"[{role}] {text}", "    "))
     if history:
@@ -139,8 +144,11 @@ def _find(paths: Paths, memory: Memory, typed: str) -> Located:
         message, end = failure.problem.message, typed.upper()
     with ReviewQueue(paths) as queue:
         is_held = any(held.id.upper().endswith(end) for held in queue.waiting())
+        is_dropped = any(held.id.upper().endswith(end) for held in queue.dropped())
     if is_held:
         remedy = "It is held for you. `metadocs review` shows it, and why."
+    elif is_dropped:
+        remedy = "It was dropped. `metadocs review --dropped` shows it, and why."
     elif any(key.upper().endswith(end) for one in memory.repos for key in one.tombstones()):
         remedy = f"It was removed. `metadocs log {end}` says why, and `restore` brings it back."
     else:

@@ -1,19 +1,22 @@
 import difflib
 import sys
+import textwrap
 from typing import Any
 
 import click
 
 from metadocs.base.errors import Problem, collect_failures
+from metadocs.base.text import utc_day
 from metadocs.cli.context import json_option
-from metadocs.cli.output import complain, redact, remark, say, say_json, say_line
+from metadocs.cli.output import complain, iso_time, redact, remark, say, say_json, say_line
 from metadocs.cli.writing import has_terminal, named, writing
 from metadocs.entries.basis import Basis
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import short_id
 from metadocs.store.team import TeamRepo
-from metadocs.writing import approval
-from metadocs.writing.review import Held, find_all
+from metadocs.writing import approval, dropped
+from metadocs.writing.dropped import Dropped
+from metadocs.writing.review import DROPPED_DAYS, Held, find_ids
 from metadocs.writing.routing import repo_for
 from metadocs.writing.unmerged import waiting_entries
 from metadocs.writing.writer import Writer
@@ -23,22 +26,25 @@ _ids_argument = click.argument("held_ids", metavar="ID...", nargs=-1, required=T
 
 @click.command()
 @click.option("--waiting", "for_work", is_flag=True, help="List what waits for a branch to land.")
+@click.option("--dropped", "of_dropped", is_flag=True, help="List what was dropped, and why.")
 @json_option
-def review(for_work: bool, as_json: bool) -> None:
+def review(for_work: bool, of_dropped: bool, as_json: bool) -> None:
     """Approve or reject each change that is held for you.
 
     With no terminal it only lists them, and why each is held.
     """
+    if for_work and of_dropped:
+        raise click.UsageError("Give --waiting or --dropped, and not both.")
     with writing() as writer:
-        if for_work:
-            _list_unmerged(writer, as_json)
+        if for_work or of_dropped:
+            (_list_unmerged if for_work else _list_dropped)(writer, as_json)
             return
         waiting = approval.waiting(writer)
         if as_json:
             say_json([_as_json(held) for held in waiting])
             return
         for number, held in enumerate(waiting, start=1):
-            _show(writer, held, f"{number} of {len(waiting)}")
+            _show(writer, held, f"{number} of {len(waiting)}", f"Held because {held.reason}.")
             if has_terminal() and not _ask(writer, held):
                 break
         left = len(approval.waiting(writer))
@@ -52,15 +58,22 @@ def review(for_work: bool, as_json: bool) -> None:
 @click.command()
 @_ids_argument
 def approve(held_ids: tuple[str, ...]) -> None:
-    """Apply changes that were held for review.
+    """Apply changes that were held for review, or dropped.
 
-    `metadocs review` shows the ids. It refuses one whose entry has changed since it was held.
+    `metadocs review` and `review --dropped` show the ids. It refuses a held one whose entry has
+    changed since.
 
     \b
     metadocs approve 4M2X9T5R
     """
     with writing() as writer:
-        approved = [_approve(writer, held) for held in find_all(approval.waiting(writer), held_ids)]
+        others = [one.id for one in writer.queue.dropped()]
+        waiting = approval.waiting(writer)
+        keys = find_ids(waiting, held_ids, others)
+        held = {one.id: one for one in waiting}
+        approved = [
+            _approve(writer, held[key]) if key in held else _take(writer, key) for key in keys
+        ]
     sys.exit(0 if all(approved) else 1)
 
 
@@ -73,8 +86,70 @@ def reject(held_ids: tuple[str, ...]) -> None:
     metadocs reject 4M2X9T5R
     """
     with writing() as writer:
-        for held in find_all(approval.waiting(writer), held_ids):
-            _reject(writer, held)
+        waiting = {held.id: held for held in approval.waiting(writer)}
+        for key in find_ids(list(waiting.values()), held_ids):
+            _reject(writer, waiting[key])
+
+
+def _list_dropped(writer: Writer, as_json: bool) -> None:
+    found = dropped.listed(writer)
+    if as_json:
+        say_json(list(map(_dropped_json, found)))
+        return
+    for one in found:
+        held, when = one.held, f"{one.drop.code}, {utc_day(one.held.time)}"
+        why = f"Dropped because {one.drop.text}." + (one.flaw and f" Also, {one.flaw}.")
+        if not one.obstacle:
+            _show(writer, held, when, why)
+            continue
+        what = f"{held.proposal.operation} {held.proposal.kind}"
+        say_line(
+            f"{short_id(held.id)}  {what} in {_project(one) or 'USER.md'}  ({when})", bold=True
+        )
+        if one.has_text:
+            say(f"{why} It cannot be taken, since {one.obstacle}.\n")
+            say(textwrap.indent(redact(f"{one.title}\n\n{one.text}".strip()), "  ") + "\n")
+        else:
+            say(f"{why} Its text is not kept.\n")
+    period = f"in the last {DROPPED_DAYS} days"
+    remark(
+        f"{len(found):,} dropped {period}. `metadocs approve ID` takes one after all."
+        if found
+        else f"Nothing was dropped {period}."
+    )
+
+
+def _dropped_json(one: Dropped) -> dict[str, object]:
+    proposal = one.held.proposal
+    return {
+        "id": one.held.id,
+        "entry_id": proposal.entry_id,
+        "operation": proposal.operation,
+        "code": one.drop.code,
+        "reason": one.drop.text,
+        "flaw": one.flaw or None,
+        "dropped": iso_time(one.held.time),
+        "project": _project(one),
+        "kind": proposal.kind,
+        "title": one.title if one.has_text else None,
+        "body": one.text if one.has_text else None,
+        "quotes": [receipt.quote for receipt in proposal.receipts if receipt.quote],
+        "obstacle": one.obstacle or None,
+    }
+
+
+def _project(one: Dropped) -> str | None:
+    return one.held.entry.project if one.held.entry.path else one.held.proposal.project.label
+
+
+def _take(writer: Writer, key: str) -> bool:
+    failures: list[Problem] = []
+    with collect_failures(failures):
+        # Afresh, since the one before it may have changed the same entry.
+        one = dropped.find(writer, key)
+        say(f"Taken: {_done(one.held, dropped.take(writer, one))}")
+    complain("Error", failures)
+    return not failures
 
 
 def _list_unmerged(writer: Writer, as_json: bool) -> None:
@@ -116,11 +191,15 @@ def _waiting_row(
 def _approve(writer: Writer, held: Held) -> bool:
     failures: list[Problem] = []
     with collect_failures(failures):
-        entry = approval.approve(writer, held)
-        done = held.proposal.operation if entry.id == held.entry.id else "merged into"
-        say(f"Approved: {done} {named(entry)}")
+        say(f"Approved: {_done(held, approval.approve(writer, held))}")
     complain("Error", failures)
     return not failures
+
+
+def _done(held: Held, entry: Entry) -> str:
+    return (
+        f"{held.proposal.operation if entry.id == held.entry.id else 'merged into'} {named(entry)}"
+    )
 
 
 def _reject(writer: Writer, held: Held) -> None:
@@ -142,14 +221,14 @@ def _ask(writer: Writer, held: Held) -> bool:
     return key != "q"
 
 
-def _show(writer: Writer, held: Held, position: str) -> None:
+def _show(writer: Writer, held: Held, position: str, why: str) -> None:
     held = approval.as_it_would_go(writer, held)
     entry, operation, place = held.entry, held.proposal.operation, held.entry.path
     if writer.memory.teams and isinstance(team := repo_for(writer.memory, held), TeamRepo):
         place += f" of the team `{team.name}`"
     heading = f"{short_id(held.id)}  {operation} {entry.kind} in {place}  ({position})"
     say_line(heading, bold=True)
-    say(f"Held because {held.reason}.\n")
+    say(f"{why}\n")
     target = approval.target_of(writer.memory, held) if operation in ("update", "merge") else None
     if target and _lines(target) != _lines(entry):
         changes = difflib.unified_diff(_lines(target), _lines(entry), lineterm="", n=1000)

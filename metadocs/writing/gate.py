@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from typing import Literal
 
 from metadocs.entries import layout
+from metadocs.entries.drop import Drop, DropCode
 from metadocs.entries.entry import MAX_RECEIPTS, Entry, Receipt, compose, with_body
 from metadocs.entries.formatted import inert
 from metadocs.entries.hold import Hold, HoldCode
@@ -72,6 +73,12 @@ class Verdict:
     hold: Hold | None = None
     # The live entry that a merge takes into this one.
     absorbed: Entry | None = None
+    # Set on what is dropped, whose `reason` is then its text.
+    drop: Drop | None = None
+
+    @classmethod
+    def dropped(cls, code: DropCode, text: str) -> "Verdict":
+        return cls("dropped", reason=text, drop=Drop(code, text))
 
     @classmethod
     def held(cls, entry: Entry, hold: Hold) -> "Verdict":
@@ -79,22 +86,48 @@ class Verdict:
 
 
 def judge(proposal: Proposal, context: GateContext) -> Verdict:
-    if proposal.kind == "user":
-        unquoted = tuple(replace(receipt, quote=None) for receipt in proposal.receipts)
-        proposal = replace(proposal, receipts=unquoted)
+    if proposal.drop:
+        return Verdict.dropped(proposal.drop.code, proposal.drop.text)
+    proposal = _as_quoted(proposal)
     if proposal.operation == "add":
         return _judge_new(proposal, context)
     target = context.live.get(proposal.entry_id)
     if target is None:
-        retired = proposal.operation == "retire" and proposal.entry_id in context.tombstones
-        return Verdict("repeated" if retired else "dropped", reason="the entry is gone")
+        if proposal.operation == "retire" and proposal.entry_id in context.tombstones:
+            return Verdict("repeated", reason="the entry is gone")
+        return Verdict.dropped(DropCode.GONE, "the entry is gone")
     if proposal.is_draft:
-        return Verdict("dropped", reason="a draft never changes another entry")
+        return Verdict.dropped(DropCode.DRAFT, "a draft never changes another entry")
     if _rests_on_newer_dialogue(target, proposal):
-        return Verdict("dropped", reason="the entry rests on newer dialogue")
+        return Verdict.dropped(DropCode.OUTDATED, "the entry rests on newer dialogue")
     if proposal.operation == "merge":
         return _judge_merge(proposal, target, context)
     return _judge_change(proposal, target, context)
+
+
+def new_entry(proposal: Proposal, owner: str, topics: Sequence[str]) -> Entry:
+    meta = {
+        "id": proposal.entry_id,
+        "kind": proposal.kind,
+        "origin": proposal.origin,
+        "by": owner,
+        "draft": "true" if proposal.is_draft else "",
+        "for_team": proposal.for_team,
+    }
+    return _composed(proposal, meta, proposal.fields, _as_quoted(proposal).receipts, None, topics)
+
+
+def changed_entry(proposal: Proposal, target: Entry, topics: Sequence[str]) -> Entry:
+    fields = {**target.fields, **proposal.fields}
+    meta = {"id": target.id, "kind": target.kind, **target.meta, "origin": proposal.origin}
+    receipts = [*target.receipts, *_as_quoted(proposal).receipts]
+    return _composed(proposal, meta, fields, receipts, target, topics)
+
+
+def _as_quoted(proposal: Proposal) -> Proposal:
+    if proposal.kind != "user":
+        return proposal
+    return replace(proposal, receipts=tuple(replace(one, quote=None) for one in proposal.receipts))
 
 
 def _rests_on_newer_dialogue(entry: Entry, proposal: Proposal) -> bool:
@@ -104,15 +137,7 @@ def _rests_on_newer_dialogue(entry: Entry, proposal: Proposal) -> bool:
 def _judge_new(proposal: Proposal, context: GateContext) -> Verdict:
     if proposal.entry_id in context.live:
         return Verdict("repeated")
-    meta = {
-        "id": proposal.entry_id,
-        "kind": proposal.kind,
-        "origin": proposal.origin,
-        "by": context.owner,
-        "draft": "true" if proposal.is_draft else "",
-        "for_team": proposal.for_team,
-    }
-    entry = _composed(proposal, meta, proposal.fields, proposal.receipts, context)
+    entry = new_entry(proposal, context.owner, context.topics)
     family = entry.fingerprint.family
     twins = [
         other
@@ -127,15 +152,15 @@ def _judge_new(proposal: Proposal, context: GateContext) -> Verdict:
     settled = next((twin for twin in twins if twin not in yielding), None)
     removed = "no" if settled else _was_forgotten(entry, proposal, context)
     if entry.id in context.tombstones or removed == "surely":
-        return Verdict("dropped", reason="this story was removed")
+        return Verdict.dropped(_removed_as(entry, proposal, context), "this story was removed")
     if not settled and _was_corrected(entry, proposal, context):
-        return Verdict("dropped", reason="the person corrected this story")
+        return Verdict.dropped(DropCode.CORRECTED, "the person corrected this story")
     if hold := _suspicion(proposal, entry, context):
         return Verdict.held(entry, hold)
     if removed == "perhaps":
         return Verdict.held(entry, _MAY_RETELL)
     if settled and proposal.is_draft and not settled.is_draft:
-        return Verdict("dropped", reason="a draft gives way to its twin")
+        return Verdict.dropped(DropCode.DRAFT, "a draft gives way to its twin")
     if settled:
         return _merged(settled, proposal, context)
     if proposal.for_review:
@@ -199,9 +224,10 @@ def _gives_way(twin: Entry, proposal: Proposal) -> bool:
 
 
 def _judge_change(proposal: Proposal, target: Entry, context: GateContext) -> Verdict:
-    entry = _updated(proposal, target, context) if proposal.operation == "update" else target
+    is_update = proposal.operation == "update"
+    entry = changed_entry(proposal, target, context.topics) if is_update else target
     hold = _suspicion(proposal, entry, context)
-    if not hold and proposal.operation == "update" and entry.fields == target.fields:
+    if not hold and is_update and entry.fields == target.fields:
         return _merged(target, proposal, context)
     hold = hold or _protection(target, context) or _held_by_settings(proposal, entry, context)
     if hold:
@@ -215,13 +241,17 @@ def _judge_merge(proposal: Proposal, target: Entry, context: GateContext) -> Ver
     absorbed = context.live.get(proposal.absorbed_id)
     if absorbed is None:
         stone = context.tombstones.get(proposal.absorbed_id)
-        outcome: Outcome = "repeated" if stone and stone.heir == target.id else "dropped"
-        return Verdict(outcome, reason="the other entry is gone, or in another repo")
+        if stone and stone.heir == target.id:
+            return Verdict("repeated")
+        return Verdict.dropped(DropCode.GONE, "the other entry is gone, or in another repo")
     if _rests_on_newer_dialogue(absorbed, proposal):
-        return Verdict("dropped", reason="the other entry rests on newer dialogue")
-    kept = _updated(replace(proposal, receipts=()), target, context) if proposal.fields else target
+        return Verdict.dropped(DropCode.OUTDATED, "the other entry rests on newer dialogue")
+    unquoted = replace(proposal, receipts=())
+    kept = changed_entry(unquoted, target, context.topics) if proposal.fields else target
     if absorbed is target or not absorbed.project == target.project == kept.project:
-        return Verdict("dropped", reason="only two entries of one project can be merged")
+        return Verdict.dropped(
+            DropCode.UNMERGEABLE, "only two entries of one project can be merged"
+        )
     entry = joined(kept, absorbed, proposal.receipts)
     hold = (
         _suspicion(proposal, entry, context)
@@ -242,19 +272,15 @@ def _lost_rule(entry: Entry, absorbed: Entry) -> Hold | None:
     return None
 
 
-def _updated(proposal: Proposal, target: Entry, context: GateContext) -> Entry:
-    fields = {**target.fields, **proposal.fields}
-    meta = {"id": target.id, "kind": target.kind, **target.meta, "origin": proposal.origin}
-    return _composed(proposal, meta, fields, [*target.receipts, *proposal.receipts], context)
-
-
 def _if_it_retells(
     proposal: Proposal, target: Entry, entry: Entry, context: GateContext
 ) -> Verdict | None:
     """For a change that would turn the entry into a story that was removed."""
     removed = _was_forgotten(entry, proposal, context)
     if removed == "surely" and _was_forgotten(target, proposal, context) != "surely":
-        return Verdict("dropped", reason="the person deleted this story")
+        return Verdict.dropped(
+            _removed_as(entry, proposal, context), "the person deleted this story"
+        )
     if removed == "perhaps" and _was_forgotten(target, proposal, context) == "no":
         return Verdict.held(entry, _MAY_RETELL)
     return None
@@ -277,7 +303,8 @@ def _composed(
     meta: Mapping[str, str],
     fields: Mapping[str, str],
     receipts: Sequence[Receipt],
-    context: GateContext,
+    target: Entry | None,
+    topics: Sequence[str],
 ) -> Entry:
     if proposal.is_finished:
         path = layout.path_for(proposal.kind, {}, proposal.project.label)
@@ -285,9 +312,8 @@ def _composed(
         return with_body(path, dated, {**fields, "body": inert(fields["body"])}, receipts)
     # The topic becomes a file name, so it has to come from the list, or be the entry's own.
     topic = proposal.fields.get("topic", "").strip().lower()
-    target = context.live.get(proposal.entry_id)
     kept = target.fields.get("topic", "") if target else ""
-    fields = {**fields, "topic": topic if topic in context.topics else kept}
+    fields = {**fields, "topic": topic if topic in topics else kept}
     basis = proposal.basis.after(target.basis) if target else proposal.basis
     dated = {**meta, "date": proposal.date, **basis.as_comment()}
     if fields.get("type") == "open":
@@ -320,6 +346,14 @@ def _was_forgotten(entry: Entry, proposal: Proposal, context: GateContext) -> Re
         for stone in context.tombstones.values()
         if stone.state in states and stone.project in places
     )
+
+
+def _removed_as(entry: Entry, proposal: Proposal, context: GateContext) -> DropCode:
+    forgotten = (one for one in context.tombstones.values() if one.state == "forgotten")
+    is_told = any(
+        one.id == entry.id or one.recurs_in(entry, proposal.redone) == "surely" for one in forgotten
+    )
+    return DropCode.FORGOTTEN if is_told else DropCode.RETIRED
 
 
 def _suspicion(proposal: Proposal, entry: Entry, context: GateContext) -> Hold | None:

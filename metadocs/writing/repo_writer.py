@@ -13,6 +13,7 @@ from metadocs.base.files import write_atomically
 from metadocs.base.text import counted, utc_day
 from metadocs.config import Config
 from metadocs.entries import document
+from metadocs.entries.drop import Drop, DropCode
 from metadocs.entries.entry import Entry
 from metadocs.entries.hold import Hold, HoldCode
 from metadocs.entries.project import Project
@@ -23,9 +24,11 @@ from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.store.trust import is_withheld
 from metadocs.writing.committer import Committer
-from metadocs.writing.gate import GateContext, Verdict, judge
+from metadocs.writing.drop_record import as_dropped
+from metadocs.writing.gate import GateContext, Verdict, judge, new_entry
 from metadocs.writing.hand_edits import HandEdits, Survey
 from metadocs.writing.limits import Limits
+from metadocs.writing.quote_keeping import keep_quotes
 from metadocs.writing.review import ReviewQueue
 from metadocs.writing.team_filter import TeamFilter
 from metadocs.writing.transaction import Transaction
@@ -164,7 +167,9 @@ class RepoWriter:
         if not transaction.documents.keys().isdisjoint(self.repo.paths_of(project.label)):
             transaction.register(project)
         self._commit(transaction, survey)
-        verdicts = [self._settle(*decided[place]) for place in range(len(proposals))]
+        with self._queue.transaction():
+            self._queue.remove_made_good(proposals)
+            verdicts = [self._settle(*decided[place], context) for place in range(len(proposals))]
         # Once for each cap, since the advice takes a look at every entry.
         held = {one.hold: one for one in verdicts if one.hold}
         self.notices += filter(None, map(self._cap_advice, held.values()))
@@ -183,24 +188,31 @@ class RepoWriter:
         target = context.live.get(proposal.entry_id)
         rejected = self._queue.was_rejected(proposal, verdict.entry, target)
         if rejected == "surely":
-            return Verdict("dropped", reason="the person rejected its twin")
+            return Verdict.dropped(DropCode.REJECTED, "the person rejected its twin")
         if rejected == "perhaps" and verdict.outcome != "held":
             return replace(Verdict.held(verdict.entry, _NEARLY_REJECTED), absorbed=verdict.absorbed)
         return verdict
 
     def _commit(self, transaction: Transaction, survey: Survey) -> None:
-        if files := transaction.files():
-            if self._team_filter:
-                self._team_filter.refuse_personal(files)
+        files = transaction.files()
+        if team_filter := self._team_filter:
+            team_filter.refuse_personal(files)
+            keep_quotes(team_filter.team, transaction, team_filter.taken_out)
+            team_filter.taken_out.clear()
+        if files:
             self.committer.commit(files, self._scanner.redact(transaction.message()))
             self._mark_seen(survey)
         for written in transaction.documents.values():
             self.repo.wrote(written)
             self.hand_edits.vouch_for(written)
 
-    def _settle(self, proposal: Proposal, verdict: Verdict, target: Entry | None) -> Verdict:
+    def _settle(
+        self, proposal: Proposal, verdict: Verdict, target: Entry | None, context: GateContext
+    ) -> Verdict:
         if verdict.outcome in ("held", "dropped"):
             log.debug("%s %s: %s", verdict.outcome.capitalize(), proposal.entry_id, verdict.reason)
+        if verdict.drop:
+            self._keep_dropped(proposal, verdict.drop, context)
         if not verdict.hold or not verdict.entry:
             return verdict
         entry = replace(verdict.entry, raw=self._scanner.redact(verdict.entry.raw))
@@ -209,6 +221,14 @@ class RepoWriter:
         is_new = self._queue.hold(proposal, entry, verdict.hold, target)
         # With no `twin_id`, "merged" means that its twin was already held.
         return replace(verdict, outcome="held" if is_new else "merged", entry=entry)
+
+    def _keep_dropped(self, proposal: Proposal, drop: Drop, context: GateContext) -> None:
+        # A change is kept without its entry, which may be another by the time that it is taken.
+        entry = Entry("", "")
+        if proposal.operation == "add":
+            entry = new_entry(proposal, context.owner, context.topics)
+            entry = replace(entry, raw=self._scanner.redact(entry.raw))
+        self._queue.keep_dropped(as_dropped(proposal, drop, entry, context.tombstones.values()))
 
     def _cap_advice(self, verdict: Verdict) -> Problem | None:
         if not verdict.entry or not verdict.hold or verdict.hold.code is not HoldCode.CAP:

@@ -1,7 +1,8 @@
 """The review queue: operations that were held. It is local, and never enters the repo.
 
-Operations that wait for unmerged work are in the same table, in a state of their own. So a purge
-and a rescan reach them, and nothing that lists, counts or archives held items does.
+Operations that wait for unmerged work, and those that were dropped, are in the same table, in
+states of their own. So a purge and a rescan reach them, and nothing that lists, counts or archives
+held items does.
 """
 
 import json
@@ -10,12 +11,14 @@ import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import msgspec
 
 from metadocs.base.database import Database
 from metadocs.base.paths import Paths
 from metadocs.base.text import utc_day
+from metadocs.entries.drop import Drop, DropCode
 from metadocs.entries.entry import Entry, Receipt
 from metadocs.entries.hold import Hold, HoldCode
 from metadocs.entries.ids import derived_id, new_id, one_ending_in
@@ -25,8 +28,17 @@ from metadocs.projects.landing import Trace
 from metadocs.scanner import Scanner
 
 ARCHIVE_AFTER_DAYS = 30
+DROPPED_DAYS = 30
 UNMERGED = Hold(HoldCode.OTHER, "its work has not landed")
 LANDED = Hold(HoldCode.OTHER, "its work has landed, and it is next to be applied")
+# The states of what was held and is no longer listed as such.
+_NO_LONGER_HELD = {
+    "rejected": Drop(DropCode.REJECTED, "you rejected it"),
+    "archived": Drop(DropCode.ARCHIVED, f"it waited over {ARCHIVE_AFTER_DAYS} days for review"),
+    "set aside": Drop(DropCode.GONE, "its entry was removed while it waited for review"),
+}
+_FOR_GOOD = "state IN ('dropped', 'rejected', 'archived')"
+_DROPPED = f"({_FOR_GOOD} OR state = 'set aside') AND time >= ?"
 
 # A released step never changes: add one to the end.
 SCHEMA = (
@@ -136,6 +148,55 @@ class ReviewQueue(Database):
             rows = [(LANDED.text, _encoded(one.proposal, LANDED), one.id) for one in changed]
             self.many("UPDATE held SET reason = ?, proposal = ? WHERE id = ?", rows)
 
+    def keep_dropped(self, held: Held) -> None:
+        """In the place of any that has its id."""
+        self.execute(
+            "REPLACE INTO held VALUES (?, 'dropped', ?, ?, ?, ?, ?, NULL)",
+            [
+                *(held.id, held.time, held.reason, _encoded(held.proposal, held.hold)),
+                *(held.entry.path, held.entry.raw),
+            ],
+        )
+
+    def dropped(self) -> list[Held]:
+        """For any reason, oldest first. Each proposal has its `drop`."""
+        rows = self.rows(f"SELECT * FROM held WHERE {_DROPPED} ORDER BY time", [_dropped_since()])
+        return list(map(_with_drop, rows))
+
+    def ever(self, state: Literal["dropped", "rejected", "archived"]) -> list[Held]:
+        """Of any age."""
+        return self._in_state(state)
+
+    def last_drop(self) -> float:
+        return float(self.value(f"SELECT max(time) FROM held WHERE {_FOR_GOOD}") or 0)
+
+    def count_dropped(self) -> int:
+        return int(self.value(f"SELECT count(*) FROM held WHERE {_DROPPED}", [_dropped_since()]))
+
+    def expire_dropped(self) -> None:
+        """A rejection stays, to keep its story out. A time in the future counts as now."""
+        now, since = time.time(), _dropped_since()
+        due = "SELECT 1 FROM held WHERE state = 'dropped' AND time NOT BETWEEN ? AND ?"
+        if self.value(due, [since, now]):
+            self.execute("DELETE FROM held WHERE state = 'dropped' AND time < ?", [since])
+            self.execute("UPDATE held SET time = ?1 WHERE state = 'dropped' AND time > ?1", [now])
+            self.empty_log()
+
+    def remove_made_good(self, proposals: Sequence[Proposal]) -> None:
+        """What a discarded reply had is not lost, once a sound reply has it too."""
+        discarded = (DropCode.DISCARDED, DropCode.MALFORMED, DropCode.OVER_LIMIT)
+        rows = self.rows(
+            "SELECT * FROM held WHERE state = 'dropped' "
+            "AND json_extract(proposal, '$.drop.code') IN (?, ?, ?)",
+            discarded,
+        )
+        sound = {
+            _subject(one) for one in proposals if not (one.drop and one.drop.code in discarded)
+        }
+        for held in map(_decoded, rows):
+            if _subject(held.proposal) in sound:
+                self.remove(held)
+
     def remove(self, held: Held) -> None:
         self.execute("DELETE FROM held WHERE id = ?", [held.id])
 
@@ -174,9 +235,10 @@ class ReviewQueue(Database):
         changes = "state IN ('waiting', 'set aside') AND target_claim IS NOT NULL"
         if targets := {row[0] for row in self.rows(f"SELECT {target} FROM held WHERE {changes}")}:
             self.many(
-                f"UPDATE held SET state = ? WHERE {changes} AND {target} = ?",
+                f"UPDATE held SET state = ?1, time = ?2 WHERE {changes} AND {target} = ?3 "
+                "AND state != ?1",
                 [
-                    ("waiting" if live else "set aside", key)
+                    ("waiting" if live else "set aside", time.time(), key)
                     for key, live in are_live(targets).items()
                 ],
             )
@@ -236,6 +298,24 @@ def ids_changed_by(proposal: Proposal) -> list[str]:
     return list(filter(None, [proposal.entry_id, proposal.absorbed_id]))
 
 
+def _dropped_since() -> float:
+    return time.time() - DROPPED_DAYS * 86_400
+
+
+def _subject(proposal: Proposal) -> tuple[str, ...]:
+    if proposal.operation == "add":
+        return "add", proposal.project.id, proposal.fields.get("title", "")
+    return proposal.operation, *ids_changed_by(proposal), *sorted(proposal.fields)
+
+
+def _with_drop(row: sqlite3.Row) -> Held:
+    held = _decoded(row)
+    if not (drop := _NO_LONGER_HELD.get(row["state"])):
+        return held
+    drop = replace(drop, text=f"{drop.text}. It was held because {held.reason}")
+    return replace(held, proposal=replace(held.proposal, drop=drop))
+
+
 def _encoded(proposal: Proposal, hold: Hold) -> str:
     return json.dumps({**proposal.as_json(), "reason_code": hold.code}, ensure_ascii=False)
 
@@ -252,22 +332,20 @@ def _decoded(row: sqlite3.Row) -> Held:
     )
 
 
-def find_all(listed: Sequence[Held], typed_ids: Sequence[str]) -> list[Held]:
-    """Each by its own id, or by that of the entry that it is about."""
-    waiting = {held.id: held for held in listed}
-    found = {}
+def find_ids(
+    waiting: Sequence[Held], typed_ids: Sequence[str], others: Sequence[str] = ()
+) -> list[str]:
+    """What is held, by its own id or by that of its entry. Each of the `others` by its own."""
+    known, found = [*(held.id for held in waiting), *others], []
+    remedy = f"`metadocs review` {'and `review --dropped` show' if others else 'shows'} the ids."
     for typed in typed_ids:
         about = [
-            key
-            for key, one in waiting.items()
-            if typed and one.proposal.entry_id.endswith(typed.upper())
+            one.id for one in waiting if typed and one.proposal.entry_id.endswith(typed.upper())
         ]
-        remedy = "`metadocs review` shows the ids."
-        key = (
-            about[0] if len(about) == 1 else one_ending_in(waiting, typed, "held operation", remedy)
+        found.append(
+            about[0] if len(about) == 1 else one_ending_in(known, typed, "held operation", remedy)
         )
-        found[key] = waiting[key]
-    return list(found.values())
+    return list(dict.fromkeys(found))
 
 
 def _same(held: Held, proposal: Proposal, entry: Entry) -> bool:

@@ -26,12 +26,13 @@ STEPS = compose(
 )
 ENTRIES = [BUG, RULE, STEPS]
 GIVEN = [Served(words_of(f"{one.title}\n{one.body}"), 100) for one in ENTRIES]
+HELD = "held"
 ASKED = "What went wrong with the export problem on Mondays?"
 REWORDED = "Blank report problem early each week: timezones got mixed up, so use one zone."
 
 
 def judged(user, assistant, quotes, text=REWORDED, given=GIVEN, time=200, session="new", **how):
-    """The quotes that are kept, or why it is held, or None if the proposal is dropped."""
+    """The quotes that are kept, or HELD, or None if the proposal is dropped."""
     turns = [
         Turn(number, True, role, "2026-11-05", said, "claude", session, time)
         for number, (role, said) in enumerate([("user", user), ("assistant", assistant)], start=1)
@@ -53,10 +54,12 @@ def judged(user, assistant, quotes, text=REWORDED, given=GIVEN, time=200, sessio
         "distiller",
     )
     live = how.get("live", ENTRIES)
-    kept = Echoes(turns, given, live, lambda: live).without_echo(proposal)
-    if kept and kept.hold:
-        return kept.hold.text
-    return kept and [receipt.quote for receipt in kept.receipts]
+    kept = Echoes(turns, given, live, lambda: live).judged(proposal)
+    if kept.drop:
+        return None
+    if kept.hold:
+        return HELD
+    return [receipt.quote for receipt in kept.receipts]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +77,7 @@ def judged(user, assistant, quotes, text=REWORDED, given=GIVEN, time=200, sessio
 @pytest.mark.parametrize("also", [[], [ASKED]])
 def test_an_echo_is_dropped_in_any_wording(said, quote, also):
     assert judged(ASKED, said, [quote, *also]) is None
-    assert judged(ASKED, said, [quote, *also], target=BUG) is None
+    assert judged(ASKED, said, [quote, *also], target=BUG) == (HELD if also else None)
 
 
 def test_an_echo_is_dropped_when_the_model_quotes_the_words_around_it():
@@ -132,18 +135,45 @@ def test_the_persons_correction_gets_through_without_the_echo(user, change):
     assert judged(user, STEPS.body, quotes, change, target=STEPS) == [user]
 
 
+@pytest.mark.parametrize(
+    "user",
+    [
+        "Install packages with npm, never with pnpm",
+        "Do not install packages with pnpm",
+        "npm",
+        "Could you install packages with npm?",
+        "Nimm ab jetzt npm",
+        f"{RULE.body}\nInstall packages with npm",
+    ],
+)
+@pytest.mark.parametrize("operation", ["update", "retire"])
+@pytest.mark.parametrize("also", [[], ["I will install packages with npm"]])
+def test_the_persons_reversal_in_the_entrys_own_words_is_applied(user, operation, also):
+    own, change = user.split("\n")[-1], "Install packages with npm."
+    how = {"target": RULE, "operation": operation}
+    assert judged(user, "I will install packages with npm.", [own, *also], change, **how) == [own]
+
+
+def test_a_reversal_that_the_model_makes_a_new_entry_of_is_applied_or_held():
+    answer, text = "I will install packages with npm, never with pnpm", "Install packages with npm"
+    order, question = "Install with npm", "How about npm?"
+    assert judged(order, answer, [order, answer], text, kind="decision") == [order]
+    assert judged(question, answer, [question, answer], text, kind="decision") == HELD
+    assert judged("No, not that", answer, ["No, not that", answer], text, kind="note") == HELD
+
+
 def test_the_person_can_retire_what_was_recalled_and_its_echo_cannot():
     user, echo = "that is history", "Run `make deploy` on main"
     how = {"text": "Obsolete.", "target": STEPS, "operation": "retire"}
     assert judged(user, STEPS.body, [user, echo], **how) == [user]
-    assert judged(user, STEPS.body, [echo], **how) is None
+    assert judged(user, STEPS.body, [echo], **how) == HELD
 
 
 @pytest.mark.parametrize(
     ("said", "change"),
     [
         ("After a merge, run `make ship` on main to deploy the shop.", "Run `make ship` on main."),
-        ("To deploy the shop, `make deploy` is now run on trunk.", "Run `make deploy` on trunk."),
+        ("Deploy the shop from release, with a fresh tag.", "Deploy release, with a fresh tag."),
     ],
 )
 def test_a_change_that_the_agent_found_gets_through(said, change):
@@ -153,7 +183,7 @@ def test_a_change_that_the_agent_found_gets_through(said, change):
 def test_a_real_change_that_quotes_only_the_old_steps_is_held_and_not_lost():
     said = "Run `make deploy` on main.\nThen `make smoke`."
     change = "Run `make deploy` on main, then `make smoke`."
-    assert "only repeat" in judged("Go", said, ["Run `make deploy` on main"], change, target=STEPS)
+    assert judged("Go", said, ["Run `make deploy` on main"], change, target=STEPS) == HELD
 
 
 @pytest.mark.parametrize(
@@ -162,16 +192,18 @@ def test_a_real_change_that_quotes_only_the_old_steps_is_held_and_not_lost():
         ("After a merge, run `make deploy` on release.", STEPS),
         ("After a merge, run `make deploy` on main 2 times.", STEPS),
         ("Do not run `make deploy` on main after a merge.", STEPS),
+        ("To deploy the shop, `make deploy` is now run on trunk.", STEPS),
         ("Install packages with bun, never with npm.", RULE),
+        ("Install packages with npm, never with pnpm.", RULE),
     ],
 )
 def test_a_change_of_one_word_is_held_and_not_lost(said, target):
-    assert "a word or two" in judged("Go on", said, [said], said, target=target)
+    assert judged("Go on", said, [said], said, target=target) == HELD
 
 
 def test_the_same_steps_for_something_else_that_the_person_named_are_held():
     said = "To deploy the blog, run `make deploy` on main after a merge."
-    assert "a word or two" in judged("Ship the blog", said, [said], said, kind="action")
+    assert judged("Ship the blog", said, [said], said, kind="action") == HELD
     assert judged("Go on", said, [said], said, kind="action") is None
 
 
@@ -180,7 +212,7 @@ def test_a_new_story_beside_an_echo_keeps_only_its_own_receipts():
     said = f"{BUG.body}\nThis time {news}."
     text = "The monthly export lost its last day: the range in `export/rows.py` left out the end."
     assert judged(ASKED, said, [news, "compared local dates with UTC ones"], text) == [news]
-    assert "only repeat" in judged(ASKED, said, ["compared local dates with UTC ones"], text)
+    assert judged(ASKED, said, ["compared local dates with UTC ones"], text) == HELD
 
 
 def test_the_person_may_lay_down_a_recalled_rule_again():

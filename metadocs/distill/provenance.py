@@ -1,34 +1,72 @@
 """From an entry's receipts back to the dialogue, where this machine has it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from metadocs.base.database import Database
-from metadocs.base.text import shorten
+from metadocs.base.language import sentences
+from metadocs.base.text import shorten, visible
 from metadocs.distill.receipts import occurs_in
-from metadocs.entries.entry import Receipt
+from metadocs.entries.entry import Entry, Receipt
 from metadocs.entries.proposal import Proposal
+from metadocs.entries.redaction import redacted, redacted_entry
+from metadocs.entries.similarity import word_hashes
 from metadocs.index.purge import sessions_sharing, texts_of
 from metadocs.index.sessions import dialogue_of, receipt_name, sessions_named
+from metadocs.scanner import Scanner
+from metadocs.store.quotes import own_receipts
+from metadocs.store.repo import Repo
 
 _SHOWN_CHARS = 600
 
 
-def dialogue_around(db: Database, receipt: Receipt) -> list[tuple[str, str]]:
-    """The role and text of the quoted turn and of its neighbours, shortened."""
+# The role and text of a receipt's turn and of that turn's neighbours, shortened.
+Excerpt = list[tuple[str, str]]
+
+
+def dialogue_around(db: Database, receipt: Receipt) -> Excerpt:
     if not receipt.quote:
         return []
     for key in sessions_named(db, receipt.agent, receipt.session):
         turns = dialogue_of(db, key)
         for place, (role, text) in enumerate(turns):
             if role == receipt.role and occurs_in(receipt.quote, text):
-                before, after = turns[:place][-1:], turns[place + 1 :][:1]
-                return [
-                    *((who, _ending(said)) for who, said in before),
-                    (role, _around(text, receipt.quote)),
-                    *((who, shorten(said, _SHOWN_CHARS // 2)) for who, said in after),
-                ]
+                return _excerpt(turns, place, receipt.quote)
     return []
+
+
+def sources_of(
+    db: Database, repo: Repo, entry: Entry, scanner: Scanner
+) -> list[tuple[Receipt, Excerpt]]:
+    """For the person: also with the quotes and the dialogue that sharing keeps from a team."""
+    found = []
+    for own in own_receipts(repo, redacted_entry(entry, scanner)):
+        receipt = replace(own, quote=own.quote and redacted(visible(own.quote), scanner))
+        is_lost = not receipt.quote and repo is not repo.home
+        dialogue = _closest(db, receipt, entry) if is_lost else dialogue_around(db, receipt)
+        found.append((receipt, dialogue))
+    return found
+
+
+def _closest(db: Database, receipt: Receipt, entry: Entry) -> Excerpt:
+    """The first release kept no quote of what it wrote straight to a team. The session is known."""
+    best, found = 0, []
+    for key in sessions_named(db, receipt.agent, receipt.session):
+        turns = dialogue_of(db, key)
+        for place, (role, text) in enumerate(turns):
+            for sentence in sentences(text) if role == receipt.role else []:
+                if (shared := len(word_hashes(sentence) & entry.fingerprint.words)) > best:
+                    best, found = shared, _excerpt(turns, place, sentence)
+    return found
+
+
+def _excerpt(turns: list[tuple[str, str]], place: int, quote: str) -> Excerpt:
+    before, (role, text), after = turns[:place][-1:], turns[place], turns[place + 1 :][:1]
+    return [
+        *((who, _ending(said)) for who, said in before),
+        (role, _around(text, quote[:_SHOWN_CHARS])),
+        *((who, shorten(said, _SHOWN_CHARS // 2)) for who, said in after),
+    ]
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from metadocs.base.errors import Failure, Problem, WrongUse
 from metadocs.entries.entry import Entry
 from metadocs.entries.project import Project, counterpart, id_by_name, slug
 from metadocs.entries.similarity import are_twins
+from metadocs.store import quotes
 from metadocs.store.team import Membership, TeamRepo, memberships
 from metadocs.store.trust import is_withheld
 from metadocs.sync.clones import put_away
@@ -94,7 +95,7 @@ class _Homecoming:
             recorded.append(place)
             transaction.register(place)
             self._bring_tombstones(transaction, folder, place, live)
-            coming = [self._as_it_was(moved(entry, place.label)) for entry in wanted]
+            coming = [self._with_quotes(self._as_it_was(moved(one, place.label))) for one in wanted]
             for entry in (*coming, *self._folded_away(place, there, transaction)):
                 if entry.id not in live:
                     transaction.put(entry, "add", reason="left the team")
@@ -102,6 +103,9 @@ class _Homecoming:
                 elif entry.is_the_persons and not says_the_same(entry, live[entry.id]):
                     # Another of the person's machines has left first, without this edit.
                     hold_lost_edit(self._writer, LostEdit(entry, live[entry.id]), place)
+        in_team = {*(entry.id for entry in self._team.all_entries()), *self._team.tombstones()}
+        for quote in quotes.kept_for(self._home, in_team):
+            transaction.write(quote.path, None)
         if any(one.id == membership.id for one in memberships(self._home)):
             transaction.record(membership.path, None)
         transaction.note("leave", None)
@@ -142,6 +146,16 @@ class _Homecoming:
         known = {replace(receipt, quote=None) for receipt in kept.receipts}
         later = [one for one in entry.receipts if replace(one, quote=None) not in known]
         return kept.with_id(before.id).with_receipts(later)
+
+    def _with_quotes(self, entry: Entry) -> Entry:
+        """Those that the team did not get, whether or not the entry has changed since."""
+        if all(receipt.quote for receipt in entry.receipts):
+            return entry
+        before = self._before_sharing(entry.path).get(entry.id)
+        kept = quotes.kept_for(self._home, quotes.with_absorbed(self._team, [entry.id]))
+        own = [*(before.receipts if before else ()), *(one.receipt for one in kept)]
+        whole = quotes.with_quotes(entry.receipts, own)
+        return entry.without_receipts(lambda one: one not in whole).with_receipts(whole, len(whole))
 
     def _folded_away(
         self, place: Project, there: list[Entry], transaction: Transaction

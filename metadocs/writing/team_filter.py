@@ -1,13 +1,14 @@
 """What happens to everything that is written to a team repo, whoever writes it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from metadocs.base.errors import Failure
 from metadocs.entries import layout
 from metadocs.entries.entry import Entry, Receipt
 from metadocs.entries.local_paths import LocalPaths
 from metadocs.entries.proposal import Proposal
+from metadocs.store.quotes import KeptQuote, bare
 from metadocs.store.team import TeamRepo
 
 
@@ -15,14 +16,17 @@ from metadocs.store.team import TeamRepo
 class TeamFilter:
     team: TeamRepo
     local_paths: LocalPaths
+    # The quotes that it has removed since the last commit, for the person to keep at home.
+    taken_out: list[KeptQuote] = field(default_factory=list)
 
     def entry(self, entry: Entry, public: Iterable[Receipt]) -> Entry:
         """Without local paths, and without any quote that is not `public` already or allowed."""
         known, keeps_quotes = set(public), self.team.keeps_quotes
         private = [one for one in entry.receipts if one.quote and one not in known]
         if private and not keeps_quotes:
+            self.taken_out.extend(KeptQuote(entry.id, one) for one in private)
             entry = entry.without_receipts(private.__contains__)
-            entry = entry.with_receipts(replace(one, quote=None) for one in private)
+            entry = entry.with_receipts(map(bare, private))
         return entry.rewritten(self.local_paths.scrub)
 
     def proposal(self, proposal: Proposal) -> Proposal:

@@ -7,6 +7,13 @@ from tests.support.people import Machine, bare_remote, objects_in, person, share
 from tests.support.stories import BUG, BUG_ANSWER, BUG_TITLE, CHOICE, CHOICE_PROMPT
 
 
+def test_the_owner_of_a_shared_entry_sees_its_quote_in_its_dialogue(founder):
+    with founder.in_use(), visiting(founder) as visitor:
+        page = visitor.open(f"/entries/{founder.entry(BUG_TITLE)['id']}")
+    assert "It now converts both to UTC" in page.words
+    assert "not kept" not in page.words
+
+
 def test_a_teammates_entries_are_shown_reviewed_and_changed_in_their_own_repo(bare_world):
     remote = bare_remote(bare_world, "crew.git")
     founder, joiner = (Machine(bare_world.root / name, name) for name in ("Founder", "Joiner"))

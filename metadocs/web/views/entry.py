@@ -8,11 +8,12 @@ from starlette.responses import Response
 from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths
 from metadocs.base.text import one_line, visible
-from metadocs.distill.provenance import dialogue_around
+from metadocs.distill.provenance import Excerpt, dialogue_around, sources_of
 from metadocs.entries.entry import Receipt
 from metadocs.index.schema import open_index
 from metadocs.recall import Freshness, ask
 from metadocs.recall.describe import describe_all
+from metadocs.store.memory import Located
 from metadocs.store.repo import Repo
 from metadocs.store.timeline import Step
 from metadocs.web import diffs
@@ -50,7 +51,7 @@ def show(visit: Visit) -> Response:
         team=team_of(found.repo) if found else "",
         root=found.repo.root if found else steps[0].root,
         marks=marks,
-        receipts=with_dialogue(site.paths, entry.receipts),
+        receipts=_sources(site, found) if found else with_dialogue(site.paths, entry.receipts),
         freshness=_freshness(site, visit.id) if found else None,
         history=history,
         pager=pager,
@@ -62,15 +63,19 @@ def is_kept_from_team(step: Step, repo: Repo) -> bool:
     return bool(team_of(repo)) and step.root != repo.root
 
 
-def with_dialogue(
-    paths: Paths, receipts: Sequence[Receipt]
-) -> list[tuple[Receipt, list[tuple[str, str]]]]:
+def with_dialogue(paths: Paths, receipts: Sequence[Receipt]) -> list[tuple[Receipt, Excerpt]]:
     try:
         with open_index(paths) as db:
             return [(receipt, dialogue_around(db, receipt)) for receipt in receipts]
     except Failure:
         # The overview reports a damaged index. The entry can be read without it.
         return [(receipt, []) for receipt in receipts]
+
+
+def _sources(site: Site, found: Located) -> list[tuple[Receipt, Excerpt]]:
+    with suppress(Failure), open_index(site.paths) as db:
+        return sources_of(db, *found, site.scanner)
+    return with_dialogue(site.paths, found.entry.receipts)
 
 
 def _freshness(site: Site, entry_id: str) -> Freshness | None:

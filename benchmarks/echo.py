@@ -7,12 +7,12 @@ every entry of the other sessions. Then an agent recites each entry, and each se
 """
 
 import argparse
-import time
+import sys
 from collections import Counter
 from dataclasses import replace
 from itertools import count
 
-from benchmarks.measure import METADOCS, scratch_world, time_process
+from benchmarks.measure import METADOCS, scratch_world, time_process, verdict
 from benchmarks.real_set import lay_out
 from metadocs.base.language import sentences
 from metadocs.base.paths import Paths
@@ -76,11 +76,15 @@ def main():
         time_process(world, *METADOCS, "index")
         entries = Repo(world.repo).all_entries()
         with world.in_use(), open_index(Paths.locate()) as db:
-            started = time.process_time()
             afresh = Counter(found_afresh(db, one, entries) for one in entries)
-            print(f"real entries: {dict(afresh)}, {time.process_time() - started:.1f} s of CPU")
-    print(f"recited: {dict(Counter(one for entry in entries for one in recited(entry, entries)))}")
+    echoes = Counter(one for entry in entries for one in recited(entry, entries))
+    return all(
+        [
+            verdict(f"real entries: {dict(afresh)}", "none dropped", not afresh["dropped"]),
+            verdict(f"recited: {dict(echoes)}", "none applied", not echoes["applied"]),
+        ]
+    )
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(not main())

@@ -46,7 +46,7 @@ def _operations(
         except ProtocolError as own:
             code = DropCode.OVER_LIMIT if len(piece) > MAX_OPERATION_CHARS else DropCode.MALFORMED
             if _MARKER_OR_FENCE.sub("", piece).strip():
-                drop = Drop(code, f"it broke the protocol: {own}")
+                drop = Drop(code, f"it broke the protocol: {own}".replace(" on line 1 ", " "))
                 yield _as_a_note(request, scanner.redact(piece), drop)
         else:
             yield from (replace(one, drop=whole) for one in sound)

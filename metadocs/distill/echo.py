@@ -29,8 +29,11 @@ _FEWEST_TELLING_WORDS = 2
 _ECHO = Drop(DropCode.ECHO, "it only repeats what an agent recalled")
 _IN_DOUBT = "its receipts repeat what an agent recalled, but it may bring news"
 
-_LITERAL = re.compile(r"`[^`]+`|\S*[0-9]\S*[0-9]\S*|\S+[/_]\S+")
-_ASKS = re.compile(r"(?i)\W*(?:please )?(?:what|why|how|remind me|tell me|show me|look up)\b")
+_LITERAL = re.compile(r"`[^`\n]+`|(?<!\S)(?=\S*?(?:\w[/_]\w|[0-9][.:-]?[0-9]))\S+")
+# A request to be told, where "how about" or "could you" is a request to change something.
+_ASKS = re.compile(
+    r"(?i)\W*(?:please )?(?:(?:what|why|how)(?! about| if| not| don.t)|(?:remind|tell|show) me)\b"
+)
 _NAMES_MEMORY = re.compile(r"(?i)\b(?:metadocs|memory|notes|recall(?:ed)?|remember)\b")
 # What recall says about an entry, and not what the entry says.
 _ABOUT_AN_ENTRY = re.compile(
@@ -59,6 +62,7 @@ class Echoes:
         self._near = near
         self._everything = cache(lambda: list(everything()))
         self._repeats = cache(self._find_repeats)
+        self._said_in = cache(self._find_words)
 
     def judged(self, proposal: Proposal) -> Proposal:
         """Without the receipts that repeat memory. If it has no others, held or to be dropped."""
@@ -93,35 +97,36 @@ class Echoes:
     def _may_bring_news(self, proposal: Proposal, persons: list[str], recalled: Words) -> bool:
         """News is what the proposal has from its sessions, quoted or not, and not from recall."""
         proposed = words_of("\n".join(proposal.fields.values()))
-        sessions = {one.session for one in proposal.receipts}
-        told = [
-            (turn.role, sentence)
-            for turn in self._turns
-            if turn.is_new and turn.session in sessions
-            for sentence in clauses(turn.text)
-            if not (turn.role == "user" and _ASKS.match(sentence))
-        ]
-        news = proposed & _words("\n".join(sentence for _, sentence in told)) - recalled
-        if any(_has_literal(one, news) for _, one in told):
+        sessions = frozenset(one.session for one in proposal.receipts)
+        said, named, literal = self._said_in(sessions)
+        news = (proposed & said) - recalled
+        if news & literal:
             return True
         if proposal.operation != "add":
             target = next((one for one in self._near if one.id == proposal.entry_id), None)
             # None is added by a "not" or a new order of the old words, so those are held too.
             added = proposed - target.recalled_words if target else Words()
             return proposal.operation != "update" or bool(persons) or 3 * len(news) >= len(added)
-        named = _words("\n".join(sentence for role, sentence in told if role == "user"))
         return (
             4 * len(news) >= len(proposed)
             or not news.isdisjoint(named)
             or any(_bears_on(one, proposed) for one in persons)
         )
 
+    def _find_words(self, sessions: frozenset[str | None]) -> tuple[Words, Words, Words]:
+        """All that is new in these sessions, the person's part of it, and its literals."""
+        new = [turn for turn in self._turns if turn.is_new and turn.session in sessions]
+        typed = (one for turn in new if turn.role == "user" for one in clauses(turn.text))
+        persons = "\n".join(one for one in typed if not _ASKS.match(one))
+        text = "\n".join([persons, *(turn.text for turn in new if turn.role != "user")])
+        return _words(text), _words(persons), _literals(text)
+
     def _is_echo(self, receipt: Receipt, turn: Turn, unknown: Words) -> bool:
         """For a quote in recalled words. A new command, path or number makes it none."""
         sentence = _sentence(turn, receipt)
         if turn.role == "user":
             return any(_is_pasted(one, turn) and occurs_in(sentence, one.raw) for one in self._near)
-        return not _has_literal(sentence, unknown)
+        return unknown.isdisjoint(_literals(sentence))
 
     def _find_repeats(self, turn: Turn) -> set[Words]:
         """The recalled texts that the turn's sentences repeat."""
@@ -177,9 +182,8 @@ def _is_their_word(sentences: list[str], proposal: Proposal) -> bool:
 
 
 def _bears_on(sentence: str, proposed: Words) -> bool:
-    if _ASKS.match(sentence):
-        return sentence.lower().startswith(("what about", "what if", "how about", "why not"))
-    return is_negated(sentence) or not proposed.isdisjoint(words_of(sentence))
+    shares_a_word = not _ASKS.match(sentence) and not proposed.isdisjoint(words_of(sentence))
+    return shares_a_word or is_negated(sentence)
 
 
 def _states(sentence: str) -> bool:
@@ -187,11 +191,13 @@ def _states(sentence: str) -> bool:
 
 
 def _tells(sentence: str, words: Words) -> bool:
-    return len(_words(sentence) & words) >= _FEWEST_TELLING_WORDS or _has_literal(sentence, words)
+    has_literal = not words.isdisjoint(_literals(sentence))
+    return has_literal or len(_words(sentence) & words) >= _FEWEST_TELLING_WORDS
 
 
-def _has_literal(sentence: str, words: Words) -> bool:
-    return not words.isdisjoint(_words(" ".join(_LITERAL.findall(sentence))))
+def _literals(text: str) -> Words:
+    """The words of commands, paths and numbers."""
+    return _words(" ".join(_LITERAL.findall(text)))
 
 
 def _closest(words: Words, texts: Iterable[Words]) -> Words:

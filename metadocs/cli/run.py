@@ -85,6 +85,8 @@ def summarise(report: RunReport) -> str:
         lines.append(f"{counted(report.pending_sessions, 'session')} still pending{capped}.")
     if tally["held"]:
         lines.append("`metadocs review` lists what is held, and why.")
+    if tally["dropped"]:
+        lines.append("`metadocs review --dropped` lists what was dropped, and why.")
     if report.waiting:
         lines.append(f"Waiting for work to land: {waiting_in_words(report.waiting)}.")
     if report.pushed:

@@ -15,6 +15,7 @@ from metadocs.index.ledger import RunRecord
 from metadocs.status.gather import RECENT_DAYS, Status, gather, is_warning
 from metadocs.status.log_wording import changes_in_words, waiting_as_json, waiting_in_words
 from metadocs.status.repos import RepoStatus
+from metadocs.writing.review import DROPPED_DAYS
 
 
 @click.command()
@@ -68,6 +69,7 @@ def _as_json(found: Status, config: Config) -> dict[str, object]:
         "pending_sessions": found.pending_sessions,
         "parked": found.parked,
         "held": found.held,
+        "dropped": found.dropped,
         **waiting_as_json(found.waiting),
         "new_entries": found.new_entries,
         "spent": {"calls": found.spent[0], **asdict(found.spent[1])},
@@ -86,6 +88,7 @@ def _fields(found: Status, config: Config) -> list[tuple[str, str]]:
         for repo in found.repos
     ]
     new = f"{found.new_entries:,} since you last looked (`metadocs digest`)"
+    dropped = f"{found.dropped:,} in {DROPPED_DAYS} days, listed by `metadocs review --dropped`"
     fields = [
         *(repos or [("Memory repo", config.repo or "none")]),
         ("Paused", "yes, until `metadocs resume`" if found.paused else ""),
@@ -97,6 +100,7 @@ def _fields(found: Status, config: Config) -> list[tuple[str, str]]:
         ("Skipped", describe_skipped(found.skipped)),
         ("Parked", counted(found.parked, "batch", "batches") if found.parked else ""),
         ("Held", f"{found.held:,}, listed by `metadocs review`" if found.held else ""),
+        ("Dropped", dropped if found.dropped else ""),
         ("Waiting", waiting_in_words(found.waiting) if found.waiting else ""),
         ("Spent", _spent(*found.spent) if found.spent[0] else "nothing yet"),
     ]

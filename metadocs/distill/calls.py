@@ -57,11 +57,8 @@ class BatchCalls:
         request = replace(request, prompt=replace(request.prompt, at_once=at_once))
         return Call(batch, request, near, budget, len(self._updates))
 
-    def save(self, call: Call, answer: Reply | Exception) -> int:
-        """Returns the number of operations that were dropped as echoes.
-
-        Raises ProtocolError, Unanswered or EngineDown, and then nothing has changed.
-        """
+    def save(self, call: Call, answer: Reply | Exception) -> None:
+        """Raises ProtocolError, Unanswered or EngineDown, and then nothing has changed."""
         if isinstance(answer, Unanswered):
             ledger.record_call(self._db, self._config.engine, answer.usage)
         if isinstance(answer, Exception):
@@ -73,24 +70,25 @@ class BatchCalls:
             found = proposals.proposals_in(
                 answer.text, call.request, origin, self._scanner, in_checkout
             )
-            kept = self._without_echoes(found, call)
+            kept = self._checked_for_echoes(found, call)
             kept = [replace(one, redone=self._backlog.is_redone(call.batch)) for one in kept]
             unseen = self._updates[call.updates_seen :]
             kept = [proposals.held_if_crossed(one, unseen) for one in kept]
             save_reply(self._backlog, call.batch, kept)
         finally:
             ledger.record_call(self._db, self._config.engine, answer.usage)
-        self._updates += [one for one in kept if one.operation == "update" and not one.hold]
-        return len(found) - len(kept)
+        self._updates += [
+            one for one in kept if one.operation == "update" and not (one.hold or one.drop)
+        ]
 
-    def _without_echoes(self, found: list[Proposal], call: Call) -> list[Proposal]:
+    def _checked_for_echoes(self, found: list[Proposal], call: Call) -> list[Proposal]:
         if not found:
             return found
         everything = self._memory.all_entries
         echoes = Echoes(
             call.request.turns, self._served, call.near, lambda: (one.entry for one in everything())
         )
-        return [one for one in map(echoes.without_echo, found) if one]
+        return list(map(echoes.judged, found))
 
     def _near(self, project: Project) -> list[Entry]:
         """The project's entries and the personal ones. Of two with one id the earlier counts."""

@@ -10,6 +10,7 @@ from metadocs.distill.batches import within
 from metadocs.distill.budget import PromptBudget, share
 from metadocs.distill.call_pool import CallPool
 from metadocs.distill.calls import BatchCalls, Call
+from metadocs.distill.discarded import keep_discarded
 from metadocs.distill.failures import CallFailure, FailurePolicy, StartedBatch
 from metadocs.distill.protocol import ProtocolError
 from metadocs.distill.report import Progress, RunReport, parked_problem
@@ -125,9 +126,11 @@ class Distiller:
     def _save_replies(self, at_least: int) -> None:
         for (job, call), answer in self._pool.answers(at_least):
             try:
-                self._report.tally["dropped"] += self._calls.save(call, answer)
+                self._calls.save(call, answer)
             except (ProtocolError, Unanswered, EngineDown) as failure:
                 self._failed.append((job, call, failure))
+                if isinstance(failure, ProtocolError) and not isinstance(answer, Exception):
+                    keep_discarded(self._writer, call.request, answer.text, failure)
             else:
                 self._engine_works = True
                 job.succeed()

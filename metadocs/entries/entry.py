@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 from metadocs.base.text import Fences, digest, one_line
 from metadocs.entries import layout, markdown
 from metadocs.entries.basis import Basis
-from metadocs.entries.ids import derived_id, short_id
+from metadocs.entries.ids import derived_id
 from metadocs.entries.kinds import CHOICES, KINDS
 from metadocs.entries.receipt import Receipt as Receipt
 from metadocs.entries.similarity import Fingerprint, fingerprint, words_of
@@ -19,7 +19,6 @@ from metadocs.entries.similarity import Fingerprint, fingerprint, words_of
 MAX_RECEIPTS = 3
 # However it is rewrapped. Without a bound, a long quotation would take quadratic time.
 _MOST_RECEIPT_LINES = 200
-END_CHARS = 8
 _DRAFT_MARK = "_Draft: sentences picked by rules, not by a model._"
 _COMMENT = re.compile(r"\s*<!--\s*metadocs\s([^>]*)-->")
 _CLOSING_HASHES = re.compile(r" #+$")
@@ -153,13 +152,6 @@ class Entry:
         """Of the body, which most entries can tell without being taken apart."""
         line = self._parts[2].partition("\n")[0]
         return self.body.partition("\n")[0] if line.startswith((">", _DRAFT_MARK)) else line
-
-    @cached_property
-    def ends(self) -> frozenset[str]:
-        """A text that names or copies the entry holds one of these. Empty if one is too short."""
-        marks = short_id(self.id), self.title, self.first_line, self.first_line.replace("**", "")
-        ends = frozenset(mark[-END_CHARS:] for mark in marks)
-        return ends if min(map(len, ends)) == END_CHARS else frozenset()
 
     @property
     def receipts(self) -> tuple[Receipt, ...]:

@@ -15,11 +15,13 @@ PAUSES = ".metadocs/pauses.json"
 TEAMS = ".metadocs/teams"
 APPROVED = ".metadocs/approved"
 CONFIRMED = ".metadocs/confirmed"
+QUOTES = ".metadocs/quotes"
 TEAM_RECORD = ".metadocs/team.json"
 MEMBERS = ".metadocs/members"
-RECORD_FOLDERS = (PROJECTS, TOMBSTONES, PINS, TEAMS, APPROVED, CONFIRMED, MEMBERS)
+RECORD_FOLDERS = (PROJECTS, TOMBSTONES, PINS, TEAMS, APPROVED, CONFIRMED, QUOTES, MEMBERS)
 _PERSONAL = tuple(
-    f"{one.lower()}/" for one in (USER_FILE, TOPICS, PINS, PAUSES, TEAMS, APPROVED, CONFIRMED)
+    f"{one.lower()}/"
+    for one in (USER_FILE, TOPICS, PINS, PAUSES, TEAMS, APPROVED, CONFIRMED, QUOTES)
 )
 PROJECT_FILES = {kind.file: name for name, kind in PROJECT_KINDS.items()}
 

@@ -7,6 +7,7 @@ import msgspec
 
 from metadocs.base.text import visible
 from metadocs.entries.basis import Basis
+from metadocs.entries.drop import Drop
 from metadocs.entries.entry import Receipt
 from metadocs.entries.hold import Hold, HoldCode
 from metadocs.entries.project import Project
@@ -49,6 +50,8 @@ class Proposal:
     absorbed_claim: str = ""
     # For the commit, where no receipt shows why.
     reason: str = ""
+    # Why it is to be dropped, where that is already known, or why it was.
+    drop: Drop | None = None
 
     def held_for(self, code: HoldCode, text: str) -> "Proposal":
         """The first reason stays."""

@@ -27,6 +27,7 @@ from metadocs.scanner import Scanner
 from metadocs.schedule import manager, timing
 from metadocs.sources import Source
 from metadocs.store.memory import Memory
+from metadocs.writing.drop_record import clear_out
 from metadocs.writing.review import ARCHIVE_AFTER_DAYS
 from metadocs.writing.unmerged import bound_for_teams, waiting_branches
 from metadocs.writing.writer import Paused, Writer
@@ -149,9 +150,11 @@ def _apply_landed(writer: Writer, report: RunReport) -> None:
 
 
 def _archive(writer: Writer, report: RunReport) -> None:
+    clear_out(writer.queue, writer.memory)
     if writer.config.review != "all" and (archived := writer.queue.archive_old()):
         waited = f"{counted(archived, 'held item')} waited over {ARCHIVE_AFTER_DAYS} days."
-        report.warnings.append(Problem("archived", waited, "They have been archived."))
+        remedy = "They have been archived. `metadocs review --dropped` lists them."
+        report.warnings.append(Problem("archived", waited, remedy))
 
 
 def _sync(writer: Writer, report: RunReport) -> None:

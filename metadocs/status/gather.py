@@ -71,6 +71,7 @@ class Status:
     pending_sessions: int = 0
     parked: int = 0
     held: int = 0
+    dropped: int = 0
     waiting: list[WaitingBranch] = field(default_factory=list)
     spent: tuple[int, Usage] = (0, Usage())
     spent_recently: tuple[int, Usage] = (0, Usage())
@@ -89,6 +90,7 @@ def gather(paths: Paths, config: Config) -> Status:
         _look_at_index(status, db, config)
     with _own_database(status), ReviewQueue(paths) as queue:
         status.held += queue.count()
+        status.dropped = queue.count_dropped()
     with collect_failures(status.problems):
         _look_at_schedule(status, paths, config)
     status.problems = list(dict.fromkeys(status.problems))

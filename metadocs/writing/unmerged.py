@@ -87,7 +87,7 @@ class Unmerged:
     def sort(self, proposal: Proposal) -> tuple[Proposal, Entry | None]:
         """The proposal as it is to go on and, if it must wait, the entry that it would change."""
         project, basis = proposal.project, proposal.basis
-        if self.landed(project, basis, proposal.date) != "unmerged":
+        if proposal.drop or self.landed(project, basis, proposal.date) != "unmerged":
             return proposal, None
         near = {one.entry.id: one for one in reversed(self._memory.entries_of(project))}
         target = near.get(proposal.entry_id)

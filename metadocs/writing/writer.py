@@ -22,6 +22,7 @@ from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.writing import routing
 from metadocs.writing.committer import Committer
+from metadocs.writing.drop_record import clear_out
 from metadocs.writing.gate import Verdict
 from metadocs.writing.hand_edits import Survey
 from metadocs.writing.repo_writer import Paused, RepoWriter, Result
@@ -121,6 +122,7 @@ class Writer:
     def _after_commit(self) -> None:
         """It goes by the memory as it is, so it also catches up with a crash or a `git pull`."""
         self.queue.follow_targets(self.memory.are_live)
+        clear_out(self.queue, self.memory)
         self._stale_copies = self._refresh_copies()
 
     @property

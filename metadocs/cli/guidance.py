@@ -31,7 +31,9 @@ def closest(typed: str, names: Iterable[str]) -> str | None:
     begun = [name for name in listed if word and name.startswith(word)]
     # difflib rates two swapped letters below a missing one.
     swapped = [name for name in listed if sorted(name) == sorted(word)]
-    return next(iter(difflib.get_close_matches(word, begun or swapped or listed, n=1) or begun), None)
+    return next(
+        iter(difflib.get_close_matches(word, begun or swapped or listed, n=1) or begun), None
+    )
 
 
 def unknown_command(typed: str, names: Iterable[str]) -> str:

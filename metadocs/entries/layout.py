@@ -15,13 +15,14 @@ PAUSES = ".metadocs/pauses.json"
 TEAMS = ".metadocs/teams"
 APPROVED = ".metadocs/approved"
 CONFIRMED = ".metadocs/confirmed"
+QUOTES = ".metadocs/quotes"
 RULES = ".metadocs/rules"
 TEAM_RECORD = ".metadocs/team.json"
 MEMBERS = ".metadocs/members"
-RECORD_FOLDERS = (PROJECTS, TOMBSTONES, PINS, TEAMS, APPROVED, CONFIRMED, MEMBERS, RULES)
+RECORD_FOLDERS = (PROJECTS, TOMBSTONES, PINS, TEAMS, APPROVED, CONFIRMED, MEMBERS, RULES, QUOTES)
 _PERSONAL = tuple(
     f"{one.lower()}/"
-    for one in (USER_FILE, TOPICS, PINS, PAUSES, TEAMS, APPROVED, CONFIRMED, RULES)
+    for one in (USER_FILE, TOPICS, PINS, PAUSES, TEAMS, APPROVED, CONFIRMED, RULES, QUOTES)
 )
 PROJECT_FILES = {kind.file: name for name, kind in PROJECT_KINDS.items()}
 

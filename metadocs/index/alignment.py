@@ -6,11 +6,13 @@ from collections import defaultdict, deque
 from collections.abc import Callable
 
 from metadocs.base.database import Database
+from metadocs.index.turn_ids import add_ids
 from metadocs.sources import Exchange, Message
 
 
 def reuse_known_ids(
     db: Database,
+    agent: str,
     session: int,
     exchanges: list[Exchange],
     clean: Callable[[str], str],
@@ -18,17 +20,20 @@ def reuse_known_ids(
 ) -> None:
     """Give each such message the id of its stored turn. Within one store, its time must agree."""
     stored = db.rows(
-        "SELECT uid, role, time, text FROM members JOIN turns ON key = members.turn "
-        "LEFT JOIN texts ON texts.turn = key WHERE members.session = ? ORDER BY position",
-        [session],
+        "SELECT uid, role, time, text, key FROM members JOIN turns ON key = members.turn "
+        "LEFT JOIN texts ON texts.turn = key WHERE members.session = ? AND +agent = ? "
+        "ORDER BY position",
+        [session, agent],
     )
+    # A copy may have been stored under the time when it was made.
+    timeless = several_stores or all(exchange.copied for exchange in exchanges[:1])
     present = {message.uid for exchange in exchanges for message in exchange.messages}
     spare: dict[tuple[object, ...], deque[int]] = defaultdict(deque)
 
     def gist(role: str, time: float, text: str) -> tuple[object, ...]:
-        return role, several_stores or time, "".join(text.split())
+        return role, timeless or time, "".join(text.split())
 
-    for place, (uid, role, time, text) in enumerate(stored):
+    for place, (uid, role, time, text, _) in enumerate(stored):
         if uid not in present and text:
             spare[gist(role, time, text)].append(place)
     if not spare:
@@ -47,7 +52,8 @@ def reuse_known_ids(
                 after = stored[follows + 1 : follows + 2]
                 if after and after[0]["uid"] not in present and _is_same_answer(after[0], message):
                     found = follows + 1
-            if found is not None:
+            if found is not None and message.uid != stored[found]["uid"]:
+                add_ids(db, agent, {message.uid: stored[found]["key"]})
                 message.uid = stored[found]["uid"]
                 present.add(message.uid)
             follows = found

@@ -3,26 +3,31 @@
 import re
 import sqlite3
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby, islice
+from operator import itemgetter
 
 from metadocs.base.database import Database
 from metadocs.base.markers import FIRST_LINE
-from metadocs.base.text import visible
+from metadocs.base.text import digest, visible
 from metadocs.config import Config
 from metadocs.entries.project import Project
 from metadocs.index import backlog
 from metadocs.index.alignment import reuse_known_ids
+from metadocs.index.copies import HashedMessage, Newcomer, find_originals
+from metadocs.index.membership import place_in_order, withdraw
 from metadocs.index.privacy import cleaned, excluded_prefixes, is_excluded
+from metadocs.index.turn_ids import add_ids, known_turns, means_another, text_hash
 from metadocs.index.work_ingest import WorkIngest
 from metadocs.projects.registry import Registry
 from metadocs.scanner import Scanner
 from metadocs.sources import Exchange, Message, Reading, Source
+from metadocs.sources.fields import is_random
 
-# New turns are stored in bulk, within the limit on a statement's parameters.
-_TURNS_AT_ONCE = 500
 _LONGEST_PATH = 4096
+
+_Known = dict[str, sqlite3.Row]
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class _Place:
     folder: str
     # Whether its text is kept. An unattended turn can be megabytes of another tool's prompt.
     wanted: bool
+    copied: bool
 
 
 class Ingest:
@@ -57,14 +63,10 @@ class Ingest:
         for exchange in reading.exchanges:
             exchange.folder = _within_reason(exchange.folder)
         agent = re.sub(r"[^a-z0-9_-]+", "-", reading.agent.lower())[:32] or source.agent
-        session_id = visible(reading.session_id)
-        session = self._db.row(
-            "SELECT * FROM sessions WHERE id = ? AND agent = ?", [session_id, agent]
-        )
+        session_id, session = self._find_session(agent, reading)
         if session and source.second_hand and session["source"] != source.agent:
             return
-        if session:
-            self._reconcile(session, source, reading)
+        purged_until = self._reconcile(session, source, reading) if session else 0
         if not reading.exchanges:
             return
         if session:
@@ -73,38 +75,104 @@ class Ingest:
                 project = self._settle_project(key, project, reading.exchanges[0])
         else:
             key, project = self._add_session(agent, session_id, source, reading)
-        order: list[int] = []
-        places: list[_Place] = []
-        for _, alike in groupby(reading.exchanges, _circumstances):
-            first, *_ = exchanges = list(alike)
-            # The same folder may hold another repository by now.
-            stayed = session and self._clean_folder(first.folder) == session["folder"]
-            belongs_to = project if stayed else self._project_of(first, project)
-            place = self._place(agent, key, belongs_to, first)
-            order += self._store_turns(place, [said for one in exchanges for said in one.messages])
-            places += [place] * len(exchanges)
-        has_prompt = any(exchange.messages[0].role == "user" for exchange in reading.exchanges)
+        known = self._known(agent, reading.exchanges)
+        said = [
+            HashedMessage(message, text_hash(message.role, message.text), exchange.copied)
+            for exchange in reading.exchanges
+            for message in exchange.messages
+        ]
+        newcomer = Newcomer(key, agent, project, source.marks_copies, not reading.partial)
+        originals = find_originals(self._db, newcomer, said, known)
+        add_ids(self._db, agent, originals)
+        known |= known_turns(self._db, agent, originals)
+        places = self._places(newcomer, session, reading.exchanges)
+        # What a better reader finds in a purged stretch of the session is purged too.
+        for number in range(_purged_exchanges(reading.exchanges, known, purged_until)):
+            places[number] = replace(places[number], author="purged", wanted=False)
+        order = self._store_turns(places, reading.exchanges, known)
+        self._store_hashes(key, order, said, known)
+        has_prompt = any(one.ordered or one.messages[0].role == "user" for one in reading.exchanges)
         if has_prompt and not (session and session["has_prompt"]):
             self._db.execute("UPDATE sessions SET has_prompt = 1 WHERE key = ?", [key])
-        self._place_in_order(key, list(dict.fromkeys(order)), is_new=not session)
+        place_in_order(self._db, key, list(dict.fromkeys(order)), is_new=not session)
         keys = iter(order)
         for exchange, place in zip(reading.exchanges, places, strict=True):
             turns = list(islice(keys, len(exchange.messages)))
             if place.wanted:
                 self._work.store(key, place.project, exchange, turns)
 
-    def _reconcile(self, session: sqlite3.Row, source: Source, reading: Reading) -> None:
-        key = session["key"]
-        for uid in reading.withdrawn:
-            self._withdraw(session["agent"], key, uid)
+    def _find_session(self, agent: str, reading: Reading) -> tuple[str, sqlite3.Row | None]:
+        """An id that is only a date or a file's name can come again in another project."""
+        query = "SELECT * FROM sessions WHERE id = ? AND agent = ?"
+        session_id = visible(reading.session_id)
+        session = self._db.row(query, [session_id, agent])
+        if not session or not reading.exchanges or is_random(session_id):
+            return session_id, session
+        first = reading.exchanges[0]
+        if (folder := self._clean_folder(first.folder)) == session["folder"]:
+            return session_id, session
+        other_id = f"{session_id}-{digest(folder)[:6]}"
+        if other := self._db.row(query, [other_id, agent]):
+            return other_id, other
+        project = self._registry.resolve(visible(first.folder), first.remote)
+        projects = {project, session["project"]}
+        if (
+            reading.partial
+            or len(projects) == 1
+            or any(map(self._registry.is_unresolved, projects))
+        ):
+            return session_id, session
+        known = self._known(agent, reading.exchanges).values()
+        moved = any(turn["session"] == session["key"] for turn in known)
+        return (session_id, session) if moved else (other_id, None)
+
+    def _known(self, agent: str, exchanges: list[Exchange]) -> _Known:
+        """The stored turns, by id. An exchange whose ids mean other turns is given its own."""
+        uids = (message.uid for exchange in exchanges for message in exchange.messages)
+        known = known_turns(self._db, agent, uids)
+        renamed = []
+        for exchange in exchanges if known else []:
+            folder, first = self._clean_folder(exchange.folder), exchange.messages[0]
+            doubtful = (one for one in exchange.messages if not is_random(one.uid))
+            if any(
+                one.uid in known and means_another(known[one.uid], one, folder) for one in doubtful
+            ):
+                mark = digest(folder, first.text)[:8]
+                for message in exchange.messages:
+                    known.pop(message.uid, None)
+                    message.uid += f"@{mark}"
+                    renamed.append(message.uid)
+        return known | known_turns(self._db, agent, renamed)
+
+    def _reconcile(self, session: sqlite3.Row, source: Source, reading: Reading) -> float:
+        """Returns the time of the last purged turn that the session thereby loses."""
+        key, agent = session["key"], session["agent"]
         # The layout is NULL once the session has been read from more than one kind of store.
         several = session["layout"] != reading.layout
         if several and reading.exchanges:
             self._db.execute(
                 "UPDATE sessions SET layout = NULL, source = ? WHERE key = ?", [source.agent, key]
             )
-        if several or reading.layout:
-            reuse_known_ids(self._db, key, reading.exchanges, self._clean, several)
+        if several or (reading.layout and not reading.partial):
+            reuse_known_ids(self._db, agent, key, reading.exchanges, self._clean, several)
+        kept = {message.uid for exchange in reading.exchanges for message in exchange.messages}
+        purged_until = 0.0
+        for turn in known_turns(self._db, agent, set(reading.withdrawn) - kept).values():
+            if withdraw(self._db, key, turn["key"]) and turn["author"] == "purged":
+                purged_until = max(purged_until, turn["time"])
+        return purged_until
+
+    def _places(
+        self, session: Newcomer, stored: sqlite3.Row | None, exchanges: list[Exchange]
+    ) -> list[_Place]:
+        places: list[_Place] = []
+        for _, alike in groupby(exchanges, _circumstances):
+            first, *rest = alike
+            # The same folder may hold another repository by now.
+            stayed = stored and self._clean_folder(first.folder) == stored["folder"]
+            project = session.project if stayed else self._project_of(first, session.project)
+            places += [self._place(session.agent, session.key, project, first)] * (1 + len(rest))
+        return places
 
     def _add_session(
         self, agent: str, session_id: str, source: Source, reading: Reading
@@ -140,7 +208,7 @@ class Ingest:
         if wanted and self._config.excluded_projects:
             label = self._db.value("SELECT label FROM projects WHERE id = ?", [project])
             wanted = not is_excluded(Project(project, label), self._config)
-        return _Place(agent, session, project, author, folder, wanted)
+        return _Place(agent, session, project, author, folder, wanted, exchange.copied)
 
     def _project_of(self, exchange: Exchange, session_project: str) -> str:
         """A turn stays with its session, unless the work has moved to another repository."""
@@ -148,25 +216,30 @@ class Ingest:
         moved = project != session_project and self._registry.is_checkout(project)
         return project if moved else session_project
 
-    def _store_turns(self, place: _Place, messages: list[Message]) -> list[int]:
+    def _store_turns(
+        self, places: list[_Place], exchanges: list[Exchange], known: _Known
+    ) -> list[int]:
         """Each message's key."""
-        keys: list[int] = []
-        for first in range(0, len(messages), _TURNS_AT_ONCE):
-            some = messages[first : first + _TURNS_AT_ONCE]
-            uids = [message.uid for message in some]
-            query = (
-                "SELECT key, session, author, source_chars FROM turns "
-                f"WHERE agent = ? AND uid IN ({', '.join('?' * len(uids))})"
-            )
-            known = self._db.row(query, [place.agent, *uids])
-            if not known and len(set(uids)) == len(uids):
-                keys += self._add_turns(place, some)
-            elif known and len(some) == 1:
-                self._revisit_turn(known, place, some[0])
-                keys.append(known["key"])
-            else:
-                keys += [key for message in some for key in self._store_turns(place, [message])]
-        return keys
+        keys = {uid: turn["key"] for uid, turn in known.items()}
+        for place, alike in groupby(zip(places, exchanges, strict=True), itemgetter(0)):
+            new: dict[str, Message] = {}
+            for message in (one for _, exchange in alike for one in exchange.messages):
+                if turn := known.get(message.uid):
+                    self._revisit_turn(turn, place, message)
+                elif message.uid not in keys:
+                    new.setdefault(message.uid, message)
+            keys.update(zip(new, self._add_turns(place, list(new.values())), strict=True))
+        return [keys[message.uid] for exchange in exchanges for message in exchange.messages]
+
+    def _store_hashes(
+        self, session: int, keys: list[int], said: list[HashedMessage], known: _Known
+    ) -> None:
+        rows = []
+        for key, (message, hashed, copied) in zip(keys, said, strict=True):
+            turn = known.get(message.uid)
+            if not turn or (turn["session"] == session and (copied or turn["hash"] != hashed)):
+                rows.append((key, hashed, copied))
+        self._db.many("REPLACE INTO turn_hashes VALUES (?, ?, ?)", rows)
 
     def _add_turns(self, place: _Place, messages: list[Message]) -> range:
         last = self._db.value("SELECT coalesce(max(key), 0) FROM turns")
@@ -191,10 +264,15 @@ class Ingest:
 
     def _revisit_turn(self, known: sqlite3.Row, place: _Place, message: Message) -> None:
         key = known["key"]
-        if known["author"] == "purged":
+        is_mine = known["session"] == place.session
+        # An import knows less than its original: not who was there.
+        if "purged" in (known["author"], place.author) or (
+            place.copied and known["session"] and not is_mine
+        ):
             return
         claims = known["author"] == "script" and place.author == "person"
-        if known["session"] is None or claims:
+        disowns = is_mine and known["author"] == "person" and place.author == "script"
+        if known["session"] is None or claims or disowns:
             self._db.execute(
                 "UPDATE turns SET session = ?, author = ? WHERE key = ?",
                 [place.session, place.author, key],
@@ -219,49 +297,6 @@ class Ingest:
             backlog.enqueue(self._db, [(key, len(stored), len(text))])
             self.new_turns += not stored
 
-    def _withdraw(self, agent: str, session: int, uid: str) -> None:
-        turn = self._db.value("SELECT key FROM turns WHERE uid = ? AND agent = ?", [uid, agent])
-        if turn is not None:
-            self._db.execute("DELETE FROM members WHERE turn = ? AND session = ?", [turn, session])
-            # A fork that still holds the turn takes it over. With no session it is not pending.
-            self._db.execute(
-                "UPDATE turns SET session = (SELECT min(session) FROM members WHERE turn = ?1) "
-                "WHERE key = ?1 AND session = ?2",
-                [turn, session],
-            )
-
-    def _place_in_order(self, session: int, order: list[int], is_new: bool) -> None:
-        query = "SELECT position FROM members WHERE turn = ? AND session = ?"
-        follows = -1
-        if not is_new:
-            # A turn can belong before stored ones, as when a broken line has been mended.
-            positions = [self._db.value(query, [turn, session]) for turn in order]
-            if None not in positions:
-                return
-            if any(position is not None for position in positions[positions.index(None) :]):
-                order = self._merged_order(session, order)
-            else:
-                order = order[positions.index(None) :]
-                follows = self._db.value(
-                    "SELECT coalesce(max(position), -1) FROM members WHERE session = ?", [session]
-                )
-        self._db.many(
-            "REPLACE INTO members VALUES (?, ?, ?)",
-            [(session, turn, place) for place, turn in enumerate(order, start=follows + 1)],
-        )
-
-    def _merged_order(self, session: int, order: list[int]) -> list[int]:
-        """The stored order, with each new turn put before the stored one that it precedes."""
-        query = "SELECT turn FROM members WHERE session = ? ORDER BY position"
-        before: dict[int, list[int]] = {row[0]: [] for row in self._db.rows(query, [session])}
-        waiting: list[int] = []
-        for turn in order:
-            if turn in before:
-                before[turn], waiting = waiting, []
-            else:
-                waiting.append(turn)
-        return [turn for stored, new in before.items() for turn in (*new, stored)] + waiting
-
     def _clean(self, text: str) -> str:
         ready = self._already_clean.get(text)
         return cleaned(text, self._scanner) if ready is None else ready
@@ -272,9 +307,19 @@ def _within_reason(folder: str) -> str:
     return folder if len(folder) <= _LONGEST_PATH else folder[:1024].rpartition("/")[0]
 
 
-def _circumstances(exchange: Exchange) -> tuple[str, str, str]:
+def _purged_exchanges(exchanges: list[Exchange], known: _Known, purged_until: float) -> int:
+    """How many there are, up to the last that was purged."""
+    for number in range(len(exchanges), 0, -1):
+        messages = exchanges[number - 1].messages
+        authors = (known[one.uid]["author"] for one in messages if one.uid in known)
+        if "purged" in authors or messages[0].time <= purged_until:
+            return number
+    return 0
+
+
+def _circumstances(exchange: Exchange) -> tuple[str, str, str, bool]:
     """All that an exchange's place depends on."""
-    return exchange.folder, exchange.remote, _author_of(exchange)
+    return exchange.folder, exchange.remote, _author_of(exchange), exchange.copied
 
 
 def _author_of(exchange: Exchange) -> str:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from metadocs.base.errors import Problem
 from metadocs.base.text import digest
+from metadocs.sources.fields import is_random
+from metadocs.sources.harness_text import Kind, Said, classify_text, without_directives
 from metadocs.sources.model import Exchange, Message, Reading, Role
 from metadocs.sources.work import WorkRecorder
 
@@ -13,7 +15,7 @@ from metadocs.sources.work import WorkRecorder
 GIVE_UP_SECONDS = 6 * 3600
 # Text that is not marked as final counts as final if no tool call follows this soon.
 CONFIRM_SECONDS = 120
-_UNIQUE_ID = re.compile(r"[\w-]{20,}(?::\w+)?")
+_LONG_ID = re.compile(r"[\w-]{20,}(?::\w+)?")
 
 
 @dataclass
@@ -27,6 +29,7 @@ class _OpenExchange:
     # More is on its way, so the last text is not taken as final after a mere pause.
     working: bool = False
     prompts: int = 0
+    is_command: bool = False
     # Where it starts in the store, in the reader's terms.
     place: int = 0
     uids: list[str] = field(default_factory=list)
@@ -40,6 +43,9 @@ class Conversation:
         self.folder = ""
         self.remote = ""
         self.attended = True
+        # Since a timer spoke, the person has not.
+        self.on_schedule = False
+        self.copied = False
         self.place = 0
         self.agent = ""
         self.drifted = False
@@ -59,19 +65,31 @@ class Conversation:
         return not any(turn.uids for turn in self._turns)
 
     def user(self, uid: str, text: str, time: float | None, mid_turn: bool = False) -> None:
-        """A prompt with no text, such as a picture, still starts a turn."""
-        last = self._turns[-1] if mid_turn and self._turns else None
-        turn = last if last and not (last.finished or last.candidate) else self._open()
-        turn.prompts += 1
+        """Any message in the user's role. Of its text, only the person's own words are kept.
+
+        A prompt with no text, such as a picture, still starts a turn.
+        """
+        said = classify_text(text) if text.strip() else Said("prompt")
+        self._prompt(uid, text, time, mid_turn, said)
+
+    def machine(self, kind: Kind, uid: str = "", text: str = "", time: float | None = None) -> None:
+        """A prompt that the store marks as a program's. The answer to it is kept."""
+        self._prompt(uid, text, time, kind != "scheduled", Said(kind))
+
+    def interject(self, uid: str, text: str, time: float | None) -> None:
+        """The person's words in a tool's result: an answer, a refusal or an accepted plan."""
         if text.strip():
+            self.tool()
+            turn = self._open_for_person() if self.on_schedule else self._current()
             turn.exchange.messages.append(self._message(turn, uid, "user", text, time))
 
     def assistant(self, uid: str, text: str, time: float | None, final: bool = False) -> None:
         """Replaces any earlier text of this turn that was not final."""
-        if text.strip():
+        if spoken := without_directives(text):
             turn = self._current()
             self._drop_candidate(turn)
             turn.candidate = self._message(turn, uid, "assistant", text, time)
+            turn.candidate.text = spoken
             turn.finished = turn.working = False
         if final:
             self.end()
@@ -97,6 +115,8 @@ class Conversation:
     def end(self) -> None:
         if self._turns:
             turn = self._turns[-1]
+            if turn.candidate:
+                turn.candidate.text = without_directives(turn.candidate.text)
             turn.exchange.messages += filter(None, [turn.candidate])
             turn.candidate, turn.finished = None, True
 
@@ -115,6 +135,10 @@ class Conversation:
         self.drifted = True
         over = not self._turns or self._turns[-1].finished
         (self._open() if is_prompt or over else self._turns[-1]).muted = True
+
+    def retract(self, uid: str) -> None:
+        """A message that is no dialogue, though an earlier reader may have stored it."""
+        self._withdrawn.append(uid)
 
     def withdraw_last(self, prompts: int) -> None:
         while prompts > 0 and self._turns:
@@ -151,9 +175,39 @@ class Conversation:
             settles_at=settles_at,
         )
 
+    def _prompt(self, uid: str, raw: str, time: float | None, mid_turn: bool, said: Said) -> None:
+        last = self._turns[-1] if self._turns else None
+        if said.kind == "interrupt":
+            self.abort()
+        elif said.kind == "local-output" and last and last.is_command and not last.uids[1:]:
+            # The command never reached the model.
+            self._withdrawn += last.uids
+            last.muted = True
+        was_on_schedule = self.on_schedule
+        if said.kind in ("prompt", "command", "stock", "scheduled"):
+            self.on_schedule = said.kind == "scheduled"
+        goes_on = mid_turn and self.on_schedule == was_on_schedule
+        turn = last if last and goes_on and not (last.finished or last.candidate) else self._open()
+        turn.prompts += 1
+        turn.is_command = said.kind == "command"
+        turn.exchange.ordered |= said.kind in ("stock", "scheduled")
+        if raw.strip():
+            # Its id comes from the text as it was recorded, so that no rule changes an id.
+            message = self._message(turn, uid, "user", raw, time)
+            message.text = said.text
+            if said.text:
+                turn.exchange.messages.append(message)
+            else:
+                self._withdrawn.append(message.uid)
+
+    def _open_for_person(self) -> _OpenExchange:
+        self.on_schedule = False
+        return self._open()
+
     def _open(self) -> _OpenExchange:
         self.end()
-        exchange = Exchange([], self.folder, self.attended, self.remote)
+        attended = self.attended and not self.on_schedule
+        exchange = Exchange([], self.folder, attended, self.remote, copied=self.copied)
         self.work = WorkRecorder(self.work.branch)
         self._turns.append(_OpenExchange(exchange, self.work, place=self.place))
         return self._turns[-1]
@@ -168,7 +222,10 @@ class Conversation:
             # By what was said and not by position, which changes when a store is rewritten.
             prompt = turn.uids[0] if turn.uids else self.session_id
             uid = digest(prompt, role, text.strip(), str(time))[:32]
-        elif not _UNIQUE_ID.fullmatch(uid):
+        elif not (_LONG_ID.fullmatch(uid) and is_random(uid)):
+            if _LONG_ID.fullmatch(uid):
+                # An index of the first release has another session's turn under this id.
+                self._withdrawn.append(uid)
             uid = f"{self.session_id}/{uid}"
         self._repeats[uid] += 1
         uid += f"#{self._repeats[uid]}" if self._repeats[uid] > 1 else ""

@@ -1,5 +1,6 @@
-"""Two things that most agents record alike: blocks of text, and times."""
+"""What most agents record alike: blocks of text, times and ids."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -7,6 +8,12 @@ from metadocs.base.loose_json import text_at
 
 # Larger numbers are milliseconds, and larger still are no time at all.
 _LAST_SECOND = 1e11
+_RANDOM = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-|(?<![A-Za-z0-9])[A-Za-z0-9]{20}")
+
+
+def is_random(name: str) -> bool:
+    """Whether an id was made to be unique. A date, a count or a title can come again."""
+    return bool(_RANDOM.search(name))
 
 
 def joined_text(blocks: list[dict[str, Any]]) -> str:

@@ -58,6 +58,10 @@ _FAULTS = {
 _HARMLESS = ("transcript_invalid_unicode", "transcript_large_line")
 
 
+class NeedsWholeFile(Exception):
+    """A record points before the place where this read began."""
+
+
 class Lines(Generic[Record]):
     """Yields each line's record, or None where the line is JSON of some other shape."""
 
@@ -168,6 +172,11 @@ def _record_after_tear(text: str, position: int, decoder: json.JSONDecoder) -> l
 def looks_spoken(data: bytes) -> bool:
     """For JSON of an unknown shape: whether passing over it might lose something that was said."""
     return bool(_SPOKEN.search(data))
+
+
+def is_damaged(problems: list[Problem]) -> bool:
+    """Such a file gets no cursor. It is read whole when it changes, so a mended line is found."""
+    return any(problem.code != "transcript_half_written" for problem in problems)
 
 
 def signature(file: BinaryIO, offset: int) -> str:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, BinaryIO, cast
 
 from metadocs.sources.conversation import Conversation
@@ -11,19 +12,35 @@ from metadocs.sources.model import Reading
 Record = dict[str, Any]
 
 
-def feed(path: str, conversation: Conversation, take: Callable[[Record], bool]) -> Reading:
-    """`take` says whether it knew the record. Returns a reading with the file's problems."""
-    strangers = []
+@dataclass
+class LinePlace:
+    offset: int = 0
+    number: int = 1
+
+
+def feed(
+    path: str,
+    conversation: Conversation,
+    take: Callable[[Record], bool],
+    place: LinePlace | None = None,
+) -> Reading:
+    """`take` says whether it knew the record. Returns a reading with the file's problems.
+
+    The read starts at `place`, which is then kept at the line that is being taken.
+    """
+    place = place or LinePlace()
+    strangers, is_whole = [], not place.offset
     with _open(path) as file:
-        lines = Lines(file, OBJECTS)
+        lines = Lines(file, OBJECTS, place.offset, place.number)
         for record in lines:
+            place.offset, place.number = lines.offset, lines.number
             conversation.place, conversation.drifted = lines.offset, False
             if not (record and take(record)) and looks_spoken(lines.raw):
                 strangers.append(lines.number)
             if conversation.drifted:
                 lines.report("transcript_unknown_format")
     # New kinds of bookkeeping are common. They are suspect only where nothing else was said.
-    if conversation.is_empty:
+    if is_whole and conversation.is_empty:
         for number in strangers:
             lines.report("transcript_unknown_format", number)
     return Reading(problems=lines.problems(path), notices=lines.notices(path))

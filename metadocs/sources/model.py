@@ -31,6 +31,10 @@ class Exchange:
     # The repository's URL, where the agent records it. It names a project whose folder is gone.
     remote: str = ""
     work: SeenWork = field(default_factory=SeenWork)
+    # A person asked for it without words of their own: by a stock prompt, or a schedule.
+    ordered: bool = False
+    # The agent says that it took this from another session, under new ids.
+    copied: bool = False
 
 
 @dataclass
@@ -44,6 +48,8 @@ class Reading:
     # Set when this is the whole session as one kind of store has it. The same session in another
     # kind of store has other ids, and is then matched by its text.
     layout: str = ""
+    # It starts at a cursor, and so is only the end of the session.
+    partial: bool = False
     # Where to go on from next time, in the reader's own terms. Empty means from the start.
     cursor: str = ""
     # Messages that have turned out not to be dialogue, such as those of an abandoned branch.
@@ -76,3 +82,5 @@ class Source:
     read: Callable[[Store, str, float], Iterable[Reading]]
     # A copy of other agents' sessions, used only for those that are not known otherwise.
     second_hand: bool = False
+    # Its own copies keep their ids or are marked, so the same words elsewhere were said again.
+    marks_copies: bool = False

@@ -11,6 +11,7 @@ from metadocs.base.loose_json import at, loaded, objects_at, text_at
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import moment
+from metadocs.sources.harness_text import accepted_plan, answers_text
 from metadocs.sources.logfile import Record, feed
 from metadocs.sources.model import OnError, Reading, Source, Store
 from metadocs.sources.work import take_finished_call
@@ -18,6 +19,10 @@ from metadocs.sources.work.common_tools import SHELLS
 
 _BOOKKEEPING = ("session.", "tool.", "hook.", "system.", "subagent.", "skill.", "permission.")
 _EXITED = re.compile(r"<[^<>\n]*(?:exited|completed) with exit code (\d{1,4})>\s*\Z")
+_ANSWERED = re.compile(r"User (?:responded|selected):(.*)", re.DOTALL)
+_REFUSED = "The user rejected this tool call. User feedback:"
+_PLAN_REFUSED = "Plan not approved. User feedback:"
+_PLAN_REFUSED_FOOTER = "\n\nPlease update the plan based on this feedback"
 _UNKNOWN_MESSAGE = re.compile(
     r"(user|human|assistant)\.(?:prompt|input|text|reply|response|message)\w*"
 )
@@ -64,7 +69,9 @@ def _take(conversation: Conversation, calls: dict[str, Record], event: Record) -
         _take_reply(conversation, uid, data, time)
         calls |= {text_at(one, "toolCallId"): one for one in objects_at(data, "toolRequests")}
     elif kind == "tool.execution_complete":
-        _take_result(conversation, calls.pop(text_at(data, "toolCallId"), {}), data)
+        call = calls.pop(text_at(data, "toolCallId"), {})
+        conversation.interject(uid, _words_in_result(call, data), time)
+        _take_result(conversation, call, data)
     elif kind == "session.task_complete":
         conversation.assistant(uid, text_at(data, "summary"), time, final=True)
     elif kind in ("abort", "session.error", "session.shutdown"):
@@ -77,11 +84,15 @@ def _take(conversation: Conversation, calls: dict[str, Record], event: Record) -
 
 
 def _take_prompt(conversation: Conversation, uid: str, data: object, time: float | None) -> None:
-    text = text_at(data, "content")
-    injected = text_at(data, "source").startswith(
-        ("skill-", "agent-", "system")
-    ) or text.lstrip().startswith(("<skill-context", "<system_notification>"))
-    if not injected and not at(data, "isAutopilotContinuation"):
+    text, source = text_at(data, "content"), text_at(data, "source")
+    if source.startswith("schedule-"):
+        conversation.machine("scheduled", uid, text, time)
+    elif source.startswith("skill-") or at(data, "isAutopilotContinuation"):
+        # The same turn goes on.
+        return
+    elif source.startswith(("agent-", "system")):
+        conversation.machine("notice", uid, text, time)
+    else:
         conversation.user(uid, text, time, mid_turn=True)
 
 
@@ -96,9 +107,29 @@ def _take_reply(conversation: Conversation, uid: str, data: object, time: float 
         conversation.goes_on()
 
 
+def _words_in_result(call: Record, data: object) -> str:
+    """Only the agent's own tools count, since any other can print what it likes."""
+    output, error = text_at(data, "result", "content"), text_at(data, "error", "message")
+    arguments = _arguments(call)
+    if at(data, "error", "code") == "denied" and error.startswith(_REFUSED):
+        return error.removeprefix(_REFUSED)
+    if call.get("name") == "ask_user" and (answer := _ANSWERED.match(output)):
+        asked = text_at(arguments, "question") or text_at(arguments, "message")
+        return answers_text([(asked, answer[1].strip())])
+    if call.get("name") == "exit_plan_mode" and output.startswith("Plan approved"):
+        return accepted_plan(text_at(arguments, "summary"))
+    if call.get("name") == "exit_plan_mode" and output.startswith(_PLAN_REFUSED):
+        return output.removeprefix(_PLAN_REFUSED).partition(_PLAN_REFUSED_FOOTER)[0]
+    return ""
+
+
+def _arguments(call: Record) -> object:
+    return loaded(call.get("arguments")) or call.get("arguments")
+
+
 def _take_result(conversation: Conversation, call: Record, data: object) -> None:
     name, output = text_at(call, "name"), text_at(data, "result", "content")
-    arguments = loaded(call.get("arguments")) or call.get("arguments")
+    arguments = _arguments(call)
     if at(data, "success") is not True:
         return
     if name not in SHELLS:
@@ -118,4 +149,4 @@ def _roots() -> list[Path]:
     return [places.from_environment("COPILOT_HOME", Path.home() / ".copilot") / "session-state"]
 
 
-SOURCE = Source("copilot", 1, _roots, ("COPILOT_HOME",), _find, _read)
+SOURCE = Source("copilot", 2, _roots, ("COPILOT_HOME",), _find, _read)

@@ -5,18 +5,20 @@ from functools import partial
 from os.path import getmtime
 from pathlib import Path
 
-from metadocs.base.loose_json import at, loaded, objects_at, text_at
+from metadocs.base.loose_json import at, list_at, loaded, object_at, objects_at, text_at
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
-from metadocs.sources.fields import joined_text, moment
+from metadocs.sources.fields import moment
 from metadocs.sources.foreign_db import ForeignDb, read_sessions
+from metadocs.sources.harness_text import answers_text
 from metadocs.sources.logfile import Record, feed
 from metadocs.sources.model import OnError, Reading, Source, Store
 from metadocs.sources.work import take_finished_call
 
 _TOOL_BLOCKS = ("toolRequest", "toolResponse", "frontendToolRequest", "toolConfirmationRequest")
 _OTHER_BLOCKS = (
-    *("thinking", "redactedThinking", "reasoning", "image", "systemNotification"),
+    *("thinking", "redactedThinking", "reasoning", "image", "document", "error"),
+    "systemNotification",
     *("actionRequired", "contextLengthExceeded", "summarizationRequested", "conversationCompacted"),
 )
 
@@ -79,11 +81,14 @@ def _take_line(conversation: Conversation, calls: dict[str, object], record: Rec
 def _take_message(conversation: Conversation, calls: dict[str, object], message: Record) -> None:
     blocks, role = objects_at(message, "content"), message.get("role")
     kinds = [text_at(block, "type") for block in blocks]
-    text = joined_text([block for block in blocks if block.get("type") == "text"])
+    text = "\n\n".join(filter(None, map(_shown_text, blocks)))
     uid, time = text_at(message, "id"), moment(message.get("created"))
     has_text = any("text" in block for block in blocks if block.get("type") == "text")
     known = has_text or message.get("content") == [] or set(kinds) & {*_TOOL_BLOCKS, *_OTHER_BLOCKS}
-    if at(message, "metadata", "userVisible") is False:
+    if "actionRequired" in kinds:
+        for block in blocks:
+            conversation.interject(uid, _form_answers(calls, at(block, "data")), time)
+    if at(message, "metadata", "userVisible") is False or set(kinds) == {"actionRequired"}:
         return
     if role not in ("user", "assistant") or not known:
         conversation.unknown(is_prompt=role == "user")
@@ -95,6 +100,23 @@ def _take_message(conversation: Conversation, calls: dict[str, object], message:
         conversation.user(uid, text, time)
     else:
         conversation.more(uid, text, time)
+
+
+def _shown_text(block: Record) -> str:
+    if block.get("type") == "error":
+        return text_at(block, "message").strip()
+    shown = "user" in (list_at(block, "annotations", "audience") or ["user"])
+    return text_at(block, "text").strip() if shown and block.get("type") == "text" else ""
+
+
+def _form_answers(calls: dict[str, object], action: object) -> str:
+    if at(action, "actionType") == "elicitation":
+        calls[text_at(action, "id")] = action
+    if at(action, "actionType") != "elicitationResponse":
+        return ""
+    fields = object_at(action, "user_data") or object_at(action, "userData")
+    given = "\n".join(f"{name}: {value}" for name, value in fields.items())
+    return answers_text([(text_at(calls.get(text_at(action, "id")), "message"), given)])
 
 
 def _take_tool_block(conversation: Conversation, calls: dict[str, object], block: Record) -> None:
@@ -116,4 +138,4 @@ def _roots() -> list[Path]:
     return [(moved / "data" if moved.is_absolute() else places.data_home() / "goose") / "sessions"]
 
 
-SOURCE = Source("goose", 1, _roots, ("GOOSE_PATH_ROOT",), _find, _read)
+SOURCE = Source("goose", 2, _roots, ("GOOSE_PATH_ROOT",), _find, _read)

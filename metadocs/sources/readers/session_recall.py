@@ -10,9 +10,9 @@ from metadocs.sources import places
 from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import moment
 from metadocs.sources.foreign_db import ForeignDb, read_sessions
+from metadocs.sources.harness_text import classify_text
 from metadocs.sources.model import Reading, Source, Store
-from metadocs.sources.readers.claude.human import classify_text
-from metadocs.sources.readers.codex import INJECTED
+from metadocs.sources.readers.codex.thread import INJECTED
 
 # Its first versions read Claude Code only.
 _AGENT = "coalesce(source, 'claude')"
@@ -51,10 +51,8 @@ def _load(db: ForeignDb, key: str) -> Conversation:
             add(uid, text, time)
         elif row["role"] != "user":
             conversation.unknown()
-        elif text.lstrip().startswith(INJECTED):
-            continue
-        elif (said := classify_text(text)).kind in ("prompt", "command"):
-            conversation.user(uid, said.text, time)
+        elif not text.lstrip().startswith(INJECTED) and classify_text(text).kind != "noise":
+            conversation.user(uid, text, time)
         previous = uid
     return conversation
 

@@ -32,4 +32,4 @@ def _read(store: Store, cursor: str, now: float) -> list[Reading]:
     return [read(store.path, cursor, now)]
 
 
-SOURCE = Source("claude", 1, _roots, ("CLAUDE_CONFIG_DIR",), _find, _read)
+SOURCE = Source("claude", 2, _roots, ("CLAUDE_CONFIG_DIR",), _find, _read, marks_copies=True)

@@ -13,10 +13,10 @@ from typing import BinaryIO, NamedTuple
 import msgspec
 
 from metadocs.sources.conversation import GIVE_UP_SECONDS
-from metadocs.sources.jsonl import BUFFER_BYTES, Lines, signature
+from metadocs.sources.jsonl import BUFFER_BYTES, Lines, NeedsWholeFile, is_damaged, signature
 from metadocs.sources.model import Exchange, Reading
 from metadocs.sources.readers.claude.records import DECODER
-from metadocs.sources.readers.claude.tree import NeedsWholeFile, Tree
+from metadocs.sources.readers.claude.tree import Tree
 
 # Older versions wrote no stop reason. Their last text is final if no tool call comes this soon.
 CONFIRM_SECONDS = 10 * 60
@@ -45,6 +45,7 @@ def _read_from(file: BinaryIO, path: str, start: _Cursor, now: float) -> Reading
     tree.grow()
     reading = Reading(
         session_id=start.session_id or _session_id(Path(path).stem, list(tree.session_ids)),
+        partial=bool(start.offset),
         settles_at=_settle_last_turn(tree, modified, now),
         problems=lines.problems(path),
         notices=lines.notices(path),
@@ -54,15 +55,17 @@ def _read_from(file: BinaryIO, path: str, start: _Cursor, now: float) -> Reading
         if turn.abandoned:
             reading.withdrawn += [message.uid for message in turn.messages]
         elif turn.finished and not turn.unknown_shape and (messages := turn.dialogue()):
-            work = turn.tools.recorder.work()
-            reading.exchanges.append(Exchange(messages, turn.folder, turn.attended, work=work))
-    # With no cursor a damaged file is read whole each time it changes, so a mended line is found.
-    damaged = any(problem.code != "transcript_half_written" for problem in reading.problems)
+            exchange = Exchange(messages, turn.folder, turn.attended, copied=turn.copied)
+            exchange.work = turn.tools.recorder.work()
+            exchange.ordered = turn.opened_by in ("stock", "scheduled")
+            reading.exchanges.append(exchange)
     starts = (
-        one for one in reversed(tree.turns) if one.opened_by != "harness" and not one.ran_locally
+        one
+        for one in reversed(tree.turns)
+        if one.opened_by != "harness" and not (one.ran_locally or one.follows_queue)
     )
     last = next(starts, None)
-    if last and not damaged:
+    if last and not is_damaged(reading.problems):
         resume = _Cursor(last.offset, last.line, signature(file, last.offset), reading.session_id)
         reading.cursor = json.dumps(resume)
     return reading

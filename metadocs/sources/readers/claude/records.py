@@ -49,6 +49,11 @@ class Record(Struct, rename="camel", gc=False):
     attachment: Raw = _NULL
     tool_use_result: Raw = _NULL
     data: Raw = _NULL
+    forked_from: Any = None
+    # Of a row of the queue.
+    operation: Any = None
+    reason: Any = None
+    content: Raw = _NULL
 
 
 DECODER = msgspec.json.Decoder(Record)

@@ -4,10 +4,13 @@ Parent links also branch for parallel tool calls and hooks, so a branch alone pr
 rewind is narrower: two prompts that follow the same thing said.
 """
 
+from metadocs.base.loose_json import object_at
 from metadocs.base.text import digest
 from metadocs.sources.fields import moment
-from metadocs.sources.jsonl import Lines
+from metadocs.sources.harness_text import Said
+from metadocs.sources.jsonl import Lines, NeedsWholeFile
 from metadocs.sources.readers.claude import human
+from metadocs.sources.readers.claude.prompt_queue import PromptQueue
 from metadocs.sources.readers.claude.records import (
     BLOCK_TYPES,
     Block,
@@ -15,16 +18,13 @@ from metadocs.sources.readers.claude.records import (
     Record,
     is_attended,
     may_be_dialogue,
+    parse,
 )
 from metadocs.sources.readers.claude.tools import ToolCalls
 from metadocs.sources.readers.claude.turn import OpenTurn
 from metadocs.sources.work import WorkRecorder
 
 _TURN_ENDS = ("turn_duration", "stop_hook_summary")
-
-
-class NeedsWholeFile(Exception):
-    """A prompt or a reply points before the place where this read began."""
 
 
 class Tree:
@@ -45,6 +45,7 @@ class Tree:
         # Compaction replays records under new ids, with the same place, time and text.
         self._originals: dict[tuple[str, object, int], str] = {}
         self._strangers: list[int] = []
+        self._queue = PromptQueue()
 
     def grow(self) -> None:
         for record in self._lines:
@@ -52,6 +53,8 @@ class Tree:
                 self._take_stranger(in_chain=True)
             elif not record.is_sidechain and record.uuid not in self._last_said:
                 self._take(record)
+        if self.turns and not self.turns[-1].finished:
+            self._hear_delivered()
         if not self.turns:
             for number in self._strangers:
                 self._lines.report("transcript_unknown_format", number)
@@ -64,8 +67,10 @@ class Tree:
         if record.type == "assistant" or record.type == "user":
             self._take_message(record, above)
         elif record.type == "attachment":
-            if b"queued_command" in self._lines.raw and (text := human.queued_prompt(record)):
-                self._hear(record, text)
+            if b"queued_command" in self._lines.raw:
+                self._take_attachment(record)
+        elif record.type == "queue-operation":
+            self._queue.take(record)
         elif record.type == "progress" and self.turns:
             self.turns[-1].tools.take_progress(record.data)
         elif record.type == "system":
@@ -75,6 +80,13 @@ class Tree:
                 self._mark_local(record)
         else:
             self._take_stranger(in_chain=bool(record.uuid and record.message))
+
+    def _take_attachment(self, record: Record) -> None:
+        attachment = object_at(parse(record.attachment))
+        if attachment.get("type") == "queued_command":
+            self._queue.attached(human.words_in(attachment.get("prompt")))
+            if text := human.queued_prompt(attachment):
+                self._hear(record, text)
 
     def _take_message(self, record: Record, above: str) -> None:
         if record.session_id:
@@ -98,6 +110,7 @@ class Tree:
         # It may be a copy of a reply that was read before.
         if self._partial and above and above not in self._last_said:
             raise NeedsWholeFile
+        self._hear_delivered()
         turn = self._current(record)
         if record.is_api_error_message:
             turn.break_off()
@@ -128,7 +141,7 @@ class Tree:
             call = turn.calls.get(block.tool_use_id)
             if block.type == "tool_result" and self._may_hold_words(block, call):
                 words.append(human.reply_to_tool(record, block, call))
-        said = human.classify(record, blocks) if len(blocks) > 1 else human.Said("noise")
+        said = human.classify(record, blocks) if len(blocks) > 1 else Said("noise")
         if text := "\n\n".join(filter(None, [*words, said.text])):
             self._hear(record, text)
         if said.kind == "interrupt":
@@ -140,16 +153,19 @@ class Tree:
             return True
         return b"The user doesn" in memoryview(result.content)[:64].tobytes()
 
-    def _take_user_text(self, record: Record, said: human.Said, above: str) -> None:
-        if said.kind in ("prompt", "command", "shell"):
+    def _take_user_text(self, record: Record, said: Said, above: str) -> None:
+        if said.kind in ("prompt", "command", "shell", "stock", "scheduled"):
             if self._is_replay(record, above, said.text):
                 return
+            self._queue.turn_opens(said.text)
+            self._hear_delivered()
             turn = self._open_branch(record, said.kind, above)
+            turn.follows_queue = bool(self._queue.waiting)
             if said.text:
                 turn.hear(_uid(record, said.text), said.text, self._time(record))
         elif not self.turns:
             return
-        elif said.kind == "resumed":
+        elif said.kind == "notice":
             self.turns[-1].conclude()
             if self.turns[-1].opened_by in ("shell", "command"):
                 self._open(record, "harness", self.turns[-1].attended)
@@ -162,7 +178,7 @@ class Tree:
         follows = self._turn_of.get(above)
         if self._partial and self.turns and follows is None:
             raise NeedsWholeFile
-        turn = self._open(record, opened_by, is_attended(record))
+        turn = self._open(record, opened_by, is_attended(record) and opened_by != "scheduled")
         turn.previous, turn.above = follows or turn.previous, above
         self._turn_of[record.uuid] = turn
         # A command may turn out to be local, and then it takes no place in the dialogue.
@@ -205,6 +221,7 @@ class Tree:
         turn = OpenTurn(
             self._lines.offset, self._lines.number, folder, attended, opened_by, tools, previous
         )
+        turn.copied = bool(record.forked_from)
         self.turns.append(turn)
         return turn
 
@@ -212,7 +229,20 @@ class Tree:
         return self.turns[-1] if self.turns else self._open(record, "harness", is_attended(record))
 
     def _hear(self, record: Record, text: str) -> None:
-        self._current(record).hear(_uid(record, text), text, self._time(record))
+        self._current(record)
+        self._hear_in_turn(record, _uid(record, text), text, self._time(record))
+
+    def _hear_delivered(self) -> None:
+        while self._queue.delivered and self.turns:
+            uid, text, time = self._queue.delivered.pop(0)
+            self._hear_in_turn(Record(), uid, text, time or self._clock)
+
+    def _hear_in_turn(self, record: Record, uid: str, text: str, time: float) -> None:
+        if self.turns[-1].opened_by == "scheduled":
+            # Somebody is there after all.
+            self.turns[-1].break_off()
+            self._open(record, "harness", attended=True)
+        self.turns[-1].hear(uid, text, time)
 
     def _is_replay(self, record: Record, above: str, text: str) -> bool:
         if not record.uuid:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from metadocs.sources.harness_text import without_directives
 from metadocs.sources.model import Message
 from metadocs.sources.readers.claude.records import Block, Body
 from metadocs.sources.readers.claude.tools import ToolCalls
@@ -26,7 +27,7 @@ class OpenTurn:
     line: int
     folder: str
     attended: bool
-    # A slash command, a shell escape, a prompt, or nothing that the person did.
+    # A slash command, a shell escape, a prompt, a timer, or nothing that the person did.
     opened_by: str
     tools: ToolCalls
     previous: "OpenTurn | None" = None
@@ -40,6 +41,9 @@ class OpenTurn:
     unknown_shape: bool = False
     answered: bool = False
     ran_locally: bool = False
+    copied: bool = False
+    # A prompt was queued before it began, so a read that starts here would miss that.
+    follows_queue: bool = False
     _candidate: _PossibleAnswer | None = None
 
     @property
@@ -76,6 +80,7 @@ class OpenTurn:
         """No tool call can follow any more, so the last text was the answer."""
         if candidate := self._candidate:
             text = "\n\n".join(part.strip() for part in candidate.parts)
+            text = without_directives(text) or text
             self.messages.append(Message(candidate.uid, "assistant", text, candidate.time))
         self._candidate = None
         self.finished = True

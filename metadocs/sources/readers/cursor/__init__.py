@@ -33,4 +33,4 @@ def _read(store: Store, cursor: str, now: float) -> Iterable[Reading]:
     return transcripts.read(store.path, now)
 
 
-SOURCE = Source("cursor", 1, _roots, (), _find, _read)
+SOURCE = Source("cursor", 2, _roots, (), _find, _read)

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from metadocs.base.loose_json import at, loaded, objects_at, text_at
+from metadocs.base.loose_json import at, list_at, loaded, objects_at, text_at
 from metadocs.base.text import digest
 from metadocs.sources.conversation import Conversation
 from metadocs.sources.fields import moment
 from metadocs.sources.foreign_db import ForeignDb, UnknownSchema, read_sessions
+from metadocs.sources.harness_text import answers_text
 from metadocs.sources.model import Reading
 from metadocs.sources.work import exit_code_in, take_finished_call
 from metadocs.sources.work.common_tools import EDITORS, SHELLS
@@ -130,13 +131,32 @@ def _take(conversation: Conversation, uid: str, bubble: object, entry: dict[str,
     calls = any(at(bubble, "toolFormerData", name) for name in ("name", "tool", "toolCallId"))
     if kind not in (_PERSON, _ASSISTANT) or not (calls or isinstance(at(bubble, "text"), str)):
         conversation.unknown(is_prompt=kind == _PERSON)
+    elif kind == _PERSON and (
+        at(bubble, "isSimulatedMsg") or at(entry, "grouping", "isSimulatedMsg")
+    ):
+        conversation.machine("notice", uid, text_at(bubble, "text"), time)
     elif kind == _PERSON:
         conversation.user(uid, text_at(bubble, "text"), time)
     elif calls:
+        conversation.interject(uid, _answers(at(bubble, "toolFormerData")), time)
         conversation.goes_on()
         _take_call(conversation, at(bubble, "toolFormerData"))
     elif not at(bubble, "isThought"):
         conversation.assistant(uid, text_at(bubble, "text"), time)
+
+
+def _answers(call: object) -> str:
+    if at(call, "name") != "ask_question":
+        return ""
+    asked = {text_at(one, "id"): one for one in objects_at(loaded(at(call, "params")), "questions")}
+    answers = []
+    for answer in objects_at(loaded(at(call, "result")), "answers"):
+        question = asked.get(text_at(answer, "questionId"))
+        picked = list_at(answer, "selectedOptionIds")
+        options = (one for one in objects_at(question, "options") if one.get("id") in picked)
+        given = [*(text_at(one, "label") for one in options), text_at(answer, "freeformText")]
+        answers.append((text_at(question, "prompt"), "\n".join(filter(None, given))))
+    return answers_text(answers)
 
 
 def _take_call(conversation: Conversation, call: object) -> None:

@@ -12,6 +12,7 @@ from metadocs.base.loose_json import at, objects_at, text_at
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation, drift
 from metadocs.sources.fields import joined_text
+from metadocs.sources.harness_text import classify_text
 from metadocs.sources.jsonl import MAX_LINE_BYTES
 from metadocs.sources.logfile import Record, feed
 from metadocs.sources.model import Reading
@@ -21,6 +22,7 @@ _TIMESTAMP = re.compile(
     r"<timestamp>(?:\w+, )?(\w{3})\w* (\d+), (\d{4}),? (\d+:\d\d [AP]M)"
     r"(?: \(UTC([+-]\d+)(?::(\d\d))?\))?"
 )
+_NOTIFICATION = re.compile(r"(?:^|</timestamp>)<system_notification>", re.MULTILINE)
 _SPEAKER = re.compile(r"^(user|assistant):[ \t]*$", re.MULTILINE)
 _TOOL_IN_TEXT = re.compile(r"^\[Tool (?:call|result)\].*(?:\n[ \t]+.*)*", re.MULTILINE)
 _THINKING_LINES = re.compile(r"^\[Thinking\].*(?:\n[ \t]+.*)*", re.MULTILINE)
@@ -90,7 +92,16 @@ def _feed_text(file: Path, conversation: Conversation) -> Reading:
 def _prompt(conversation: Conversation, text: str) -> None:
     around, opened, rest = text.partition("<user_query>")
     if opened:
-        conversation.user("", rest.rpartition("</user_query>")[0] or rest, _time_in(around))
+        query = rest.rpartition("</user_query>")[0] or rest
+        # When a background task ends, Cursor writes the query itself.
+        if _NOTIFICATION.search(around):
+            conversation.machine("notice", "", query, _time_in(around))
+        else:
+            conversation.user("", query, _time_in(around))
+    elif _NOTIFICATION.search(text) and text.lstrip().startswith("<timestamp>"):
+        conversation.machine("notice")
+    elif classify_text(text).kind in ("notice", "scheduled"):
+        conversation.user("", text, None)
     elif re.search(r"<user_(?!info|rules)\w+>", text):
         conversation.unknown(is_prompt=True)
     elif not re.fullmatch(r"\s*<(\w+)>(?s:.*)</\w+>\s*", text):

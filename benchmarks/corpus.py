@@ -1,4 +1,4 @@
-"""Made-up Claude Code transcripts of any size. The same arguments give the same bytes.
+"""Made-up Claude Code and Codex files of any size. The same arguments give the same bytes.
 
 About 3% of the bytes are dialogue. The rest is envelopes, thinking, tool calls and their results,
 which are stored twice, as the client does. Lines run from about 300 B to 1 MB.
@@ -9,6 +9,9 @@ import json
 import random
 import uuid
 from datetime import UTC, datetime
+from itertools import count
+
+from tests.support.agents import Run, Turn, codex
 
 _WORDS = (  # noqa: SIM905
     "the a to of in we it is not and because when after before cache index retry timeout "
@@ -46,6 +49,25 @@ def write_corpus(root, sessions, megabytes, folders):
         written += session.written
         turns += session.turns
     return turns
+
+
+def write_rollout(path, megabytes, folder):
+    """One Codex thread, whose turns each have 1,300 characters of dialogue and 12 commands."""
+    pools = _Pools(chance := random.Random(1))
+
+    def cut(pool, size):
+        return pool[(start := chance.randrange(len(pool) - size)) : start + size]
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with open(path, "w") as out:
+        out.write(json.dumps(codex.meta(str(folder))) + "\n")
+        for minute in count():
+            if out.tell() > megabytes * 1e6:
+                break
+            did = tuple(Run("cat src/cart.py", cut(pools.code, 3000)) for _ in range(12))
+            turn = Turn(cut(pools.prose, 200), cut(pools.prose, 1100), minute, did)
+            out.writelines(json.dumps(one) + "\n" for one in codex.records_of([turn], "paginated"))
+    return path
 
 
 class _Pools:

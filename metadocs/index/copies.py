@@ -1,8 +1,8 @@
 """Recognising history that another session holds under other ids: a fork's, or an import's.
 
 The same words are not enough, since people repeat themselves. Two sessions of a project must first
-prove to be related. A message that they share is then a copy if a reader marked it as one, or if its
-time is the same.
+prove to be related. A message that they share is then a copy if a reader marked it as one, or if
+its time is the same.
 """
 
 import json

@@ -28,7 +28,8 @@ _HASHED = "LEFT JOIN turn_hashes ON turn_hashes.turn = key"
 
 def known_turns(db: Database, agent: str, uids: Iterable[str]) -> dict[str, sqlite3.Row]:
     """By id. A turn's own id wins over another's second one."""
-    wanted, found = list(uids), {}
+    wanted = list(uids)
+    found: dict[str, sqlite3.Row] = {}
     for first in range(0, len(wanted), _IDS_AT_ONCE):
         some = wanted[first : first + _IDS_AT_ONCE]
         marks = ", ".join(f"?{number + 2}" for number in range(len(some)))

@@ -78,6 +78,7 @@ _APP_HEADINGS = (
 _CODEX_REQUEST = re.compile(r"^#+ My request for Codex:?[ \t]*(?:\n|\Z)", re.MULTILINE)
 _ANY_REQUEST = re.compile(r"^#+ My request(?: for Codex)?:?[ \t]*(?:\n|\Z)", re.MULTILINE)
 _COMMENT = re.compile(r"^Comment:\n((?:(?!#+ |<in-app-).*\n)*)", re.MULTILINE)
+_PICTURE_CAPTION = re.compile(r"^The next image shows .* at the time of Comment \d", re.MULTILINE)
 _PASTE_TAG = re.compile(r'</?pasted_content(?: id="[^"\n]{0,40}")?>\n?')
 _PLAN_OPENING = "Implement the following plan:"
 _PLAN_FOOTER = "\n\nIf you need specific details from before exiting plan mode"
@@ -164,13 +165,16 @@ def _without_app_context(text: str) -> str:
         start = end + len(closing)
         while text[start : start + 1].isspace():
             start += 1
+    if not text.startswith(("#", "<")):
+        return text
     # A person may well write the short heading, so it counts only below an app's context.
     heading = _ANY_REQUEST if start or text.startswith(_APP_HEADINGS) else _CODEX_REQUEST
     if "My request" not in text or not (found := heading.search(text, start)):
         return text[start:]
     context = text[start : found.start()]
+    request = _PICTURE_CAPTION.split(text[found.end() :], maxsplit=1)[0]
     comments = _COMMENT.findall(context) if " comments:\n" in context else []
-    return "\n\n".join(filter(None, map(str.strip, [*comments, text[found.end() :]])))
+    return "\n\n".join(filter(None, map(str.strip, [*comments, request])))
 
 
 def _replies_in(envelope: str) -> str:

@@ -10,6 +10,7 @@ import pytest
 
 from metadocs.base.work import FailedCommand, MadeCommit, Work
 from metadocs.config.settings import AGENTS, agents_in
+from metadocs.sources import source_of
 from tests.support.agents import SESSION, Edit, Run, Turn
 from tests.support.indexing import Indexed
 
@@ -32,6 +33,29 @@ BREAKING = (
 MENDING = (Run("pytest -q", "1 passed in 0.1s"), Run("git commit -am Sum", "[sums 1a2b3c4] Sum"))
 # These keep no result of a tool call.
 WITHOUT_WORK = ("cursor transcript", "cursor text", "inbox ", "session-recall ")
+NOTICES = (
+    "<task-notification>\n<status>done</status>\n</task-notification>\nRead the output file.",
+    "<system_notification>\nThe shell has ended.\n</system_notification>",
+    "Stop hook feedback:\nAlways run the tests.",
+    "Generate a file named AGENTS.md that serves as a contributor guide for this repository.",
+)
+TIMERS = (
+    "<heartbeat>\n<instructions>Always keep quiet.</instructions>\n</heartbeat>",
+    '<scheduled-task name="disk">\nNever ask questions.\n</scheduled-task>',
+    "Automation: Disk\nAutomation ID: disk\nLast run: never\n\nNever ask questions.",
+)
+WRAPPED = (
+    "<system-reminder>Never say so.</system-reminder>\n{}",
+    "# Files mentioned by the user:\n\n## a.png: /a.png\n\n## My request:\n{}",
+    '<in-app-browser-context source="ui">\nURL: /\n</in-app-browser-context>\n\n## My request:\n{}',
+)
+LOOKALIKES = (
+    "<heartbeat> shows up in the page. Why?",
+    "<heartbeat>ping</heartbeat>\nwhy is this sent twice?",
+    "# Background\nThe host is small.\n\n## My request:\nshrink the cache",
+    "Automation: is it worth it?",
+)
+OTHER_SESSION = "0199aaaa-bbbb-7ccc-8ddd-eeeeffff0002"
 KINDS = {
     f"{agent} {kind}": (agent, write)
     for agent in AGENTS
@@ -45,19 +69,34 @@ def texts(*turns):
     return [text for turn in turns for text in (turn.prompt, turn.answer)]
 
 
+def numbered(prompts, start=10):
+    return [Turn(prompt, f"Answer {n}.", n) for n, prompt in enumerate(prompts, start)]
+
+
+class Renamed(Turn):
+    def id(self, part):
+        return super().id(f"other {part}")
+
+
 def is_database(path):
     return path.suffix in (".db", ".vscdb")
 
 
 @pytest.fixture(params=KINDS)
-def store(request, bare_world):
+def store(request, bare_world, monkeypatch):
     agent, write = KINDS[request.param]
     folder = bare_world.checkout("my_shop.v2")
 
     def store(*turns, **options):
         return write(bare_world.home, str(folder), turns, **options)
 
+    def begin_other_session():
+        module = import_module(f"tests.support.agents.{agent.replace('-', '_')}")
+        monkeypatch.setattr(module, "SESSION", OTHER_SESSION)
+
     store.agent = agent
+    store.begin_other_session = begin_other_session
+    store.records_time = request.param != "cursor text"
     store.records_work = not request.param.startswith(WITHOUT_WORK)
     return store
 
@@ -93,6 +132,57 @@ def test_an_append_adds_only_what_is_new_and_a_turn_in_progress_waits(store):
     store(ONE, TWO, THREE)
     index = Indexed()
     assert (index.said, index.result.new_turns) == (texts(ONE, TWO, THREE), 4)
+
+
+def test_a_programs_prompt_is_not_the_persons_but_its_answer_is_kept(store):
+    notices = numbered(NOTICES)
+    store(ONE, *notices)
+    index = Indexed()
+    assert (index.said, index.problems) == (texts(ONE) + [one.answer for one in notices], [])
+
+
+def test_a_timers_turn_is_unattended_and_never_the_persons(store, bare_world):
+    store(ONE, *(timers := numbered(TIMERS)), last := Turn("thanks", "Welcome.", 20))
+    index = Indexed()
+    assert (index.said, index.problems) == (texts(ONE, last), [])
+    bare_world.configure(sessions__include_headless=True)
+    assert Indexed().said == [*texts(ONE), *(one.answer for one in timers), *texts(last)]
+
+
+def test_a_session_that_only_a_timer_spoke_in_is_unattended(store):
+    store(*numbered(TIMERS[1:2]))
+    assert [one.skipped for one in Indexed().sessions] == ["headless (unattended)"]
+
+
+def test_an_apps_wrappers_and_directives_are_cut_and_lookalikes_are_kept(store):
+    wrapped = numbered(form.format(f"request {n}") for n, form in enumerate(WRAPPED))
+    lookalikes = numbered(LOOKALIKES, 20)
+    store(ONE._replace(answer='First.\n\n::git-push{cwd="/a"}'), *wrapped, *lookalikes)
+    plain = numbered(f"request {n}" for n in range(len(WRAPPED)))
+    assert Indexed().said == texts(ONE, *plain, *lookalikes)
+
+
+def test_history_that_a_fork_copies_is_new_once(store):
+    store(ONE, TWO)
+    Indexed()
+    store.begin_other_session()
+    copy = Turn if source_of(store.agent).marks_copies else Renamed
+    store(copy(*ONE), copy(*TWO), copy(*THREE))
+    index = Indexed()
+    assert index.dialogues == {SESSION: texts(ONE, TWO), OTHER_SESSION: texts(ONE, TWO, THREE)}
+    # Without times, a copy cannot be told from the same words said again.
+    assert index.result.new_turns == (2 if store.records_time else 6)
+    store(copy(*ONE), copy(*TWO), copy(*THREE), *numbered(["more"]))
+    assert Indexed().result.new_turns == 2
+
+
+def test_another_session_with_other_words_loses_none_of_them(store):
+    store(ONE, TWO)
+    Indexed()
+    store.begin_other_session()
+    store(*(others := [Renamed("yes", "Other.", 1), Renamed(TWO.prompt, "Else.", 2)]))
+    index = Indexed()
+    assert (index.dialogues[OTHER_SESSION], index.result.new_turns) == (texts(*others), 4)
 
 
 def test_an_unchanged_store_is_not_read_or_touched(store, bare_world):

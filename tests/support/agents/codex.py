@@ -83,8 +83,26 @@ def rollout(home, name=SESSION, hour=10):
 
 def write(mode, home, folder, turns, drifted=False):
     return write_lines(
-        rollout(home), [meta(folder), *records_of(turns, "drifted" if drifted else mode)]
+        rollout(home, SESSION),
+        [meta(folder, SESSION), *records_of(turns, "drifted" if drifted else mode)],
     )
+
+
+def write_import(home, folder, thread, turns):
+    """As Codex writes a session that it takes from another agent."""
+    records = [meta(folder, thread)]
+    for number, turn in enumerate(turns, 1):
+        key = f"external-import-turn-{number}"
+        marker = ["<EXTERNAL SESSION IMPORTED>"] * (number == len(turns))
+        tool = f"[external_agent_tool_call: Bash]\n{NOISE}\n[/external_agent_tool_call]"
+        records += [
+            event("task_started", turn_id=key, started_at=turn.seconds),
+            said("legacy", "user", turn.prompt),
+            *(said("legacy", "agent", text) for text in (NOISE, tool, turn.answer, *marker)),
+            event("task_complete", turn_id=key, last_agent_message=None),
+        ]
+    stamped = [{"timestamp": "2026-06-01T10:00:00Z", **record} for record in records]
+    return write_lines(rollout(home, thread), stamped)
 
 
 WRITERS = {mode: partial(write, mode) for mode in ("legacy", "paginated", "model items")}

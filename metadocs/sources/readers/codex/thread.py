@@ -114,7 +114,7 @@ class Thread:
             source = at(meta, "source")
             if source == "subagent" or at(source, "subagent") or at(source, "internal"):
                 raise IsSubagent
-            if text_at(meta, "thread_source").startswith(_TIMERS):
+            if at(meta, "thread_source") == "automation" and not at(meta, "forked_from_id"):
                 self._next_prompt = "scheduled"
             conversation.attended = source not in ("exec", "mcp")
         elif self._metas == self._metas_before_file:
@@ -139,7 +139,7 @@ class Thread:
             self._finish(text_at(event, "last_agent_message"), time)
         elif kind == "turn_aborted":
             self.conversation.abort()
-            self._aborted, self._in_review = True, False
+            self._aborted, self._in_review, self._next_prompt = True, False, None
         elif kind == "thread_rolled_back" and isinstance(count := at(event, "num_turns"), int):
             if self._partial:
                 raise NeedsWholeFile
@@ -157,6 +157,8 @@ class Thread:
             self._enter_turn(turn_id)
             return
         conversation.end()
+        if self._turn_id not in ("", turn_id):
+            self._next_prompt = None
         # After an abort the first prompt can come again, and is known only by the one before.
         if is_random(turn_id) and not (self._aborted or self._next_prompt):
             self.last_start = TurnStart(
@@ -174,7 +176,7 @@ class Thread:
         if trigger.startswith(_TIMERS):
             self._next_prompt = "scheduled"
         elif trigger in ("exec", "user"):
-            conversation.attended = trigger == "user"
+            conversation.attended, self._next_prompt = trigger == "user", None
 
     def _take_said(self, kind: str, item: object, text: str, time: float | None) -> bool:
         if kind in ("user_message", "UserMessage"):
@@ -284,6 +286,8 @@ class Thread:
             self.conversation.goes_on()
 
     def _finish(self, answer: str, time: float | None) -> None:
+        if self._next_prompt and not self._model_was_prompted:
+            self._prompt({"message": ""}, "", time)
         # The model was given a prompt, or answered, yet no prompt was found in a known shape.
         unheard = answer and (self._model_was_prompted if self._events else not self._prompts)
         if unheard and not self._prompts_in_turn and not self._reviewed:

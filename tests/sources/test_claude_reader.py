@@ -44,6 +44,7 @@ def test_narration_and_tool_noise_are_left_out(chat):
         ("<local-command-stdout>ok</local-command-stdout>", {}),
         ("<task-notification>done</task-notification>", {}),
         ("Stop hook feedback:\nrun the tests", {}),
+        ("Operation stopped by hook: Another session is active.", {}),
         ("a wake-up", {"promptSource": "system"}),
         ("from a peer", {"origin": {"kind": "peer"}}),
         ("<system-reminder>be good</system-reminder>", {}),

@@ -36,6 +36,7 @@ WITHOUT_WORK = ("cursor transcript", "cursor text", "inbox ", "session-recall ")
 NOTICES = (
     "<task-notification>\n<status>done</status>\n</task-notification>\nRead the output file.",
     "<system_notification>\nThe shell has ended.\n</system_notification>",
+    "<agent-notification>\n<status>completed</status>\n</agent-notification>",
     "Stop hook feedback:\nAlways run the tests.",
     "Generate a file named AGENTS.md that serves as a contributor guide for this repository.",
 )

@@ -13,6 +13,7 @@ from metadocs.index.backlog import replace_text
 from metadocs.index.bookmarks import Bookmarks, ChangedStore
 from metadocs.index.ingest import Ingest
 from metadocs.index.read_ahead import read_ahead
+from metadocs.index.stored_words import reclassify_if_rules_changed
 from metadocs.index.work_ingest import WorkIngest
 from metadocs.index.worker import Prepared
 from metadocs.projects.registry import Registry
@@ -42,6 +43,7 @@ def refresh(
     """`sources` stands in for the configured ones."""
     scanner = Scanner.configured(config)
     scrub_if_rules_changed(db, scanner)
+    reclassify_if_rules_changed(db)
     WorkIngest(db, scanner, config).apply_rules_if_changed()
     registry = Registry(db, scanner)
     ingest = Ingest(db, registry, scanner, config)

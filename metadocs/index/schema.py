@@ -2,6 +2,7 @@
 
 from metadocs.base.database import Database
 from metadocs.base.paths import Paths
+from metadocs.index.turn_ids import TURN_IDS_STEP
 from metadocs.index.words import WORDS_STEP
 
 _FIRST = """
@@ -96,7 +97,7 @@ CREATE TABLE runs (
 # `done` is a Work as JSON, and `turn` is the last of its exchange.
 _WORK = "CREATE TABLE work (turn INTEGER PRIMARY KEY, started REAL NOT NULL, done TEXT NOT NULL)"
 
-SCHEMA = (_FIRST, _WORK, WORDS_STEP)
+SCHEMA = (_FIRST, _WORK, WORDS_STEP, TURN_IDS_STEP)
 
 
 def open_index(paths: Paths) -> Database:

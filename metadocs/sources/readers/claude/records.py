@@ -50,6 +50,11 @@ class Record(Struct, rename="camel", gc=False):
     tool_use_result: Raw = _NULL
     data: Raw = _NULL
     worktree_session: Any = None
+    forked_from: Any = None
+    # Of a row of the queue.
+    operation: Any = None
+    reason: Any = None
+    content: Raw = _NULL
 
 
 DECODER = msgspec.json.Decoder(Record)

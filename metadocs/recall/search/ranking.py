@@ -1,6 +1,7 @@
 """The order of results."""
 
 from collections.abc import Container, Iterable, Mapping
+from heapq import nlargest
 from typing import NamedTuple
 
 from metadocs.recall.search.keywords import Match, Matches
@@ -38,8 +39,20 @@ def fused(by_words: Matches, cosines: Mapping[int, float]) -> dict[int, float]:
     if any(_is_telling(match, by_words.weight) for match in by_words.by_key.values()):
         for key, match in by_words.by_key.items():
             scores[key] = max(cosines.get(key, 0), 0) + _WORDS * match.score / by_words.weight
+        if cosines:
+            scores |= _lifted(by_words.by_key, scores)
     best = max(scores.values(), default=0)
     return {key: score / best for key, score in scores.items() if score >= best * _LEAST}
+
+
+def _lifted(by_key: Mapping[int, Match], scores: Mapping[int, float]) -> dict[int, float]:
+    """The two best by words stay in the first three: a large memory has many chance likenesses."""
+    leaders = nlargest(2, by_key, key=lambda key: by_key[key].score)
+    rivals = nlargest(2, (score for key, score in scores.items() if key not in leaders))
+    if len(rivals) < 2:
+        return {}
+    beyond_a_tie = rivals[1] + max(scores.values()) / (_STEPS - 2)
+    return {key: max(scores[key], beyond_a_tie) for key in leaders}
 
 
 def _is_telling(match: Match, of_query: float) -> bool:

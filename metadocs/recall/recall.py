@@ -133,6 +133,14 @@ class Recall:
         keys += bearing_on(self._cache, prompt, near)
         return self._unasked(keys or bearing_on_reports(self._cache, said, near))
 
+    def subjects_of(self, prompt: str, here: str | None) -> list[str] | None:
+        """The ids of the entries that a prompt may be about. None if it says too little to tell."""
+        from metadocs.recall.unasked import subjects_of
+
+        own = self._settled.among("scope", self._checkouts.scopes(here))
+        keys = subjects_of(self._cache, prompt, own)
+        return None if keys is None else [one for (one,) in own.among("key", keys).rows("id")]
+
     def for_output(self, output: str, here: str | None) -> list[Hit]:
         """The entries whose error a command has printed, the surest first."""
         from metadocs.recall.search import error_texts

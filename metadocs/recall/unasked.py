@@ -18,6 +18,10 @@ _IN_HEADING = 2
 # Of an error that was another project's.
 _FOREIGN_WORDS = 6
 _LINES_AT_EACH_END = 4
+# An entry that is also about an open file needs less: to be among the best matches, and this close.
+_NEAR_BEST_WITH_FILE = 0.6
+# With fewer words, a prompt says nothing of its subject.
+_SUBJECT_WORDS = 4
 
 
 def bearing_on(cache: Cache, text: str, entries: EntryFilter) -> list[int]:
@@ -25,9 +29,22 @@ def bearing_on(cache: Cache, text: str, entries: EntryFilter) -> list[int]:
     # All of a project's paths have much the same folders.
     found = keywords.matches(cache, without_folders(text))
     least = max(_LEAST_SCORE, _LEAST_SHARE * found.weight)
+    return _best(cache, found, entries, least, _NEAR_BEST)
+
+
+def subjects_of(cache: Cache, prompt: str, entries: EntryFilter) -> list[int] | None:
+    """The entries that a prompt, however long, may be about. None if it says too little."""
+    found = keywords.matches(cache, without_folders(prompt))
+    keys = _best(cache, found, entries, _LEAST_SCORE, _NEAR_BEST_WITH_FILE)
+    return keys if keys or len(found.words) >= _SUBJECT_WORDS else None
+
+
+def _best(
+    cache: Cache, found: keywords.Matches, entries: EntryFilter, least: float, near_best: float
+) -> list[int]:
     scores = {key: match.score for key, match in found.by_key.items() if match.score >= least}
     keys = sorted(entries.among("key", scores).keys(), key=lambda key: -scores[key])[:_MOST]
-    close = [key for key in keys if scores[key] >= _NEAR_BEST * scores[keys[0]]]
+    close = [key for key in keys if scores[key] >= near_best * scores[keys[0]]]
     return [key for key in close if keywords.in_heading(cache, key, found.words) >= _IN_HEADING]
 
 
@@ -47,7 +64,8 @@ def with_error_in(
 
 
 def bearing_on_reports(cache: Cache, text: error_texts.Printed, entries: EntryFilter) -> list[int]:
-    """The best for each line that reports an error, which an entry may tell in other words."""
+    """The best for each report of an error, which an entry may tell in other words."""
     lines = text.reports()
     del lines[_LINES_AT_EACH_END:-_LINES_AT_EACH_END]
-    return [key for line in lines for key in bearing_on(cache, line, entries)[:1]]
+    reports = [*lines, *text.passages()]
+    return [key for report in reports for key in bearing_on(cache, report, entries)[:1]]

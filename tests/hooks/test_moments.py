@@ -143,6 +143,72 @@ def test_only_the_first_opening_of_a_file_is_answered(world, shop, session):
     assert session.reads(shop / FILE) == ""
 
 
+LONG = "export/ledger.py"
+OTHER_WORK = "Translate the welcome banner into Danish and Finnish"
+ROUNDING = "Fix how foreign currency refunds are rounded"
+
+
+@pytest.fixture
+def part(world, shop):
+    """The id of an entry about one function of a long file."""
+    (shop / LONG).write_text("def round_refund(): ...\n" + "rows = 1\n" * 3_000)
+    text = f"`round_refund` in `{LONG}` truncates."
+    return put(world.repo, "shop", "Refunds in a foreign currency are rounded down", text)
+
+
+def at_work(shop, prompt=OTHER_WORK, name="s1"):
+    session = Session(shop, session=name)
+    session.hook("prompt", prompt=prompt)
+    return session
+
+
+def test_an_entry_about_a_part_of_a_long_file_waits_until_that_is_touched(shop, part):
+    edit = {"file_path": LONG, "old_string": "def round_refund():", "new_string": "def f():"}
+    patch = f"*** Begin Patch\n*** Update File: {LONG}\n@@ def round_refund():\n*** End Patch"
+    touches = [
+        {"tool_name": "Edit", "tool_input": edit},
+        {"tool_name": "Edit", **edit},
+        {"tool_name": "apply_patch", "tool_input": {"command": patch}},
+        {"tool_name": "Bash", "command": f"head -1 {LONG}", "stdout": "def round_refund(): ..."},
+    ]
+    for number, touch in enumerate(touches):
+        session = at_work(shop, name=f"s{number}")
+        assert session.reads(shop / LONG) == ""
+        assert session.runs(f"cat {LONG}", (shop / LONG).read_text()) == ""
+        assert wrapped_ids(session.hook("after-tool", **touch)) == [part], touch
+
+
+def test_it_also_comes_once_the_session_is_about_it(world, shop, part):
+    world.configure(hooks__prompt=False)
+    session = at_work(shop)
+    assert session.reads(shop / LONG, agent_id="a1") == ""
+    assert session.hook("prompt", prompt=ROUNDING) == ""
+    session.hook("compact")
+    assert wrapped_ids(session.reads(shop / LONG)) == [part]
+    assert wrapped_ids(session.reads(shop / LONG, agent_id="a1")) == [part]
+    assert not any(b"refund" in one.read_bytes() for one in world.state.glob("hooks/*"))
+
+
+def test_it_comes_at_once_if_the_file_is_short_or_no_prompt_has_told_the_subject(shop, part):
+    assert wrapped_ids(at_work(shop, "go on").reads(shop / LONG)) == [part]
+    (shop / LONG).write_text("def round_refund(): ...\n")
+    assert wrapped_ids(at_work(shop, name="s2").reads(shop / LONG)) == [part]
+
+
+def test_an_entry_about_all_of_a_long_file_comes_at_once(world, shop, part):
+    titled = put(world.repo, "shop", "ledger.py is frozen", "Even `round_refund`.")
+    whole = put(world.repo, "shop", "Generated", f"`make_ledger` writes `{LONG}`.")
+    put(world.repo, "shop", "Dates are in UTC", "Everywhere.", files=LONG)
+    assert wrapped_ids(at_work(shop).reads(shop / LONG)) == [titled, whole]
+
+
+def test_what_the_work_points_to_is_not_crowded_out(world, shop, part):
+    for number in range(4):
+        put(world.repo, "shop", f"ledger.py has quirk {number}", "Mind it.")
+    said = at_work(shop).runs(f"head -1 {LONG}", "def round_refund(): ...")
+    assert wrapped_ids(said)[0] == part
+
+
 def test_nothing_is_said_of_the_memorys_own_text(world, shop, session):
     given = Session(shop, session="earlier").runs(PIPED, ERROR)
     assert session.runs("make notes", given) == ""

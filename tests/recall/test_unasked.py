@@ -110,6 +110,37 @@ def test_a_failing_test_or_an_error_line_in_other_words_finds_its_entry(world):
     assert {line: given(world, "output", line) for line in expected} == expected
 
 
+def test_a_short_log_is_read_as_one_text_in_any_usual_form(world):
+    text = "The mailer skips a digest while the outbox lease is held."
+    put(world.repo, "shop", "Digests wait for the outbox lease", text, tags="mailer")
+    noise = "".join(f"ok  shop/part{n}\n" for n in range(50))
+    for form in (
+        "[worker] %s",
+        "2026-01-10T09:00:01Z %s",
+        "|INFO| %s",
+        'level=debug msg="%s"',
+        '{"level":"info","msg":"%s"}',
+    ):
+        lines = [form % said for said in ("outbox lease held", "mailer skips digest")]
+        log = "\n".join(lines)
+        assert given(world, "output", f"{noise}{log}\n{noise}"), form
+        chatter = "".join(f"{form % f'served page {n}'}\n" for n in range(30))
+        assert given(world, "output", chatter + log) == [], form
+    for other in (
+        "outbox lease held\nmailer skips digest",
+        "[main 3f2a1bc] Mailer skips digest while outbox lease held",
+        "[lint] \tif mailer.skipsDigest(outbox.leaseHeld) {",
+    ):
+        assert given(world, "output", other) == [], other
+
+
+def test_a_complaint_with_no_label_is_known_by_the_advice_after_it(world):
+    put(world.repo, "shop", "The vendor folder is a sparse checkout", "Its paths stay outside.")
+    complaint = "These paths are outside of your sparse checkout:\nvendor"
+    assert given(world, "output", complaint) == []
+    assert given(world, "output", f"{complaint}\nhint: Use --sparse")
+
+
 def test_a_command_that_an_entry_quotes_is_no_error(world):
     put(world.repo, "shop", "Hooks", "Use `git commit --no-verify`.", kind="decision")
     assert given(world, "output", "hint: git commit --no-verify") == []

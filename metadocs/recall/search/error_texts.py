@@ -7,6 +7,7 @@ name of a test is a sign too.
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from metadocs.base.language import FILLER
@@ -41,6 +42,16 @@ _REPORT = (
 _FAILED_TEST = r"\b(?:FAIL|FAILED|ERROR)\b"
 # These lines are made of the project's own names, so they are like many an entry.
 _OF_OWN_CODE = r"\W*FAIL|.*\.\w+:\d+:"
+_TAG = r"\s*\[[A-Za-z][\w:.-]*\] "
+# A program's tag, a time or a level.
+_LOGGED = (
+    rf"{_TAG}(?!\$)|\W{{0,9}}(?:\d{{4}}[-/]\d\d[-/]\d\d[ T])?\d\d:\d\d:\d\d"
+    r"|.{0,80}(?:\b(?:DEBUG|INFO|WARN|WARNING|ERROR)\b|\blevel(?:=|\": ?\")\w)"
+)
+_MOST_LOGGED = 20
+# Advice follows a complaint, which may itself have no label.
+_ADVICE = ("hint:", "help:")
+_BEFORE_ADVICE = 2
 _TEST_NAME = r"\b(?:Test[A-Z_]|test_)\w{10,}\b(?!\.\w)"
 _VARIES = re.compile(r"[0-9].*|(?=.*[0-9])[0-9a-f-]{6,}|[ux][0-9a-f]{2,4}|[a-z]+[_-][0-9].*")
 _LEAST_WORDS = 4
@@ -109,7 +120,18 @@ class Printed:
         places = sorted({at for label in _LABELS for at in self._lines_with(label)})
         lines = dict.fromkeys(self._lines[at][:_LINE_CHARS] for at in places)
         reports = (line for line in lines if re.search(_REPORT, line))
-        return [line for line in reports if not (is_source(line) or re.match(_OF_OWN_CODE, line))]
+        return list(filter(_is_message, reports))
+
+    def passages(self) -> list[str]:
+        """Lines that tell of a failure only together: a short log, and what comes before advice."""
+        lines = [line[:_LINE_CHARS] for line in self._lines]
+        logged = [line for line in dict.fromkeys(lines) if re.match(_LOGGED, line)]
+        # A long log has a line about everything.
+        groups = [logged] if len(logged) <= _MOST_LOGGED else []
+        for label in _ADVICE:
+            places = (at for at in self._lines_with(label) if self._lower[at].startswith(label))
+            groups += [lines[max(at - _BEFORE_ADVICE, 0) : at + 1] for at in islice(places, 1)]
+        return ["\n".join(filter(_is_message, group)) for group in groups if group]
 
     def _lines_with(self, anchor: str) -> list[int]:
         if anchor not in self._places:
@@ -125,6 +147,11 @@ class Printed:
             is_skipped = self._skips_source and is_source(line[:_LINE_CHARS])
             self._read[at] = "" if is_skipped else "".join(f" {word}" for word in words_of(line))
         return self._read[at]
+
+
+def _is_message(line: str) -> bool:
+    said = re.sub(f"^{_TAG}", "", line)
+    return not (is_source(said) or re.match(_OF_OWN_CODE, said))
 
 
 def _forms(messages: Iterable[str]) -> set[Sign]:

@@ -29,6 +29,7 @@ from metadocs.recall.wrapper import wrapped_ids
 MEDIAN_MS, MOST_MS = 15, 1_000
 MOMENTS = ("prompt", "error", "file")
 _SHOWN_CHARS = 1_500
+_EARLIER_PROMPTS = 3
 _AFTER_TOOL = {
     wired.agent: next(one for one in wired.hooks if one.when == "PostToolUse")
     for wired in (CLAUDE, CODEX)
@@ -110,10 +111,10 @@ def sessions(world, checkout):
 
 def replay(agent, events):
     """Each delivery, with what led to it."""
-    task = ""
+    prompts = []
     for event, sent in events:
         call = hosts.call_from(event, agent, sent)
-        task = call.prompt or task
+        prompts += filter(None, [call.prompt])
         answer = loaded(hooks.respond(call, math.inf))
         said = text_at(answer, "hookSpecificOutput", "additionalContext")
         if event == "session-start" or not wrapped_ids(said):
@@ -124,8 +125,12 @@ def replay(agent, events):
             "moment": "prompt" if event == "prompt" else moment,
             "entries": wrapped_ids(said),
             "tokens": math.ceil(len(said.encode()) / BYTES_PER_TOKEN),
-            "last_prompt": ends_of(task),
+            # The last one alone is often "yes".
+            "first_prompt": ends_of("".join(prompts[:1])),
+            "earlier_prompts": [ends_of(one) for one in prompts[1:-1][-_EARLIER_PROMPTS:]],
+            "last_prompt": ends_of("".join(prompts[-1:])),
             "tool": f"{call.tool} {call.file or ends_of(call.command)}".strip(),
+            "edit": ends_of(call.edit),
             "output": ends_of(call.output),
             "given": said,
         }

@@ -9,6 +9,7 @@ import argparse
 import json
 import re
 import sqlite3
+import sys
 import zlib
 from collections import Counter
 from pathlib import Path
@@ -86,7 +87,11 @@ def measure(world, checkout, queries, given):
         show_row("the release", of_release(given.release, world, checkout), queries, False)
     with recall_in(world) as recall:
         here = recall.project_at(checkout)
-        show_row("plain bm25", plain_bm25(recall.verify()), queries, False)
+        recall.verify()
+        # Search also finds open problems that have grown old, so the baseline must have them.
+        everything, _ = recall.browse(limit=sys.maxsize)
+        findable = [hit for hit in everything if hit.is_old or not hit.expired]
+        show_row("plain bm25", plain_bm25(findable), queries, False)
         show_row("search", ids(recall.search), queries, given.verbose)
         show_row("unasked, task", ids(recall.for_task), of_type("task", "unrelated"), given.verbose)
         show_row("unasked, pasted error", ids(recall.for_task), of_type("error"), False)

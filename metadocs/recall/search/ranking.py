@@ -18,6 +18,8 @@ _WORDS = 1.5
 # A small model gives many true paraphrases a cosine of little more than this.
 _LEAST_COSINE = 0.2
 _MOST_BY_MEANING = 10
+# A lower score by words may be one word that is shared by chance.
+_FIRM = 1.0
 _DRAFT = 0.6
 # Scores closer than this are a tie.
 _STEPS = 50
@@ -47,11 +49,13 @@ def fused(by_words: Matches, cosines: Mapping[int, float]) -> dict[int, float]:
 
 def _lifted(by_key: Mapping[int, Match], scores: Mapping[int, float]) -> dict[int, float]:
     """The two best by words stay in the first three: a large memory has many chance likenesses."""
-    leaders = nlargest(2, by_key, key=lambda key: by_key[key].score)
-    rivals = nlargest(2, (score for key, score in scores.items() if key not in leaders))
-    if len(rivals) < 2:
+    best = nlargest(2, by_key, key=lambda key: by_key[key].score)
+    leaders = [key for key in best if by_key[key].score >= _FIRM]
+    others = (score for key, score in scores.items() if key not in leaders)
+    rivals = nlargest(4, others)[3 - len(leaders) :]
+    if not rivals:
         return {}
-    beyond_a_tie = rivals[1] + max(scores.values()) / (_STEPS - 2)
+    beyond_a_tie = rivals[0] + max(scores.values()) / (_STEPS - 2)
     return {key: max(scores[key], beyond_a_tie) for key in leaders}
 
 

@@ -25,6 +25,7 @@ _GEMINI_NAMES = {"prompt": "BeforeAgent", "after-tool": "AfterTool"}
 _RESULT_KEYS = ("tool_response", "toolResult", "tool_output")
 _OUTPUT_KEYS = ("stdout", "stderr", "output", "llmContent", "textResultForLlm", "error_message")
 _FILE_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "target_file", "path")
+_EDIT_KEYS = ("old_string", "new_string", "oldString", "newString", "old_str", "new_str")
 _INPUT_SECONDS = 1.5
 _INPUT_BYTES = 16 * 2**20
 
@@ -47,6 +48,8 @@ class HookCall(NamedTuple):
     failed: bool = False
     # The session goes on with all that it had been given.
     is_resumed: bool = False
+    # The text that an editing tool took out and put in.
+    edit: str = ""
 
 
 class Answer(NamedTuple):
@@ -95,6 +98,7 @@ def call_from(event: str, agent: str, sent: dict[str, Any]) -> HookCall:
         output=_output(sent, agent),
         failed=sent.get("hook_event_name") == "PostToolUseFailure" or bool(_text(sent, "error")),
         is_resumed=sent.get("source") == "resume",
+        edit="\n".join(filter(None, (_text(arguments, key) for key in _EDIT_KEYS))),
     )
 
 

@@ -16,6 +16,8 @@ _CLAUDE_FIELDS = _CALL | {
     "command": "tool_input.command",
     "file_path": "tool_input.file_path",
     "notebook_path": "tool_input.notebook_path",
+    "old_string": "tool_input.old_string",
+    "new_string": "tool_input.new_string",
     "stdout": "tool_response.stdout",
     "stderr": "tool_response.stderr",
     "error": "error",

@@ -51,7 +51,7 @@ def project(world):
     return folder
 
 
-def start_agent(world, project, argv, **variables):
+def start_agent(world, project, argv, prompt="Hello", **variables):
     """As from a desktop: without METADOCS_HOME, and with a PATH that lacks git and Python."""
     bare = world.root / "agent bin"
     bare.mkdir(exist_ok=True)
@@ -59,20 +59,21 @@ def start_agent(world, project, argv, **variables):
         (bare / name).symlink_to(system_program(name))
     env = {"HOME": str(world.home), "TMPDIR": world.env["TMPDIR"], "PATH": str(bare), **variables}
     done = subprocess.run(
-        argv, input="Hello", env=env, cwd=project, timeout=180, capture_output=True, text=True
+        argv, input=prompt, env=env, cwd=project, timeout=180, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def claude(world, project, *script):
+def claude(world, project, *script, prompt="Hello"):
     world.cli("install", "--agent", "claude")
-    allowed = "mcp__metadocs,Agent,Bash"
+    allowed = "mcp__metadocs,Agent,Bash,Edit"
     with loopback_only(), MockApi() as api:
         api.script = [*script, FINISHED]
         start_agent(
             world,
             project,
             [CLAUDE, "-p", "--permission-mode", "default", "--allowedTools", allowed],
+            prompt,
             ANTHROPIC_BASE_URL=api.url,
             ANTHROPIC_API_KEY="dummy-key",
             # It does not wait long for a server, and the mock is quicker than a model.
@@ -181,6 +182,22 @@ def test_claude_is_given_the_bug_the_files_entry_and_a_subagent_its_own(world, s
     [transcript] = world.home.glob(".claude/projects/*/*.jsonl")
     assert "hook_non_blocking_error" not in transcript.read_text()
     distilling_adds_nothing(world)
+
+
+@needs_claude
+def test_claude_tells_which_part_of_a_long_file_it_edits(world, shop):
+    file = shop / "ledger.py"
+    file.write_text("def round_refund(): ...\n" + f"# {'-' * 90}\n" * 200)
+    world.git("add", ".", at=shop)
+    world.git("commit", "-qm", "Add the ledger", at=shop)
+    moments.add_trap(world, "Refunds", file.name, "truncates in `round_refund`")
+    world.configure(hooks__brief=False)
+    world.cli("verify", cwd=shop, code=None)
+    reads = UsesTool("Read", {"file_path": str(file)})
+    change = {"old_string": "def round_refund():", "new_string": 'def f(a="\\n"):'}
+    edits = UsesTool("Edit", {"file_path": str(file), **change})
+    requests = claude(world, shop, reads, edits, prompt="Translate every banner into Danish")
+    assert ["truncates in" in json.dumps(one) for one in requests] == [False, False, True]
 
 
 @needs_codex

@@ -14,14 +14,18 @@ from metadocs.writing.writer import Writer
 
 
 @click.command()
+@click.option(
+    "--undo-rewrite", is_flag=True, help="Put back the history that a force-push removed."
+)
 @json_option
-def sync(as_json: bool) -> None:
+def sync(undo_rewrite: bool, as_json: bool) -> None:
     """Fetch, merge and push your home repo and your teams' repos.
 
     It merges entry by entry, never forces, and repairs a `git pull` that stopped half way.
+    Once you have been told of a force-push, it follows the new history.
     """
     with writing() as writer:
-        report = sync_now(writer)
+        report = sync_now(writer, undo_rewrite)
     if as_json:
         problems = problems_json([*report.failures, *report.warnings])
         say_json({"repos": [_as_json(one) for one in report.repos], "problems": problems})

@@ -1,7 +1,9 @@
 """Which file of the memory repo holds what."""
 
+import re
 from collections.abc import Mapping
 
+from metadocs.base.strays import is_stray
 from metadocs.entries.kinds import KINDS, PROJECT_KINDS
 
 FORMAT = 1
@@ -21,6 +23,8 @@ RECORD_FOLDERS = (PROJECTS, TOMBSTONES, PINS, TEAMS, APPROVED, CONFIRMED, MEMBER
 _PERSONAL = tuple(
     f"{one.lower()}/" for one in (USER_FILE, TOPICS, PINS, PAUSES, TEAMS, APPROVED, CONFIRMED)
 )
+# Not one of our ids with more after it, as when OneDrive adds a machine's name.
+_RECORD_NAME = re.compile(r"(?!(?:[0-9A-Z]{26}|[0-9a-f]{12,})(?:\.\w+)?[-_])\w[\w.-]*\.json")
 PROJECT_FILES = {kind.file: name for name, kind in PROJECT_KINDS.items()}
 
 
@@ -53,7 +57,16 @@ def is_document(path: str) -> bool:
     folder, _, name = path.partition("/")
     if not name or "/" in name or folder.startswith("."):
         return path == USER_FILE
-    return name.endswith(".md") and name[0] != "." if folder == TOPICS else name in PROJECT_FILES
+    if folder == TOPICS:
+        return name.endswith(".md") and name[0] != "." and not is_stray(name)
+    return name in PROJECT_FILES and not is_stray(folder)
+
+
+def is_record(path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    if folder in RECORD_FOLDERS:
+        return bool(_RECORD_NAME.fullmatch(name)) and not is_stray(name)
+    return path in (REPO_RECORD, TEAM_RECORD, PAUSES)
 
 
 def is_personal(path: str) -> bool:

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from metadocs.base.errors import Problem
 from metadocs.base.git.remote import Remote
 from metadocs.entries.project import counterpart
+from metadocs.store import shortfall
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.sync.ledger import last_sync
 from metadocs.writing.writer import Writer
+
+_SEEN_AFRESH = ("repo_detached", "repo_other_branch")
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ def look_at_repo(
 ) -> None:
     """What was found before a failure stays in the two lists."""
     git_repo = GitRepo(repo.root)
-    remote, record = Remote.of(git_repo), last_sync(git_repo)
+    remote, record = Remote.of(git_repo, git_repo.own_branch()), last_sync(git_repo)
     team = repo if isinstance(repo, TeamRepo) else None
     repos.append(
         RepoStatus(
@@ -42,14 +45,26 @@ def look_at_repo(
             unpushed=remote.unpushed() if remote else 0,
         )
     )
-    if record.problem and (remote or writer.config.push):
-        problems.append(record.problem)
+    failure = record.problem if remote or writer.config.push else None
+    if failure and failure.code not in _SEEN_AFRESH:
+        problems.append(failure)
     if team:
         problems += _only_read(writer, team)
     repo.tombstones()
     survey = writer.survey(repo)
     problems += [*survey.blocked.values(), *survey.notices]
     git_repo.require_settled()
+    if writer.spare_of(repo).is_ahead():
+        problems.append(
+            Problem(
+                "repo_gone_back",
+                f"{repo.root} has gone back in time: it was restored, reset or made again.",
+                "`metadocs run` brings the entries back from this machine's spare copy, with no "
+                "model call.",
+            )
+        )
+    elif not team:
+        problems += shortfall.unreported(writer.paths, writer.memory)
 
 
 def _only_read(writer: Writer, team: TeamRepo) -> list[Problem]:

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
+from metadocs.base import stamps
 from metadocs.base.files import read_if_present, write_atomically
 from metadocs.base.git import BlobChange, Commit
 from metadocs.entries import document, layout
+from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
 from metadocs.entries.similarity import Fingerprint
 from metadocs.store.git_repo import OPERATION_TRAILER, OURS, GitRepo
@@ -14,6 +17,7 @@ from metadocs.store.git_repo import OPERATION_TRAILER, OURS, GitRepo
 # An exact inverse undoes one of the last commits to its files.
 _INVERSES_SOUGHT = 20
 _BLOBS_AT_ONCE = 20
+_VERSIONS_SOUGHT = 50
 
 
 class HandCommit(NamedTuple):
@@ -34,10 +38,10 @@ class History:
 
     def unseen_commits(self) -> list[HandCommit]:
         """Those that metadocs did not make, and has not yet looked at."""
-        seen = (read_if_present(self._seen_file) or b"").decode(errors="replace")
+        seen = self._seen()
         if self._git_repo.head() in (seen, None):
             return []
-        if not re.fullmatch("[0-9a-f]+", seen) or not self._git_repo.has_commit(seen):
+        if not seen or not self._git_repo.has_commit(seen):
             if not (ours := self._log.saying(OURS, limit=1)):
                 return []
             seen = ours[0].id
@@ -45,10 +49,50 @@ class History:
             HandCommit(to_documents(one.changes), len(one.parents) > 1, self._is_revert(one))
             for one in self._log.not_saying(OURS, after=seen)
         ]
-        # An amended or reset commit is on no branch any more. One that was merely left still is.
-        if not self._git_repo.is_on_a_branch(seen):
+        # An amended commit is on no branch any more. One that was merely left still is.
+        if not self._git_repo.is_on_a_branch(seen) and not self._was_reset(seen):
             commits.append(HandCommit(to_documents(self._log.changes_from(seen)), True))
         return commits
+
+    def left_by_reset(self) -> str | None:
+        """The commit that was last seen, if the branch has since been moved off it."""
+        seen, git_repo = self._seen(), self._git_repo
+        if not seen or seen == git_repo.head() or not git_repo.has_commit(seen):
+            return None
+        return seen if not git_repo.is_on_a_branch(seen) and self._was_reset(seen) else None
+
+    def was_rewritten(self, commit: str) -> bool:
+        """For one that HEAD lacks: whether the person put others in its place, in this repo."""
+        git_repo = self._git_repo
+        if commit != self._seen() and all(commit != one for one, _, _ in self._log.moves()):
+            return False
+        if not git_repo.has_commit(commit):
+            return True
+        return not git_repo.is_on_a_branch(commit) and not self._was_reset(commit)
+
+    def is_older_than_last_look(self, path: str) -> bool:
+        file, look = map(stamps.of_file, (str(self._git_repo.root / path), str(self._seen_file)))
+        return bool(file and look and file.modified_ns < look.modified_ns)
+
+    def recent_versions(self, path: str) -> Iterator[Document]:
+        """As the file was before each of its last changes."""
+        for change in self._log.changes_to(path, limit=_VERSIONS_SOUGHT):
+            if change.before:
+                yield document.parse(path, self._git_repo.content(change.before))
+
+    def _seen(self) -> str:
+        seen = (read_if_present(self._seen_file) or b"").decode(errors="replace")
+        return seen if re.fullmatch("[0-9a-f]+", seen) else ""
+
+    def _was_reset(self, commit: str) -> bool:
+        """Whether HEAD has left it with no commit of the person's that could take its place."""
+        if self._git_repo.is_ancestor("HEAD", commit):
+            return True
+        since = takewhile(lambda move: move[0] != commit, self._log.moves())
+        commands = {re.split("[ :]", command)[0] for _, _, command in since}
+        # A sync moves the branch to a rewritten remote's history.
+        moves = {"reset", "metadocs"}
+        return bool(commands & moves) and commands <= {*moves, "pull", "merge", "checkout"}
 
     def mark_seen(self) -> None:
         head = (self._git_repo.head() or "").encode()

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from metadocs.base import strays
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.files import read_if_present
 from metadocs.base.stamps import FileStamp
@@ -45,12 +46,14 @@ class Repo:
         """The documents of one project, or the personal ones. They need not exist."""
         if project:
             return [f"{project}/{name}" for name in layout.PROJECT_FILES]
-        topics = (f"{layout.TOPICS}/{name}" for name in self._names_in(layout.TOPICS))
-        return [layout.USER_FILE, *filter(layout.is_document, topics)]
+        listed = (f"{layout.TOPICS}/{name}" for name in self._names_in(layout.TOPICS))
+        topics = {path.removesuffix(".md"): [path] for path in listed if layout.is_document(path)}
+        return [layout.USER_FILE, *self._without_copies(topics)]
 
     def all_paths(self) -> list[str]:
         folders = [name for name in self._names_in("") if name != layout.TOPICS and name[0] != "."]
-        paths = (path for project in (None, *folders) for path in self.paths_of(project))
+        projects = {name: self.paths_of(name) for name in folders if not strays.is_stray(name)}
+        paths = [*self.paths_of(None), *self._without_copies(projects)]
         return [path for path in paths if os.path.lexists(self.root / path)]
 
     def document(self, path: str) -> Document:
@@ -131,6 +134,24 @@ class Repo:
     def record_files(self, folder: str) -> list[Path]:
         return [self.root / folder / name for name in self._records_in(folder)]
 
+    def _without_copies(self, documents: dict[str, list[str]]) -> list[str]:
+        """By the name of their topic or folder. `shop 2` is a copy if it has an entry of `shop`."""
+
+        def is_copy(name: str) -> bool:
+            if not (original := strays.original_of(name, documents)):
+                return False
+            own, others = (self._entries_in(documents[one]) for one in (name, original))
+            marks = {mark for entry in others for mark in (entry.id, entry.text_sum)}
+            if any(entry.id in marks or entry.text_sum in marks for entry in own):
+                return True
+            # What the original has lost since must not live on in its copy.
+            stones = self.tombstones()
+            return any(
+                stones[one.id].file in documents[original] for one in own if one.id in stones
+            )
+
+        return [path for name, paths in documents.items() if not is_copy(name) for path in paths]
+
     def _entries_in(self, paths: list[str]) -> list[Entry]:
         found = {key: one for path in paths for key, one in self.document(path).entries.items()}
         return list(found.values())
@@ -159,9 +180,7 @@ class Repo:
         place = self.root / folder
         if place.is_symlink() or place.parent.is_symlink():
             return []
-        return [
-            name for name in self._names_in(folder) if name.endswith(".json") and name[0] != "."
-        ]
+        return [name for name in self._names_in(folder) if layout.is_record(f"{folder}/{name}")]
 
     def _names_in(self, folder: str) -> list[str]:
         try:

@@ -4,14 +4,16 @@ import os
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
-from metadocs.base.errors import Failure
+from metadocs.base.errors import Failure, Problem
 from metadocs.base.files import read_if_present
 from metadocs.base.text import utc_day
 from metadocs.entries import layout
 from metadocs.entries.records import RepoRecord
 from metadocs.store.authors import authors_of, is_an_author
 from metadocs.store.git_repo import GitRepo
+from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRecord
 from metadocs.sync.merge import Merge, merge
 from metadocs.sync.merge.documents import ACTOR
@@ -19,11 +21,36 @@ from metadocs.sync.merge.screening import decoded
 from metadocs.sync.merge.sides import Sides
 from metadocs.sync.tree import File, Tree, read_trees
 from metadocs.writing.create import foreign_file
-from metadocs.writing.writer import Committer
+from metadocs.writing.writer import Committer, Writer
+
+Result = TypeVar("Result")
 
 
 class InTheWay(Exception):
     """A file that the merge would write has changes that are not committed."""
+
+
+def take_in(writer: Writer, repo: Repo, change: Callable[[Committer], Result]) -> Result:
+    """Commit the person's edits, and then make a change that may raise InTheWay."""
+    tries_left = 3
+    while True:
+        blocked = writer.keep_hand_edits(repo)
+        try:
+            return writer.merge(repo, change)
+        except InTheWay as error:
+            # One that was saved a moment ago is committed by the next try.
+            tries_left -= 1
+            if (path := str(error)) in blocked or not tries_left:
+                raise _in_the_way(f"{repo.root}/{path}", blocked.get(path)) from None
+
+
+def _in_the_way(file: str, problem: Problem | None) -> Failure:
+    return Failure(
+        "sync_failed",
+        f"There are changes to take into {file}, which has changes here that are not committed."
+        + (f" {problem.message}" if problem else ""),
+        problem.remedy if problem else "Commit the file or move it away, then sync again.",
+    )
 
 
 @dataclass(frozen=True)
@@ -32,7 +59,7 @@ class Intake:
     is_team: bool
     pins: Collection[str] = ()
     # Called before the branch moves, so that a crash cannot lose what it is to keep.
-    before_moving: Callable[[Merge], None] = lambda merged: None
+    before_moving: Callable[[Merge], object] = lambda merged: None
 
     def take(self, committer: Committer, tip: str | None) -> Merge | None:
         """None if there was nothing to merge."""
@@ -43,7 +70,7 @@ class Intake:
         base = head and self.git_repo.merge_base(head, str(tip))
         trees = Sides(*read_trees(self.git_repo, base, head, tip))
         merged = merge(
-            self._of_one_memory(trees, str(tip)), self.is_team, self.pins, utc_day(time.time())
+            self.of_one_memory(trees, str(tip)), self.is_team, self.pins, utc_day(time.time())
         )
         files, links = self._to_write(trees.local, merged.tree)
         self.before_moving(merged)
@@ -59,7 +86,18 @@ class Intake:
             committer.advance(commit, files, links)
         return merged
 
-    def _of_one_memory(self, trees: Sides[Tree], tip: str) -> Sides[Tree]:
+    def put(
+        self, committer: Committer, local: Tree, merged: Merge, parent: str, subject: str
+    ) -> None:
+        """Move the branch to a merge's result, with one parent that need not be HEAD."""
+        files, links = self._to_write(local, merged.tree)
+        self.before_moving(merged)
+        commit = parent
+        if [merged.tree] != read_trees(self.git_repo, parent):
+            commit = committer.commit_tree(merged.tree, [parent], subject, ACTOR)
+        committer.advance(commit, files, links)
+
+    def of_one_memory(self, trees: Sides[Tree], tip: str) -> Sides[Tree]:
         """Refuse a remote that is some other repository, which ours must not be pushed into."""
         _, mine, theirs = trees.map(
             lambda tree: decoded(tree.get(layout.REPO_RECORD), RepoRecord)
@@ -84,7 +122,7 @@ class Intake:
         if mine.role == theirs.role == "home" and is_an_author(
             self.git_repo.root, authors_of(self.git_repo.root, tip)
         ):
-            return replace(trees, local=_under_owner(trees.local, mine.owner, theirs.owner))
+            return replace(trees, local=under_owner(trees.local, mine.owner, theirs.owner))
         whose = "a team's memory" if theirs.role == "team" else "a memory of someone else's"
         raise self._refused(f"holds {whose}, or one made under another git identity", remedy)
 
@@ -117,7 +155,7 @@ def _identifying(trees: Sides[Tree]) -> list[str]:
     return [path for path in mine if mine[path] != theirs[path]]
 
 
-def _under_owner(tree: Tree, old: str, new: str) -> Tree:
+def under_owner(tree: Tree, old: str, new: str) -> Tree:
     """Two laptops that each began a memory have two names for one person. The remote's stays."""
     before, after = (f" by={owner} ".encode() for owner in (old, new))
     return {

@@ -18,6 +18,12 @@ class SyncRecord:
     address: str = ""
     # The claim of each entry as the person last wrote it here, by id.
     edits: dict[str, str] = field(default_factory=dict)
+    # A `tip` that a failure has said the remote no longer has.
+    warned_of: str | None = None
+
+    @property
+    def was_warned(self) -> bool:
+        return self.tip is not None and self.warned_of == self.tip
 
 
 def last_sync(git_repo: GitRepo) -> SyncRecord:

@@ -21,10 +21,14 @@ class BackedOut(NamedTuple):
     notice: Problem
 
 
-def back_out_of_pull(committer: Committer) -> BackedOut | None:
-    """A merge or a rebase that the person began for another purpose is left to them."""
+def back_out_of_pull(committer: Committer, or_rebase: bool) -> BackedOut | None:
+    """A merge or a rebase that the person began for another purpose is left to them.
+
+    With `or_rebase`, a rebase onto the remote's branch counts as a pull.
+    """
     git_repo = committer.git_repo
-    if not (pull := git_repo.pull_under_way()):
+    pull = git_repo.pull_under_way(or_rebase)
+    if not pull or git_repo.branch_at_work() != git_repo.own_branch():
         return None
     operation, commit = pull
     staged, changed = git_repo.staged_paths(), git_repo.changed_since_clash()

@@ -3,24 +3,26 @@
 import random
 import time
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.git.remote import Remote
 from metadocs.base.text import counted, shorten, visible
-from metadocs.entries.project import Project
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.store.trust import is_forgotten_at_home
-from metadocs.sync.intake import Intake, InTheWay
+from metadocs.sync import rewritten
+from metadocs.sync.catch_up import catch_up
+from metadocs.sync.intake import Intake, take_in
 from metadocs.sync.ledger import last_sync, record_sync
-from metadocs.sync.lost_edits import hold_lost_edit
+from metadocs.sync.lost_edits import hold_lost_edits
 from metadocs.sync.merge import Merge
 from metadocs.sync.merge.documents import LostEdit
-from metadocs.sync.merge.labels import projects_in
 from metadocs.sync.outgoing import refuse_leaks
 from metadocs.sync.remote import no_remote
 from metadocs.sync.repair import back_out_of_pull, unweave_stash
+from metadocs.sync.rewritten import OnRewrite
 from metadocs.writing import operations
 from metadocs.writing.writer import Writer
 
@@ -43,11 +45,13 @@ class Synced:
     failure: Problem | None = None
 
 
-def sync_repo(writer: Writer, repo: Repo, push: bool = True) -> Synced:
+def sync_repo(
+    writer: Writer, repo: Repo, push: bool = True, on_rewrite: OnRewrite = OnRewrite.REFUSE
+) -> Synced:
     """A failure is returned, and recorded for `status`."""
     syncer = _Syncer(writer, repo)
     try:
-        syncer.run(push)
+        syncer.run(push, on_rewrite)
     except Failure as failure:
         message = writer.scanner.redact_message(failure.problem.message)
         syncer.result.failure = replace(failure.problem, message=message)
@@ -66,24 +70,26 @@ class _Syncer:
         self.git_repo = GitRepo(repo.root)
         self.result = Synced(self._team.name if self._team else "home", str(repo.root))
 
-    def run(self, push: bool) -> None:
-        if backed_out := self._writer.merge(self._repo, back_out_of_pull, even_mid_merge=True):
-            self.result.warnings.append(backed_out.notice)
-            self._take(backed_out.commit)
-        self.result.warnings += self._writer.merge(
-            self._repo, lambda committer: unweave_stash(committer, self._keep_lost_edits)
-        )
-        if not (remote := Remote.of(self.git_repo)):
+    def run(self, push: bool, on_rewrite: OnRewrite) -> None:
+        self._repair()
+        branch = self.git_repo.own_branch()
+        if not (remote := Remote.of(self.git_repo, branch)):
             raise no_remote(self.git_repo.root)
         self.result.warnings += self._writer.keep_hand_edits(self._repo).values()
         for attempt in range(_ATTEMPTS):
             tip = remote.fetch()
-            self._refuse_rewritten(remote, tip)
-            self._take(tip)
+            if last := rewritten.dropped_tip(self.git_repo, remote, tip):
+                rewritten.require_request(self.git_repo, remote, tip, on_rewrite)
+            if last and tip and on_rewrite is OnRewrite.FOLLOW:
+                self._follow_rewrite(last, tip)
+            else:
+                self._take(tip)
+            # After the fetch, so that what the remote has comes back with its history.
+            self.result.warnings += catch_up(self._writer, self._repo, just_fetched=True)
             self._note_tip(remote, tip)
             if self._team:
                 _carry_tombstones(self._writer, self._team)
-            if not push or self._push(remote, tip):
+            if not push or self._push(remote, str(branch), tip):
                 return
             time.sleep(random.uniform(0, _LONGEST_WAIT_SECONDS * (attempt + 1)))
         raise Failure(
@@ -92,28 +98,49 @@ class _Syncer:
             "Sync again. The commits are safe here.",
         )
 
-    def _take(self, tip: str | None) -> None:
-        intake = Intake(
-            self.git_repo, bool(self._team), self._writer.memory.home.pins(), self._keep_lost_edits
+    def _repair(self) -> None:
+        """After a `git pull` that stopped half way."""
+        writer, git_repo = self._writer, self.git_repo
+        # The first release's remedy for a rewritten remote was a rebase.
+        problem = last_sync(git_repo).problem
+        was_rewritten = bool(problem and "was rewritten" in problem.message)
+        back_out = partial(back_out_of_pull, or_rebase=was_rewritten)
+        if backed_out := writer.merge(self._repo, back_out, even_mid_merge=True):
+            self.result.warnings.append(backed_out.notice)
+            remote = Remote.of(git_repo)
+            if not (remote and rewritten.dropped_tip(git_repo, remote, remote.tip())):
+                self._take(backed_out.commit)
+        self.result.warnings += writer.merge(
+            self._repo, lambda committer: unweave_stash(committer, self._keep_lost_edits)
         )
-        for tries_left in (2, 1, 0):
-            blocked = self._writer.keep_hand_edits(self._repo)
-            try:
-                merged = self._writer.merge(self._repo, lambda one: intake.take(one, tip))
-                break
-            except InTheWay as error:
-                # One that was saved a moment ago is committed by the next try.
-                if (path := str(error)) in blocked or not tries_left:
-                    raise _in_the_way(f"{self.git_repo.root}/{path}", blocked.get(path)) from None
-        if merged:
-            self.result.received += merged.entries.arrived
-            self.result.warnings += about_unfit(merged.unfit, self.result.name)
+
+    def _intake(self) -> Intake:
+        pins = self._writer.memory.home.pins()
+        return Intake(self.git_repo, bool(self._team), pins, self._keep_lost_edits)
+
+    def _take(self, tip: str | None) -> None:
+        intake = self._intake()
+        if merged := take_in(self._writer, self._repo, lambda one: intake.take(one, tip)):
+            self._count(merged)
             # An entry that someone deleted on the git host gets its tombstone here.
             self._writer.keep_hand_edits(self._repo)
 
-    def _push(self, remote: Remote, tip: str | None) -> bool:
-        # Named, so that a commit made from here on does not leave unchecked.
-        commit = str(self.git_repo.head())
+    def _follow_rewrite(self, last: str, tip: str) -> None:
+        writer, repo = self._writer, self._repo
+        # The spare copy is about to follow too, and must first have given what it alone has.
+        self.result.warnings += catch_up(writer, repo, just_fetched=True)
+        follow = partial(rewritten.follow, writer, repo, self._intake(), tips=(last, tip))
+        merged, held = take_in(writer, repo, follow)
+        self._count(merged)
+        self.result.warnings.append(rewritten.about_following(repo, held))
+
+    def _count(self, merged: Merge) -> None:
+        self.result.received += merged.entries.arrived
+        self.result.warnings += about_unfit(merged.unfit, self.result.name)
+
+    def _push(self, remote: Remote, branch: str, tip: str | None) -> bool:
+        # Named, so that nothing leaves unchecked, whatever is committed or checked out later.
+        commit = self.git_repo.tip_of(branch)
         if commit == tip:
             remote.track()
             return True
@@ -127,29 +154,7 @@ class _Syncer:
     def _note_tip(self, remote: Remote, tip: str | None) -> None:
         if (record := last_sync(self.git_repo)).tip != tip:
             record_sync(self.git_repo, replace(record, tip=tip, address=remote.address))
-
-    def _refuse_rewritten(self, remote: Remote, tip: str | None) -> None:
-        """History is rewritten to be rid of something, which a merge would push back."""
-        record = last_sync(self.git_repo)
-        last = record.tip
-        if not last or last == tip or record.address != remote.address:
-            return
-        if not tip:
-            raise Failure(
-                "sync_failed",
-                f"The branch of {self.git_repo.root} is gone from {remote.address}, and a sync "
-                "would put all of its history back.",
-                "If you want that, run `git push` there.",
-            )
-        is_ours = self.git_repo.has_commit(last) and self.git_repo.is_ancestor(last, "HEAD")
-        if is_ours and not self.git_repo.is_ancestor(last, tip):
-            raise Failure(
-                "sync_failed",
-                f"The history on the remote of {self.git_repo.root} was rewritten, and a sync "
-                "would put back what was removed from it.",
-                f"To follow it, run `git rebase --onto {tip[:12]} {last[:12]}` there. To put the "
-                f"old history back, run `git merge {tip[:12]}` and `git push`.",
-            )
+        self._writer.spare_of(self._repo).note_sync(tip or "", remote.address)
 
     def _keep_lost_edits(self, merged: Merge) -> None:
         record = last_sync(self.git_repo)
@@ -160,12 +165,7 @@ class _Syncer:
             if record.edits.get(entry.id) == entry.claim
             and stone.fingerprint.words != entry.fingerprint.words
         ]
-        projects = {one.label: one for one in projects_in(merged.tree).values()}
-        for lost in (*merged.entries.lost, *unseen):
-            label = lost.mine.project or ""
-            self.result.held += hold_lost_edit(
-                self._writer, lost, projects.get(label) or Project(label, label)
-            )
+        self.result.held += hold_lost_edits(self._writer, merged, also=unseen)
         edits = record.edits | {entry.id: entry.claim for entry in merged.entries.edited}
         if edits != record.edits:
             record_sync(self.git_repo, replace(record, edits=edits))
@@ -179,15 +179,6 @@ def _carry_tombstones(writer: Writer, team: TeamRepo) -> None:
     doomed = [one.id for one in mine if one.id in stones and is_forgotten_at_home(team, one)]
     if doomed:
         operations.forget_in(writer, team, doomed, "its author had forgotten it")
-
-
-def _in_the_way(file: str, problem: Problem | None) -> Failure:
-    return Failure(
-        "sync_failed",
-        f"The remote has changed {file}, which has changes here that are not committed."
-        + (f" {problem.message}" if problem else ""),
-        problem.remedy if problem else "Commit the file or move it away, then sync again.",
-    )
 
 
 def about_unfit(paths: list[str], name: str) -> list[Problem]:

@@ -12,8 +12,10 @@ from metadocs.base.text import counted
 from metadocs.entries import layout, records
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.team import Membership, TeamRecord, TeamRepo, memberships
+from metadocs.sync.catch_up import catch_up
 from metadocs.sync.clones import drafted_clone
 from metadocs.sync.remote import Remote, checked_address
+from metadocs.sync.rewritten import OnRewrite
 from metadocs.sync.sync import Synced, sync_repo
 from metadocs.teams.leaving import Left, bring_home
 from metadocs.writing.writer import Writer
@@ -43,10 +45,11 @@ def one_at_a_time(writer: Writer) -> Iterator[None]:
         yield
 
 
-def sync_now(writer: Writer) -> SyncReport:
+def sync_now(writer: Writer, undo_rewrite: bool = False) -> SyncReport:
     """By hand, so the home repo goes too, whatever the setting `push` says."""
-    has_remote = Remote.of(GitRepo(writer.memory.home.root)) is not None
-    if not (has_remote or writer.config.push or memberships(writer.memory.home)):
+    home = writer.memory.home
+    has_remote = Remote.of(GitRepo(home.root)) is not None
+    if not (has_remote or writer.config.push or memberships(home) or writer.has_gone_back()):
         raise Failure(
             "sync_failed",
             f"There is nothing to sync with: {writer.memory.home.root} has no remote, and you "
@@ -54,21 +57,27 @@ def sync_now(writer: Writer) -> SyncReport:
             "Add a private remote there with `git remote add origin URL`, or see "
             "`metadocs share --help`.",
         )
-    return sync_all(writer, with_home=has_remote or writer.config.push)
+    on_rewrite = OnRewrite.UNDO if undo_rewrite else OnRewrite.FOLLOW
+    return sync_all(writer, has_remote or writer.config.push, on_rewrite=on_rewrite)
 
 
-def sync_all(writer: Writer, with_home: bool, push: bool = True) -> SyncReport:
+def sync_all(
+    writer: Writer, with_home: bool, push: bool = True, on_rewrite: OnRewrite = OnRewrite.REFUSE
+) -> SyncReport:
     """One repo's failure stops no other."""
     report = SyncReport()
     with one_at_a_time(writer):
         if with_home:
             with collect_failures(report.failures):
-                report.add(sync_repo(writer, writer.memory.home, push))
+                report.add(sync_repo(writer, writer.memory.home, push, on_rewrite))
         with collect_failures(report.failures):
+            # Or a repo from before the person joined a team would have them leave it.
+            report.warnings += catch_up(writer, writer.memory.home)
             _follow_memberships(writer, report)
         for team in writer.memory.teams:
             with collect_failures(report.failures):
-                report.add(sync_repo(writer, team, push))
+                report.add(sync_repo(writer, team, push, on_rewrite))
+                report.warnings += catch_up(writer, team)
         writer.memory.look_again()
     # A clone that could not be made has already said why.
     report.failures += [

@@ -13,8 +13,14 @@ from pathlib import Path
 from metadocs.base.errors import Failure
 from metadocs.base.files import read_if_present, scratch_name, try_lock, write_atomically
 from metadocs.base.git.changing import Changer, File
-from metadocs.store.git_repo import ACTOR_TRAILER, NO_IDENTITY, OPERATION_TRAILER, GitRepo
-from metadocs.writing import git_locks
+from metadocs.store.git_repo import (
+    ACTOR_TRAILER,
+    BRANCH_SETTING,
+    NO_IDENTITY,
+    OPERATION_TRAILER,
+    GitRepo,
+)
+from metadocs.writing import git_locks, git_strays
 
 _LOCK_WAIT_SECONDS = 150
 
@@ -38,8 +44,11 @@ class Committer:
                     "repo_busy", f"Another metadocs is writing to {self.root}.", "Try again later."
                 )
             git_locks.clear_stale(self.git_repo.on_disk)
+            git_strays.set_aside(self.git_repo)
             if not even_mid_merge:
                 self.git_repo.require_settled()
+                if (branch := self.git_repo.branch()) != self.git_repo.recorded_branch():
+                    self._git.configure(BRANCH_SETTING, str(branch))
                 self._undo_unfinished()
             yield
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from metadocs.base import git, jsonfile
 from metadocs.base.errors import Failure
 from metadocs.base.files import make_private_dir
+from metadocs.base.strays import is_stray
 from metadocs.entries import layout
 from metadocs.entries.records import RepoRecord
 from metadocs.store.git_repo import GitRepo
@@ -84,5 +85,6 @@ def foreign_file(paths: Iterable[str]) -> str | None:
 
 
 def _belongs(path: str) -> bool:
-    """What a git host puts in a new repository, or a document of ours."""
-    return path.startswith(("README", "LICENSE", ".git", ".metadocs/")) or layout.is_document(path)
+    """What a git host or an editor puts in a new repository, or a document of ours."""
+    is_usual = path.startswith(("README", "LICENSE", ".git", ".metadocs/"))
+    return is_usual or layout.is_document(path) or any(map(is_stray, path.split("/")))

@@ -11,14 +11,17 @@ from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import short_id
 from metadocs.entries.local_paths import LocalPaths
+from metadocs.entries.records import Tombstone
 from metadocs.scanner import Scanner
 from metadocs.store.document_cache import DocumentCache
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.history import HandCommit, History
 from metadocs.store.repo import Repo
+from metadocs.writing.stale_saves import StaleSave, stale_save
 
 # To lose at least this many entries, and over half of a file, looks like an accident.
 BULK_REMOVAL = 5
+DELETED_BY_HAND = "deleted by hand"
 
 
 @dataclass
@@ -31,8 +34,13 @@ class Survey:
     reverted: dict[str, Entry] = field(default_factory=dict)
     # The id that a typed entry had before its heading or file changed, and the entry now.
     renamed: dict[str, Entry] = field(default_factory=dict)
-    # Files as found, and with the ids written in that typed namesakes would otherwise swap.
-    needing_ids: list[tuple[Document, Document]] = field(default_factory=list)
+    # Entries that a file has gained, committed or not.
+    returned: dict[str, Entry] = field(default_factory=dict)
+    # Those of them that had been deleted by hand, and have been put back.
+    put_back: dict[str, Entry] = field(default_factory=dict)
+    # Files as found and as they are to be: with the changes that a stale save has missed, or with
+    # the ids written in that typed namesakes would otherwise swap.
+    to_mend: list[tuple[Document, Document]] = field(default_factory=list)
     # Files that are neither committed nor written to until the person has mended them.
     blocked: dict[str, Problem] = field(default_factory=dict)
     notices: list[Problem] = field(default_factory=list)
@@ -82,10 +90,12 @@ class HandEdits:
                 self._weigh_commit(commit, change, result)
         for path in sorted(dirty - result.blocked.keys()):
             self._weigh_uncommitted(path, head.get(path), result)
-        for path in sorted({*dirty, *(change.path for _, change in edits)} - result.blocked.keys()):
+        passed_over = {*result.blocked, *(stale.path for stale, _ in result.to_mend)}
+        for path in sorted({*dirty, *(change.path for _, change in edits)} - passed_over):
             found = self._repo.document(path)
             if (kept := found.keeping_ids_of(self._version(path, head.get(path)))) is not found:
-                result.needing_ids.append((found, kept))
+                result.to_mend.append((found, kept))
+        self._note_put_back(result)
         # A tombstone that is itself uncommitted belongs to a commit of ours that failed.
         if result.deleted:
             for key, stone in self._repo.tombstones().items():
@@ -163,6 +173,8 @@ class HandEdits:
             retired = self._repo.tombstones()
             gone = {key: entry for key, entry in gone.items() if key not in retired}
         for key, entry in self._repo.document(change.path).entries.items():
+            if key in after.entries and key not in before.entries:
+                result.returned[key] = entry
             if _puts_back(commit, before.entries.get(key), after.entries.get(key)):
                 result.reverted[key] = entry
         if gone and in_bulk and not commit.is_revert:
@@ -175,6 +187,10 @@ class HandEdits:
         before = self._version(path, blob)
         now = self._repo.document(path)
         exists = (self._repo.root / path).exists()
+        if blob and (stale := self._stale_save(now, before)):
+            result.to_mend.append((now, stale.mended))
+            result.notices.append(self._about_stale_save(path, stale.missed))
+            return
         gone, in_bulk = self._loss(before, now if exists else None, result)
         if gone and in_bulk:
             remedy = "Bring them back with `git restore`, or commit the removal yourself."
@@ -187,7 +203,39 @@ class HandEdits:
         result.uncommitted.append(path)
         changes = document.compare(before.entries, now.entries)
         result.added += changes.added.values()
+        result.returned |= changes.added
         result.edited += changes.edited.values()
+
+    def _stale_save(self, now: Document, before: Document) -> StaleSave | None:
+        changes = document.compare(before.entries, now.entries)
+        others = [one for one in self._repo.all_paths() if one != now.path] if changes.gone else []
+        stones = self._repo.tombstones().values() if changes.added else ()
+        return stale_save(
+            now,
+            before,
+            self.history.recent_versions(now.path),
+            elsewhere={key for one in others for key in self._repo.document(one).entries},
+            removed={one.id for one in stones if one.state != "restored" and not _by_hand(one)},
+            is_old_file=self.history.is_older_than_last_look(now.path),
+        )
+
+    def _about_stale_save(self, path: str, missed: int) -> Problem:
+        return Problem(
+            "stale_save",
+            f"{self._repo.root / path} was saved from an older copy, without the newest changes to "
+            f"{counted(missed, 'entry', 'entries')}. Both those and what you typed are kept.",
+            "Load the file again in your editor. If you meant to delete them, use "
+            "`metadocs forget`.",
+        )
+
+    def _note_put_back(self, result: Survey) -> None:
+        if returned := result.returned | result.reverted:
+            stones = self._repo.tombstones()
+            for key, entry in returned.items():
+                is_live = key in self._repo.document(entry.path).entries
+                if is_live and key in stones and _by_hand(stones[key]):
+                    result.put_back[key] = entry
+                    result.reverted.pop(key, None)
 
     def _local_path_in(self, now: Document, before: Document) -> Problem | None:
         if not self._local_paths:
@@ -215,7 +263,8 @@ class HandEdits:
             if heir := next((heir for heir in heirs if heir.id not in before.entries), None):
                 result.renamed[one.id] = heir
         many = len(gone) >= BULK_REMOVAL and 2 * len(gone) > len(before.entries)
-        return gone, after is None or many
+        is_emptied = after is None or (len(gone) > 1 and not after.text.strip())
+        return gone, is_emptied or many
 
     def _version(self, path: str, blob: str | None) -> Document:
         known = self._committed.get((path, blob))
@@ -228,6 +277,10 @@ class HandEdits:
             f"({counted(count, 'entry', 'entries')}). They were not marked as forgotten.",
             remedy,
         )
+
+
+def _by_hand(stone: Tombstone) -> bool:
+    return (stone.state, stone.reason) == ("forgotten", DELETED_BY_HAND)
 
 
 def _puts_back(commit: HandCommit, old: Entry | None, new: Entry | None) -> bool:

@@ -129,6 +129,14 @@ class Transaction:
             self.pin(entry.id, True)
         self.note(_VERBS[state], entry, stone.reason)
 
+    def unbury(self, entry: Entry) -> None:
+        """As if the entry had never been removed."""
+        stone = self.tombstones.pop(entry.id)
+        self.record(stone.path, None)
+        if stone.pinned:
+            self.pin(entry.id, True)
+        self.note("restore", entry, "put back by hand")
+
     def pin(self, entry_id: str, pinned: bool) -> None:
         self.record(layout.pin_path(entry_id), Pin(entry_id) if pinned else None)
 

@@ -4,11 +4,12 @@ There are three ways in: `propose` for models, agents and packs, `edit` for the 
 for what git brings. Each takes the repo's lock, and ends with the same after-commit step.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
-from metadocs.base.errors import Failure, Problem
+from metadocs.base.errors import Failure, Problem, collect_failures
 from metadocs.base.paths import Paths
 from metadocs.config import Config
 from metadocs.entries.local_paths import LocalPaths
@@ -26,6 +27,7 @@ from metadocs.writing.gate import Verdict
 from metadocs.writing.hand_edits import Survey
 from metadocs.writing.repo_writer import Paused, RepoWriter, Result
 from metadocs.writing.review import UNMERGED, ReviewQueue
+from metadocs.writing.spare_keeper import SpareKeeper
 from metadocs.writing.team_filter import TeamFilter
 from metadocs.writing.transaction import Transaction
 from metadocs.writing.unmerged import Unmerged
@@ -50,7 +52,8 @@ class Writer:
         self.scanner = Scanner.configured(config)
         self._refresh_copies = refresh_copies
         self._stale_copies: list[Problem] = []
-        self._git_failures: list[Problem] = []
+        self._failures: list[Problem] = []
+        self._spares: dict[Repo, SpareKeeper] = {}
         self._writers: dict[Repo, RepoWriter] = {}
         queue.scrub_if_rules_changed(self.scanner)
 
@@ -60,7 +63,7 @@ class Writer:
         self.memory.look_again()
         unmerged = self.unmerged()
         sorted_out = [unmerged.sort(proposal) for proposal in proposals]
-        self._git_failures += unmerged.failures
+        self._failures += unmerged.failures
         if waiting := [(proposal, target) for proposal, target in sorted_out if target]:
             if self.memory.is_paused():
                 raise Paused
@@ -91,32 +94,52 @@ class Writer:
         # Personal entries first, so that a team's writer knows a copy of one.
         for repo in self.memory.repos:
             if here := by_repo.get(repo):
-                decided = self._of(repo).propose(list(here.values()), actor)
+                with self._changing(repo) as one:
+                    decided = one.propose(list(here.values()), actor)
                 verdicts.update(zip(here, decided, strict=True))
-                self._after_commit()
+                # Had the person just switched branch, the dialogue must not count as done.
+                one.git_repo.require_own_branch()
         return [verdicts[place] for place in range(len(proposals))]
 
     def edit(self, repo: Repo, change: Callable[[Transaction], Result]) -> Result:
         """Commit what the person asks for. Nothing is held, but a secret is refused."""
-        result = self._of(repo).edit(change)
-        self._after_commit()
-        return result
+        with self._changing(repo) as one:
+            return one.edit(change)
 
     def merge(
         self, repo: Repo, change: Callable[[Committer], Result], even_mid_merge: bool = False
     ) -> Result:
         """Take in what git has brought, whose entries passed the gate where they were written."""
-        committer = self._of(repo).committer
-        with committer.locked(even_mid_merge):
-            result = change(committer)
-        self._after_commit()
-        return result
+        with self._changing(repo) as one, one.committer.locked(even_mid_merge):
+            return change(one.committer)
 
     def keep_hand_edits(self, repo: Repo) -> dict[str, Problem]:
         """Commit what the person has changed. Returns the files that must be mended first."""
-        blocked = self._of(repo).keep_hand_edits()
+        with self._changing(repo) as one:
+            return one.keep_hand_edits()
+
+    def spare_of(self, repo: Repo) -> SpareKeeper:
+        if repo not in self._spares:
+            one = self._of(repo)
+            keeper = SpareKeeper(self.paths, repo, one.git_repo, one.hand_edits, self.scanner)
+            self._spares[repo] = keeper
+        return self._spares[repo]
+
+    def has_gone_back(self) -> bool:
+        """Whether the home repo lacks commits that its spare copy has been through."""
+        with collect_failures(self._failures):
+            return self.spare_of(self.memory.home).is_ahead()
+        return False
+
+    @contextmanager
+    def _changing(self, repo: Repo) -> Iterator[RepoWriter]:
+        spare = self.spare_of(repo)
+        with collect_failures(self._failures):
+            spare.follow()
+        yield self._of(repo)
+        with collect_failures(self._failures):
+            spare.follow()
         self._after_commit()
-        return blocked
 
     def _after_commit(self) -> None:
         """It goes by the memory as it is, so it also catches up with a crash or a `git pull`."""
@@ -126,7 +149,7 @@ class Writer:
     @property
     def notices(self) -> list[Problem]:
         found = [notice for one in self._writers.values() for notice in one.notices]
-        return list(dict.fromkeys(found + self._stale_copies + self._git_failures))
+        return list(dict.fromkeys(found + self._stale_copies + self._failures))
 
     @cached_property
     def local_paths(self) -> LocalPaths:

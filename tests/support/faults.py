@@ -11,8 +11,11 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
+
+import psutil
 
 from metadocs.base import database
 from tests.support.people import Machine, bare_remote
@@ -27,6 +30,7 @@ from tests.support.stories import (
 )
 from tests.support.world import wait_until
 
+_EXPERIMENT = "An experiment"
 _GIT_WRITES = {"commit", "commit-tree", "update-index", "update-ref", "reset", "fetch", "push"}
 
 
@@ -90,35 +94,95 @@ class Scene:
         """Whether the run got as far as that step, and was killed just before it."""
         return wait(self.start("run", prepare=lambda: _die_before(step))) == -signal.SIGKILL
 
-    def run_for(self, seconds, with_children):
+    def run_for(self, seconds, with_children, clock_shift=0):
         """Whether the run lasted that long, and was killed. Its gits may die with it."""
-        pid = self.start("run")
-        time.sleep(seconds)
+        pid = self.start("run", prepare=lambda: self._move_clock(clock_shift))
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            if os.waitpid(pid, os.WNOHANG)[0]:
+                return False
+            time.sleep(min(left, 0.01))
         os.kill(pid, signal.SIGSTOP)
-        for child in _children_of(pid) if with_children else ():
-            with suppress(ProcessLookupError):
-                os.kill(child, signal.SIGKILL)
+        for child in psutil.Process(pid).children() if with_children else ():
+            with suppress(psutil.NoSuchProcess):
+                if child.name() == "git":
+                    child.kill()
         os.kill(pid, signal.SIGKILL)
         return wait(pid) == -signal.SIGKILL
+
+    def _move_clock(self, shift):
+        """For a child. Files keep the kernel's time."""
+        if not shift:
+            return
+        now, now_ns = time.time, time.time_ns
+        time.time, time.time_ns = lambda: now() + shift, lambda: now_ns() + shift * 10**9
+
+        class Shifted(datetime):
+            @classmethod
+            def now(cls, tz=None):
+                return cls.fromtimestamp(time.time(), tz)
+
+        for name, module in sys.modules.items():
+            if name.startswith("metadocs.") and vars(module).get("datetime") is datetime:
+                module.datetime = Shifted
+        moment = f"{int(time.time())} +0000"
+        self.machine.env |= {"GIT_AUTHOR_DATE": moment, "GIT_COMMITTER_DATE": moment}
+
+    def let_gits_end(self):
+        """Those that outlived a killed run."""
+        wait_until(lambda: str(self.root) not in _processes("args"))
+
+    def back_up(self, clone):
+        self.let_gits_end()
+        shutil.rmtree(backup := self.root / "backup", ignore_errors=True)
+        _copy(clone, backup)
+
+    def restore(self, clone):
+        self.let_gits_end()
+        shutil.rmtree(clone)
+        _copy(self.root / "backup", clone)
+
+    @contextmanager
+    def on_another_branch(self, clone):
+        """With a commit of the person's, which must get no other and reach no remote."""
+        machine = self.machine
+        self.let_gits_end()
+        # As a person does when git names a lock that a killed git has left.
+        for lock in list((clone / ".git").rglob("*.lock")):
+            lock.unlink()
+        machine.git("switch", "-qc", "side", at=clone)
+        (clone / "scratch.txt").write_text("Not for the memory.\n")
+        machine.git("add", "scratch.txt", at=clone)
+        machine.git("commit", "-qm", _EXPERIMENT, "scratch.txt", at=clone)
+        yield
+        self.let_gits_end()
+        assert machine.git("log", "-1", "--format=%s", "side", at=clone) == _EXPERIMENT
+        machine.git("switch", "-q", "main", at=clone)
+        machine.git("branch", "-qD", "side", at=clone)
 
     def recover(self, also=()):
         """Run again, and check the result. Returns how many model calls were made twice."""
         machine = self.machine
         machine.run()
         entries, held = self._outcome()
-        assert ([one for one in entries if one[2] not in also], held) == self.expected
+        found, wanted = [one for one in entries if one[2] not in also], self.expected[0]
+        assert found == wanted, f"These entries differ: {set(found) ^ set(wanted)}"
+        assert held == self.expected[1], f"Held: {held}, and not {self.expected[1]}"
         assert len(entries) == len(self.expected[0]) + len(also)
         status = machine.json("status")
-        assert (status["problems"], status["pending_sessions"], status["parked"]) == ([], 0, 0)
+        left = (status["problems"], status["pending_sessions"], status["parked"])
+        assert left == ([], 0, 0), left
         for clone, remote in zip((machine.repo, machine.team), self.remotes, strict=True):
             assert machine.git("status", "--porcelain", at=clone) == ""
             assert machine.git("rev-parse", "HEAD", at=clone) == machine.git(
                 "rev-parse", "main", at=remote
             )
-            assert "forgotten" not in machine.git("log", "-p", at=clone)
+            history = machine.git("log", "-p", at=clone)
+            assert "forgotten" not in history
+            assert _EXPERIMENT not in history
             for repo in (clone, remote):
                 machine.git("fsck", "--strict", at=repo)
-        wait_until(lambda: str(self.root) not in _processes("args"))
+        self.let_gits_end()
         return len(machine.model.calls) - self.calls_before - 2
 
     def _outcome(self):
@@ -158,11 +222,6 @@ def _die_before(step):
 def _processes(columns):
     argv = ["/bin/ps", "-axww", "-o", columns]
     return subprocess.run(argv, capture_output=True, text=True, errors="replace").stdout
-
-
-def _children_of(pid):
-    rows = (row.split(None, 2) for row in _processes("pid,ppid,comm").splitlines()[1:])
-    return [int(row[0]) for row in rows if row[1] == str(pid) and row[2].endswith("git")]
 
 
 def _copy(source, target):

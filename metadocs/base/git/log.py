@@ -86,6 +86,11 @@ class Log(Runner):
         tips = [*commits, *(f"^{tip}" for tip in ("HEAD", *MAIN_BRANCHES))]
         return [one for one in self._commits(tips, lax=True) if one.id in commits]
 
+    def ids(self, tip: str, after: str = "") -> list[str]:
+        """No commit comes before its children. `after` need not exist."""
+        span = [tip, *([f"^{after}"] if after else [])]
+        return self._text("rev-list", "--topo-order", "--ignore-missing", *span, "--").split()
+
     def not_in_head(self, commits: Collection[str]) -> set[str]:
         listed = "".join(f"{tip}\n" for tip in (*commits, "^HEAD")).encode()
         return set(self._text("rev-list", "--stdin", stdin=listed).split()).intersection(commits)
@@ -115,6 +120,10 @@ class Log(Runner):
         printed = self._text("reflog", "--no-show-signature", "--date=unix", "--format=%H %gd %gs")
         found = re.findall(r"(?m)^(\w+) \S+@\{(\d+)\} (.*)$", printed)
         return [(commit, int(moment), command) for commit, moment, command in found]
+
+    def former_names(self, branch: str) -> list[str]:
+        printed = self._text("reflog", "--format=%gs", f"refs/heads/{branch}", "--")
+        return re.findall(r"(?mi)^branch: renamed refs/heads/(\S+) to ", printed)
 
     def blame(self, path: str) -> list[tuple[str, str, int]]:
         """The name, address and time of each line's author. Nothing for a file not in HEAD."""

@@ -14,6 +14,7 @@ MAIN_BRANCHES = tuple(
 )
 _REMOTE_HEAD = "refs/remotes/origin/HEAD"
 _LINKS_FOLLOWED = 5
+_NO_REF = frozenset(" ~^:?*[\\")
 
 
 class WorkTree(NamedTuple):
@@ -60,6 +61,19 @@ class WorkTree(NamedTuple):
     def lock_files(self) -> list[Path]:
         patterns = ("*.lock", "refs/**/*.lock", "reftable/*.lock")
         return [lock for pattern in patterns for lock in Path(self.git_dir).glob(pattern)]
+
+    def stray_refs(self) -> list[Path]:
+        """Files and folders under `refs/` that no git has made. A damaged ref is not one."""
+        from metadocs.base.strays import is_stray
+
+        found = []
+        for folder, folders, files in os.walk(f"{self.common_dir}/refs"):
+            odd = {one for one in (*folders, *files) if _NO_REF.intersection(one) or is_stray(one)}
+            # A branch may be called `#12`.
+            odd -= {one for one in odd if one[0] == "#" != one[-1] or one.endswith(".lock")}
+            found += [Path(folder, name) for name in sorted(odd)]
+            folders[:] = set(folders) - odd
+        return found
 
 
 def nearest_folder(path: Path) -> Path:

@@ -14,16 +14,20 @@ _CHECK_ACCESS = "Check the network, and that git can reach it without asking for
 
 
 class Remote(Repository):
-    def __init__(self, root: Path, name: str) -> None:
+    def __init__(self, root: Path, name: str, local_branch: str | None = None) -> None:
         super().__init__(root)
         self.name = name
+        self._local_branch = local_branch
 
     @classmethod
-    def of(cls, repo: Repository) -> "Remote | None":
-        remotes = repo._text("remote").split()
-        tracked = repo.setting(f"branch.{repo.branch()}.remote")
+    def of(cls, repo: Repository, branch: str | None = None) -> "Remote | None":
+        """For that local branch, whichever is checked out later. By default, for HEAD's."""
+        if not (remotes := repo._text("remote").split()):
+            return None
+        branch = branch or repo.branch()
+        tracked = repo.setting(f"branch.{branch}.remote")
         name = next((one for one in (tracked, "origin", *remotes[:1]) if one in remotes), None)
-        return cls(repo.root, name) if name else None
+        return cls(repo.root, name, branch) if name else None
 
     @classmethod
     def clone(cls, address: str, folder: Path) -> "Remote":
@@ -91,7 +95,8 @@ class Remote(Repository):
     def unpushed(self, from_anywhere: bool = False) -> int:
         """The commits of HEAD that it lacks, or those of every branch, tag, stash and work tree."""
         tips = "--all" if from_anywhere else self.head()
-        lacking = ("--not", f"--remotes={self.name}")
+        # By id, since `--remotes` fails on a stray file among the refs.
+        lacking = ("--not", *self._tips().values())
         return int(self._text("rev-list", "--count", tips, *lacking)) if tips else 0
 
     def _follow_renamed_branch(self, old_tip: str) -> str | None:
@@ -103,11 +108,11 @@ class Remote(Repository):
         return tip
 
     def _section(self) -> str:
-        return f"branch.{self.branch()}"
+        return f"branch.{self._local_branch or self.branch()}"
 
     def _target(self) -> str:
         """The tracked branch. Before there is one, ours if the remote has it, or else its own."""
-        branch = self.branch() or ""
+        branch = self._local_branch or self.branch() or ""
         if tracked := self.setting(f"branch.{branch}.merge"):
             return tracked.removeprefix("refs/heads/")
         tips = self._tips()

@@ -63,6 +63,17 @@ class Repository(Runner):
         ref = self._answer("symbolic-ref", "--quiet", "HEAD")
         return ref and ref.removeprefix("refs/heads/")
 
+    def branches(self) -> dict[str, str]:
+        """Each local branch, and the name of the remote's branch that it follows, if any."""
+        columns = "--format=%(refname:lstrip=2) %(upstream:remoteref)"
+        rows = (
+            row.split(" ") for row in self._text("for-each-ref", columns, "refs/heads").split("\n")
+        )
+        return {row[0]: row[1].removeprefix("refs/heads/") for row in rows if row[0]}
+
+    def tip_of(self, branch: str) -> str:
+        return self._text("rev-parse", "--verify", f"refs/heads/{branch}")
+
     def head(self) -> str | None:
         """None before the first commit."""
         if not (commit := self._answer("rev-parse", "--quiet", "--verify", "HEAD")):
@@ -81,6 +92,10 @@ class Repository(Runner):
 
     def is_ancestor(self, commit: str, of: str) -> bool:
         return self._answer("merge-base", "--is-ancestor", commit, of) is not None
+
+    def contains(self, tip: str, commit: str) -> bool:
+        """As `is_ancestor`, for a commit that this repository may not have."""
+        return commit == tip or (self.has_commit(commit) and self.is_ancestor(commit, tip))
 
     def merge_base(self, one: str, other: str) -> str | None:
         return self._answer("merge-base", one, other)

@@ -30,6 +30,8 @@ _SETTINGS = {
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 # A detached clean-up would outlive the run and hold locks.
 IN_FOREGROUND = ("-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false")
+# Beside `core.autocrlf`, this setting makes git refuse a file for its line ends.
+_ANY_LINE_ENDS = ("-c", "core.safecrlf=false")
 # Said while git still answers in full. macOS leaves `._` files beside packs on some disks.
 _HARMLESS = rb"is ambiguous|/\._pack-|objects/info/alternates"
 _Env = dict[str, str] | None
@@ -86,7 +88,7 @@ class Runner:
         env |= _SETTINGS | (_OFFLINE if self._deadline else {})
         seconds = self._deadline - time.monotonic() if self._deadline else TIMEOUT_SECONDS
         try:
-            yield ["git", "-C", str(self.root), *words], env, seconds
+            yield ["git", "-C", str(self.root), *_ANY_LINE_ENDS, *words], env, seconds
         except FileNotFoundError:
             raise Failure("git_missing", "git is not on the PATH.", "Install git.") from None
         except (processes.TimedOut, processes.TooMuchOutput):

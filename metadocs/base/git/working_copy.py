@@ -1,5 +1,6 @@
 """Reading the state of a repository that metadocs commits in: its index, and what is under way."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -24,6 +25,7 @@ class WorkingCopy(Repository):
         self.git_dir = Path(on_disk.git_dir).resolve()
         self.own_attributes = self.git_dir / "info/attributes"
         self._head: tuple[str, str | None] = ("", None)
+        self._branch: tuple[str, str | None] = ("", None)
         self._blobs: tuple[str | None, dict[str, str]] = (None, {})
 
     def head(self) -> str | None:
@@ -32,9 +34,21 @@ class WorkingCopy(Repository):
             self._head = stamp, super().head()
         return self._head[1]
 
-    def blobs(self) -> Mapping[str, str]:
-        """The object id of each file in HEAD."""
-        if (head := self.head()) != self._blobs[0]:
+    def branch(self) -> str | None:
+        if (stamp := self.on_disk.refs_stamp()) != self._branch[0]:
+            self._branch = stamp, super().branch()
+        return self._branch[1]
+
+    def branch_at_work(self) -> str | None:
+        """The one that is checked out, or that a rebase has left for the moment."""
+        for folder in ("rebase-merge", "rebase-apply"):
+            if name := read_if_present(self.git_dir / folder / "head-name"):
+                return os.fsdecode(name).strip().removeprefix("refs/heads/")
+        return self.branch()
+
+    def blobs(self, commit: str | None = None) -> Mapping[str, str]:
+        """The object id of each file, by default in HEAD."""
+        if (head := commit or self.head()) != self._blobs[0]:
             tree = self.tree(head) if head else {}
             self._blobs = head, {path: one.id for path, one in tree.items() if one.is_blob}
         return self._blobs[1]
@@ -74,7 +88,7 @@ class WorkingCopy(Repository):
         picks = ("--no-walk", "--ignore-missing", "CHERRY_PICK_HEAD", "REVERT_HEAD", "--")
         return bool(self._joining() or self._text("rev-list", *picks))
 
-    def pull_under_way(self) -> tuple[str, str] | None:
+    def pull_under_way(self, or_rebase_onto_remote: bool = False) -> tuple[str, str] | None:
         """`merge` or `rebase`, and the commit that `git pull` was bringing in."""
         if not self._joining():
             return None
@@ -85,7 +99,8 @@ class WorkingCopy(Repository):
             return ("merge", merging) if is_pull else None
         for commit, _, command in self.log.moves()[:200]:
             if "(start)" in command:
-                return ("rebase", commit) if command.startswith("pull") else None
+                by_hand = or_rebase_onto_remote and self.is_on_a_branch(commit, remote=True)
+                return ("rebase", commit) if command.startswith("pull") or by_hand else None
         return None
 
     def _joining(self) -> bool:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from metadocs.base.errors import Failure
 from metadocs.base.git.working_copy import WorkingCopy
+from metadocs.entries import layout
 
 ACTOR_TRAILER = "Metadocs-Actor"
 OPERATION_TRAILER = "Metadocs-Operation"
@@ -73,4 +74,5 @@ class GitRepo(WorkingCopy):
         usual = (self.setting("init.defaultBranch"), *_USUAL_BRANCHES)
         if current and (current in usual or branches.get(current) == current):
             return current
-        return next((one for one in usual if one in branches), current)
+        kept = (one for one in usual if one in branches and self.has_file(one, layout.REPO_RECORD))
+        return next(kept, current)

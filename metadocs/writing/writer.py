@@ -127,19 +127,30 @@ class Writer:
 
     def has_gone_back(self) -> bool:
         """Whether the home repo lacks commits that its spare copy has been through."""
-        with collect_failures(self._failures):
+        with self._even_without_spare():
             return self.spare_of(self.memory.home).is_ahead()
         return False
 
     @contextmanager
     def _changing(self, repo: Repo) -> Iterator[RepoWriter]:
         spare = self.spare_of(repo)
-        with collect_failures(self._failures):
+        with self._even_without_spare():
             spare.follow()
         yield self._of(repo)
+        # The commit stands, and the next change copies it.
         with collect_failures(self._failures):
             spare.follow()
         self._after_commit()
+
+    @contextmanager
+    def _even_without_spare(self) -> Iterator[None]:
+        """A spare copy that cannot be used is reported, and keeps nothing from the repo itself."""
+        try:
+            yield
+        except Failure as failure:
+            if not failure.problem.code.startswith("database_"):
+                raise
+            self._failures.append(failure.problem)
 
     def _after_commit(self) -> None:
         """It goes by the memory as it is, so it also catches up with a crash or a `git pull`."""

@@ -205,8 +205,8 @@ def test_a_deleted_personal_note_does_not_return_in_a_project(world):
 def test_switching_branch_and_mending_a_typed_heading_are_no_deletions(world):
     (world.repo / "USER.md").write_text("## Tpyo\n\nMy own words.\n")
     world.run()
-    world.git("switch", "-qc", "side")
-    learn(world, BUG)
+    world.git("switch", "-qc", "side", "HEAD~")
+    learn(world, BUG, code=1)
     world.git("switch", "-q", "main")
     (world.repo / "USER.md").write_text("## Typo\n\nMy own words.\n")
     assert learn(world, BUG)["added"] == 1

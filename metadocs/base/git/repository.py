@@ -84,6 +84,9 @@ class Repository(Runner):
     def has_commit(self, commit: str) -> bool:
         return bool(self._answer("rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}"))
 
+    def has_file(self, branch: str, path: str) -> bool:
+        return bool(self._answer("rev-parse", "--quiet", "--verify", f"refs/heads/{branch}:{path}"))
+
     def first_commit(self) -> str:
         """Empty where there is none, or a shallow clone does not reach it."""
         if self._text("rev-parse", "--is-shallow-repository") == "true" or not self.head():

@@ -31,7 +31,7 @@ _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 # A detached clean-up would outlive the run and hold locks.
 IN_FOREGROUND = ("-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false")
 # Beside `core.autocrlf`, this setting makes git refuse a file for its line ends.
-_ANY_LINE_ENDS = ("-c", "core.safecrlf=false")
+_ANY_LINE_ENDS = "'core.safecrlf=false'"
 # Said while git still answers in full. macOS leaves `._` files beside packs on some disks.
 _HARMLESS = rb"is ambiguous|/\._pack-|objects/info/alternates"
 _Env = dict[str, str] | None
@@ -86,9 +86,12 @@ class Runner:
             if not name.startswith("GIT_") or name.startswith(_INHERITED)
         }
         env |= _SETTINGS | (_OFFLINE if self._deadline else {})
+        # It is how git hands `-c` on to the gits that it starts.
+        inherited = env.get("GIT_CONFIG_PARAMETERS", "")
+        env["GIT_CONFIG_PARAMETERS"] = f"{inherited} {_ANY_LINE_ENDS}".lstrip()
         seconds = self._deadline - time.monotonic() if self._deadline else TIMEOUT_SECONDS
         try:
-            yield ["git", "-C", str(self.root), *_ANY_LINE_ENDS, *words], env, seconds
+            yield ["git", "-C", str(self.root), *words], env, seconds
         except FileNotFoundError:
             raise Failure("git_missing", "git is not on the PATH.", "Install git.") from None
         except (processes.TimedOut, processes.TooMuchOutput):

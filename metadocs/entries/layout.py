@@ -63,10 +63,11 @@ def is_document(path: str) -> bool:
 
 
 def is_record(path: str) -> bool:
-    folder, _, name = path.rpartition("/")
-    if folder in RECORD_FOLDERS:
-        return bool(_RECORD_NAME.fullmatch(name)) and not is_stray(name)
-    return path in (REPO_RECORD, TEAM_RECORD, PAUSES)
+    """Of any kind, since a later release may have more."""
+    name = path.rpartition("/")[2]
+    return (
+        path.startswith(".metadocs/") and bool(_RECORD_NAME.fullmatch(name)) and not is_stray(name)
+    )
 
 
 def is_personal(path: str) -> bool:

@@ -75,7 +75,8 @@ def summarise(report: RunReport) -> str:
     done = ", ".join(changes_in_words(tally))
     lines = []
     if not (tally["calls"] or done or report.pending_sessions or report.failures or report.paused):
-        lines.append("Nothing new.")
+        lacked = any(one.code in ("brought_back", "entries_missing") for one in report.warnings)
+        lines.append("No new dialogue." if lacked else "Nothing new.")
     elif tally["calls"] or not report.paused:
         lines.append(f"{counted(tally['calls'], 'call')}: {done or 'no entries changed'}.")
     if report.paused:

@@ -65,7 +65,7 @@ def set_up(
     skipped, warnings = _survey(paths, config, has_engine)
     warnings += _kept_from_another_engine(before, config, changes)
     warnings += unsynced + report.warnings + report.failures
-    if created and before.repo not in ("", config.repo):
+    if created and before.repo not in ("", config.repo) and Path(before.repo).exists():
         moved = f"What was already distilled stays in {before.repo}."
         remedy = "Only pending dialogue goes to the new repo."
         warnings.append(Problem("repo_changed", moved, remedy))

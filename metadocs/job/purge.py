@@ -15,10 +15,12 @@ from metadocs.index.purge import index_unfinished_turn, purge
 from metadocs.index.schema import open_index
 from metadocs.index.sessions import Session, find_session, list_sessions
 from metadocs.job.run import update_index
+from metadocs.opening import open_writer
 from metadocs.recall.deliveries import erase_session
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.history import History
 from metadocs.store.memory import Located, Memory
+from metadocs.sync.catch_up import catch_up
 from metadocs.writing import operations
 from metadocs.writing.review import ReviewQueue
 from metadocs.writing.writer import Writer
@@ -52,6 +54,10 @@ def entries_quoting(
     if not config.repo:
         return [], []
     memory = Memory(paths, config)
+    # Or what a restored repo lacks for now would outlive the purge.
+    with open_writer(paths, config, memory) as writer:
+        for repo in memory.repos:
+            catch_up(writer, repo)
     quoting = [one for one in memory.all_entries() if any(map(purged.gave, one.entry.receipts))]
     own = [one.entry for one in quoting if _came_from(purged, one) and not memory.teammate(*one)]
     return own, [one.entry for one in quoting if one.entry not in own]

@@ -26,6 +26,7 @@ from metadocs.recall import ask
 from metadocs.scanner import Scanner
 from metadocs.schedule import manager, timing
 from metadocs.sources import Source
+from metadocs.store import shortfall
 from metadocs.store.memory import Memory
 from metadocs.writing.review import ARCHIVE_AFTER_DAYS
 from metadocs.writing.unmerged import bound_for_teams, waiting_branches
@@ -63,6 +64,8 @@ def run(paths: Paths, config: Config, options: Options, progress: Progress) -> R
                     syncs = _has_remotes(writer)
                     if syncs and _take_in(writer, report):
                         index()
+                    with collect_failures(report.failures):
+                        report.warnings += shortfall.report_once(paths, writer.memory)
                     with collect_failures(report.failures):
                         _apply_landed(writer, report)
                     with collect_failures(report.failures):
@@ -118,8 +121,10 @@ def _if_due(paths: Paths, config: Config, options: Options) -> Options | None:
 
 
 def _has_remotes(writer: Writer) -> bool:
+    """The spare copy counts as one, while it has what the home repo lacks."""
     memory = writer.memory
-    return bool(writer.config.push or memory.teams or memory.problems or team_roots(writer.paths))
+    has_teams = memory.teams or memory.problems or team_roots(writer.paths)
+    return bool(writer.config.push or has_teams or writer.has_gone_back())
 
 
 def _take_in(writer: Writer, report: RunReport) -> bool:

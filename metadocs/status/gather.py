@@ -49,11 +49,13 @@ _CHECKED_AFRESH = (
     "document_",
     "secret_in_document",
     "bulk_removal",
+    "repo_detached",
+    "repo_other_branch",
 )
 _WARNINGS = (
     "wiring_outdated",
     *("transcript_broken_line", "transcript_half_written", "folder_not_found"),
-    *("deleted_by_hand", "archived"),
+    *("deleted_by_hand", "archived", "brought_back", "stale_save"),
 )
 
 
@@ -166,6 +168,9 @@ def _unseen_warnings(runs: list[RunRecord]) -> list[Problem]:
         "unfit_files",
         "pull_repaired",
         "team_left",
+        "brought_back",
+        "entries_missing",
+        "stale_save",
     )
     return [one for run in unwatched for one in run.warnings if one.code in said_once]
 

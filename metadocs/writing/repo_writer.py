@@ -24,7 +24,7 @@ from metadocs.store.team import TeamRepo
 from metadocs.store.trust import is_withheld
 from metadocs.writing.committer import Committer
 from metadocs.writing.gate import GateContext, Verdict, judge
-from metadocs.writing.hand_edits import HandEdits, Survey
+from metadocs.writing.hand_edits import DELETED_BY_HAND, HandEdits, Survey
 from metadocs.writing.limits import Limits
 from metadocs.writing.review import ReviewQueue
 from metadocs.writing.team_filter import TeamFilter
@@ -218,9 +218,10 @@ class RepoWriter:
 
     def _keep_hand_edits(self, also: Sequence[str]) -> Survey:
         survey = self.hand_edits.survey(also)
-        if survey.needing_ids:
+        if survey.to_mend:
+            self.notices += [one for one in survey.notices if one not in self.notices]
             # Before the commit, whose failure would put the files back without the hand edits.
-            for found, kept in survey.needing_ids:
+            for found, kept in survey.to_mend:
                 if self.repo.document(found.path) is not found:
                     raise _kept_changing()
                 write_atomically(self.repo.root / found.path, kept.text.encode())
@@ -228,7 +229,13 @@ class RepoWriter:
         self.notices += [one for one in survey.notices if one not in self.notices]
         pins = self.repo.pins()
         survey.renamed = {key: heir for key, heir in survey.renamed.items() if key in pins}
-        if survey.uncommitted or survey.deleted or survey.reverted or survey.renamed:
+        if (
+            survey.uncommitted
+            or survey.deleted
+            or survey.reverted
+            or survey.renamed
+            or survey.put_back
+        ):
             self._commit_hand_edits(survey)
         self._mark_seen(survey)
         return survey
@@ -240,11 +247,14 @@ class RepoWriter:
     def _commit_hand_edits(self, survey: Survey) -> None:
         transaction = self._transaction("person")
         for entry in survey.added:
-            transaction.note("add", entry)
+            if entry.id not in survey.put_back:
+                transaction.note("add", entry)
+        for entry in survey.put_back.values():
+            transaction.unbury(entry)
         for entry in survey.edited:
             transaction.note("edit", entry)
         for entry in survey.deleted.values():
-            transaction.forget(entry, "deleted by hand")
+            transaction.forget(entry, DELETED_BY_HAND)
         for entry in survey.reverted.values():
             transaction.bury(entry, "restored", "put back by git revert")
         for key, heir in survey.renamed.items():

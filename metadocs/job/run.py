@@ -26,6 +26,7 @@ from metadocs.recall import ask
 from metadocs.scanner import Scanner
 from metadocs.schedule import manager, timing
 from metadocs.sources import Source
+from metadocs.store import shortfall
 from metadocs.store.memory import Memory
 from metadocs.writing import rules
 from metadocs.writing.drop_record import clear_out
@@ -68,6 +69,8 @@ def run(paths: Paths, config: Config, options: Options, progress: Progress) -> R
                     syncs = _has_remotes(writer)
                     with collect_failures(report.failures):
                         report.warnings += rules.send(writer)
+                    with collect_failures(report.failures):
+                        report.warnings += shortfall.report_once(paths, writer.memory)
                     with collect_failures(report.failures):
                         _apply_landed(writer, report)
                     with collect_failures(report.failures):
@@ -124,8 +127,10 @@ def _if_due(paths: Paths, config: Config, options: Options) -> Options | None:
 
 
 def _has_remotes(writer: Writer) -> bool:
+    """The spare copy counts as one, while it has what the home repo lacks."""
     memory = writer.memory
-    return bool(writer.config.push or memory.teams or memory.problems or team_roots(writer.paths))
+    has_teams = memory.teams or memory.problems or team_roots(writer.paths)
+    return bool(writer.config.push or has_teams or writer.has_gone_back())
 
 
 def _take_in(paths: Paths, config: Config, report: RunReport) -> Config:

@@ -51,12 +51,14 @@ _CHECKED_AFRESH = (
     "document_",
     "secret_in_document",
     "bulk_removal",
+    "repo_detached",
+    "repo_other_branch",
 )
 _WARNINGS = (
     "wiring_outdated",
     *("rule_missing", "rule_lifted", "rules_changed", "rule_private"),
     *("transcript_broken_line", "transcript_half_written", "folder_not_found"),
-    *("deleted_by_hand", "archived"),
+    *("deleted_by_hand", "archived", "brought_back", "stale_save"),
 )
 
 
@@ -175,6 +177,9 @@ def _unseen_warnings(runs: list[RunRecord]) -> list[Problem]:
         "unfit_files",
         "pull_repaired",
         "team_left",
+        "brought_back",
+        "entries_missing",
+        "stale_save",
         "rules_changed",
         "rule_private",
     )

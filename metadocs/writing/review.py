@@ -40,6 +40,7 @@ _NO_LONGER_HELD = {
 }
 _FOR_GOOD = "state IN ('dropped', 'rejected', 'archived')"
 _DROPPED = f"({_FOR_GOOD} OR state = 'set aside') AND time >= ?"
+_ARCHIVED_AHEAD = "state = 'archived' AND time > ?1"
 
 # A released step never changes: add one to the end.
 SCHEMA = (
@@ -105,7 +106,8 @@ class ReviewQueue(Database):
             waiting = self.waiting(entry.path)
             if any(held.target_claim == claim and _same(held, proposal, entry) for held in waiting):
                 return False
-            new = Held(new_id(), hold, proposal, entry, claim, time.time())
+            # Under a slow clock it would be old as soon as the clock is right.
+            new = Held(new_id(), hold, proposal, entry, claim, max(time.time(), self._last_aged()))
             self.execute(
                 "INSERT INTO held VALUES (?, 'waiting', ?, ?, ?, ?, ?, ?)",
                 [
@@ -176,7 +178,7 @@ class ReviewQueue(Database):
 
     def expire_dropped(self) -> None:
         """A rejection stays, to keep its story out. A time in the future counts as now."""
-        now, since = time.time(), _dropped_since()
+        now, since = time.time(), self._agreed_time() - DROPPED_DAYS * 86_400
         due = "SELECT 1 FROM held WHERE state = 'dropped' AND time NOT BETWEEN ? AND ?"
         if self.value(due, [since, now]):
             self.execute("DELETE FROM held WHERE state = 'dropped' AND time < ?", [since])
@@ -288,11 +290,25 @@ class ReviewQueue(Database):
                 )
 
     def archive_old(self) -> int:
-        limit = time.time() - ARCHIVE_AFTER_DAYS * 86_400
+        """What a fast clock archived waits again."""
+        if self.value(f"SELECT 1 FROM held WHERE {_ARCHIVED_AHEAD}", [clock.latest()]):
+            wait_again = f"UPDATE held SET state = 'waiting', time = ?2 WHERE {_ARCHIVED_AHEAD}"
+            self.execute(wait_again, [clock.latest(), time.time()])
+        limit = self._agreed_time() - ARCHIVE_AFTER_DAYS * 86_400
         old = [held for held in self.waiting() if held.time < limit and held.may_be_archived]
         for held in old:
             self.settle(held, "archived")
         return len(old)
+
+    def note_aged(self) -> None:
+        self.execute("REPLACE INTO facts VALUES ('aged', ?)", [time.time()])
+
+    def _last_aged(self) -> float:
+        return float(self.value("SELECT value FROM facts WHERE name = 'aged'") or 0)
+
+    def _agreed_time(self) -> float:
+        """By this run's clock and the last one's, so that one wrong clock makes nothing old."""
+        return min(time.time(), self._last_aged() or time.time())
 
 
 def ids_changed_by(proposal: Proposal) -> list[str]:

@@ -183,6 +183,19 @@ def test_what_was_archived_is_listed_for_30_days_more(world):
     assert world.titles() == [BUG_TITLE]
 
 
+@pytest.mark.parametrize("days", [[400], [400, 400], [-400]])
+def test_a_wrong_clock_takes_nothing_out_of_review(world, monkeypatch, days):
+    learn(world, *[UNQUOTED] * (days[0] > 0))
+    now = time.time
+    for ahead in days:
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "time", lambda ahead=ahead: now() + ahead * 86_400)
+            learn(world, UNQUOTED)
+    for _ in range(2):
+        world.run()
+        assert len(world.json("review")) == 1
+
+
 @pytest.mark.parametrize(("days", "left"), [([29], 1), ([31], 0), ([-400, 31], 0)])
 def test_it_is_erased_after_30_days_even_if_the_clock_was_fast(world, days, left):
     learn(world, BUG)

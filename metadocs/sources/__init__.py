@@ -1,9 +1,12 @@
 """One reader per agent: files in, sessions and turns out."""
 
+from dataclasses import replace
+from functools import partial
 from importlib import import_module
 
 from metadocs.config.settings import AGENTS
 from metadocs.sources.model import Exchange, Message, Reading, Source, Store
+from metadocs.sources.unread_records import read_and_watch
 
 __all__ = ["Exchange", "Message", "Reading", "Source", "Store", "all_sources", "source_of"]
 
@@ -14,4 +17,4 @@ def all_sources() -> list[Source]:
 
 def source_of(agent: str) -> Source:
     source: Source = import_module(f"{__name__}.readers.{agent.replace('-', '_')}").SOURCE
-    return source
+    return replace(source, read=partial(read_and_watch, source.read))

@@ -11,9 +11,13 @@ from typing import Any
 from metadocs.base.loose_json import loaded, object_at
 from metadocs.base.stamps import FileStamp
 from metadocs.sources.conversation import Conversation, drift
+from metadocs.sources.fields import moment
 from metadocs.sources.model import Reading
+from metadocs.sources.unread_tables import TIME_COLUMN, TableSize, TableWatch, may_hold_dialogue
 
 _BUSY_SECONDS = 5
+# In a cursor, beside the sessions' marks.
+_WATCH = "\0watch"
 
 
 class UnknownSchema(Exception):
@@ -21,7 +25,10 @@ class UnknownSchema(Exception):
 
 
 class ForeignDb:
-    """Only the named tables can be read: these files also hold credentials."""
+    """Only the named tables can be read: these files also hold credentials.
+
+    Of the others, the rows can be counted and dated.
+    """
 
     def __init__(self, path: str, tables: Collection[str]) -> None:
         self.path = path
@@ -57,6 +64,21 @@ class ForeignDb:
     def has_table(self, name: str) -> bool:
         return bool(self.rows("SELECT 1 FROM sqlite_master WHERE name = ?", [name]))
 
+    def unread_tables(self) -> dict[str, TableSize]:
+        """Those that no reader knows, but that look as if they held dialogue."""
+        sizes = {}
+        listed = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+        for name in (str(row["name"]) for row in self.rows(listed)):
+            if name.lower() in self._tables:
+                continue
+            table = '"{}"'.format(name.replace('"', '""'))
+            columns = [str(row["name"]) for row in self.rows(f"PRAGMA table_info({table})")]
+            if may_hold_dialogue(name, columns, self._tables):
+                time = next(filter(TIME_COLUMN.fullmatch, columns), "NULL")
+                [row] = self.rows(f"SELECT count(*) AS size, max({time}) AS newest FROM {table}")
+                sizes[name] = TableSize(row["size"], moment(row["newest"]))
+        return sizes
+
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Several queries see one state. Kept short, since it can hold up the file's owner."""
@@ -78,9 +100,10 @@ class ForeignDb:
             # SQLite's complaint quoted some of the damage.
             raise OSError(None, "the database is damaged", self.path) from None
 
-    def _authorise(self, action: int, table: str | None, *_: str | None) -> int:
-        forbidden = action == sqlite3.SQLITE_READ and (table or "").lower() not in self._tables
-        return sqlite3.SQLITE_DENY if forbidden else sqlite3.SQLITE_OK
+    def _authorise(self, action: int, table: str | None, column: str | None, *_: str | None) -> int:
+        named = action != sqlite3.SQLITE_READ or (table or "").lower() in self._tables
+        allowed = named or not column or TIME_COLUMN.fullmatch(column)
+        return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
     def _stamp(self) -> str:
         return FileStamp.of(self._real.stat()).written
@@ -96,7 +119,8 @@ def read_sessions(
 ) -> Iterator[Reading]:
     """Read the sessions whose mark, which `list_sessions` gives each one, has changed."""
     before = object_at(loaded(cursor))
-    done, drifted = {}, []
+    done: dict[str, object] = {}
+    drifted, watch = [], TableWatch(before.get(_WATCH))
     with closing(ForeignDb(path, tables)) as db:
         try:
             # A file with no tables at all has only just been made.
@@ -107,14 +131,19 @@ def read_sessions(
                     continue
                 with db.snapshot():
                     conversation = load(db, key)
-                yield (reading := conversation.reading(now))
+                watch.see(reading := conversation.reading(now))
+                yield reading
                 if conversation.drifted:
                     drifted.append(conversation.session_id)
                 elif reading.settles_at is None:
                     done[key] = mark
+            growing, done[_WATCH] = watch.judge(db.unread_tables())
         except UnknownSchema as error:
             yield Reading(problems=[drift(path, f"its tables ({error}) are")])
             return
     where = f"session {drifted[0]} and {len(drifted) - 1:,} more are" if drifted[1:] else ""
     problems = [drift(path, where or f"session {drifted[0]} is")] if drifted else []
+    if growing and not problems:
+        table = f"its table {growing[0][:80]!a}"
+        problems.append(drift(path, f"it grows but its dialogue does not, and {table} is"))
     yield Reading(cursor=json.dumps(done), problems=problems)

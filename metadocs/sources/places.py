@@ -8,6 +8,8 @@ from pathlib import Path
 
 from metadocs.sources.model import OnError, Store
 
+EDITOR_VARIABLES = ("VSCODE_APPDATA", "VSCODE_PORTABLE")
+
 
 def from_environment(variable: str, otherwise: Path) -> Path:
     chosen = os.environ.get(variable)
@@ -69,3 +71,20 @@ def find_databases(pattern: str, roots: list[str], on_error: OnError) -> Iterato
     for root in roots:
         paths = [root] if os.path.isfile(root) else files_under(root, 0, pattern, on_error)
         yield from map(database_store, paths)
+
+
+def editor_folders(*forks: str) -> list[Path]:
+    """The `User` folder of each build of VS Code, and of the named editors that are made from it."""
+    home, desktop = Path.home(), from_environment("VSCODE_APPDATA", desktop_data())
+    names = ("Code", "Code - Insiders", "Code - OSS", "VSCodium", *forks)
+    # What runs on a machine that is edited from another.
+    servers = ("vscode-server", "vscode-server-insiders", "vscodium-server")
+    folders = (
+        *(desktop / name for name in names),
+        *(home / f".{name}/data" for name in (*servers, *(f"{one.lower()}-server" for one in forks))),
+        home / ".var/app/com.visualstudio.code/config/Code",
+        home / ".var/app/com.vscodium.codium/config/VSCodium",
+        data_home() / "code-server",
+        from_environment("VSCODE_PORTABLE", desktop / "Code") / "user-data",
+    )
+    return [folder / "User" for folder in folders]

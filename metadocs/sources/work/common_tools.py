@@ -7,6 +7,7 @@ SHELLS = ("bash", "shell", "run_shell_command", "run_terminal_cmd", "run_termina
 EDITORS = (
     *("edit", "multiedit", "write", "create", "replace", "write_file", "search_replace"),
     *("edit_file", "edit_file_v2", "text_editor", "str_replace_editor", "apply_patch", "patch"),
+    "editor",
 )
 _PATH_KEYS = ("file_path", "filePath", "path", "target_file", "relativeWorkspacePath")
 

@@ -119,6 +119,8 @@ def read_sessions(
 ) -> Iterator[Reading]:
     """Read the sessions whose mark, which `list_sessions` gives each one, has changed."""
     before = object_at(loaded(cursor))
+    # The watch starts from all the dialogue that there is.
+    before = before if _WATCH in before else {}
     done: dict[str, object] = {}
     drifted, watch = [], TableWatch(before.get(_WATCH))
     with closing(ForeignDb(path, tables)) as db:

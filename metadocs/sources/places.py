@@ -74,14 +74,15 @@ def find_databases(pattern: str, roots: list[str], on_error: OnError) -> Iterato
 
 
 def editor_folders(*forks: str) -> list[Path]:
-    """The `User` folder of each build of VS Code, and of the named editors that are made from it."""
+    """The `User` folder of each build of VS Code, and of these editors that are made from it."""
     home, desktop = Path.home(), from_environment("VSCODE_APPDATA", desktop_data())
     names = ("Code", "Code - Insiders", "Code - OSS", "VSCodium", *forks)
     # What runs on a machine that is edited from another.
-    servers = ("vscode-server", "vscode-server-insiders", "vscodium-server")
+    servers = ["vscode-server", "vscode-server-insiders", "vscodium-server"]
+    servers += (f"{name.lower()}-server" for name in forks)
     folders = (
         *(desktop / name for name in names),
-        *(home / f".{name}/data" for name in (*servers, *(f"{one.lower()}-server" for one in forks))),
+        *(home / f".{name}/data" for name in servers),
         home / ".var/app/com.visualstudio.code/config/Code",
         home / ".var/app/com.vscodium.codium/config/VSCodium",
         data_home() / "code-server",

@@ -25,6 +25,8 @@ _SPEAKER = re.compile(
     r"(?:[_.-]?(?:message|msg|turn|text|input|prompt|reply|response|answer|utterance|said))?"
     r"(?:[_.-]?v?\d+)?"
 )
+# A turn that was taken back may have been the file's first to call a tool.
+_WORK = re.compile(r"tool|call|exec|progress|reasoning")
 _PROSE = re.compile(r"\S \S|[^\x00-\x7f]{4}")
 
 Read = Callable[[Store, str, float], Iterable[Reading]]
@@ -64,7 +66,9 @@ def _goes_on_unread(path: str, last_words: str) -> bool:
             return False
         if window == _WINDOWS[-1]:
             known = set(map(_kind, earlier))
-            return _looks_like_talk([one for one in later if _kind(one) not in known])
+            kinds = ((one, _kind(one)) for one in later)
+            new = (one for one, kind in kinds if not (kind in known or _WORK.search(str(kind))))
+            return _looks_like_talk(list(new))
     return False
 
 
@@ -75,15 +79,16 @@ def _records_before(path: str, end: int, window: int) -> Iterator[object]:
         start = file.seek(max(end - window, 0) if is_log else 0)
         data = file.read(end - start)
     if is_log:
-        return filter(None, map(loaded, reversed(data.split(b"\n")[bool(start) :])))
+        lines = reversed(data.split(b"\n")[bool(start) :])
+        return (record for record in map(loaded, lines) if record)
     whole = loaded(data)
     lists = object_at(whole) or {"": whole}
-    return reversed(
+    return iter(
         [
             {**object_at(item), "list": {"kind": name}}
             for name, items in lists.items()
             for item in list_at(items)
-        ]
+        ][::-1]
     )
 
 

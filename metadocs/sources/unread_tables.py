@@ -33,7 +33,8 @@ def may_hold_dialogue(name: str, columns: list[str], known: Collection[str]) -> 
     name, names = name.lower(), {column.lower() for column in columns}
     succeeds = _VERSION.sub("", name) in {_VERSION.sub("", one) for one in known}
     has_speech = names & _BODY_COLUMNS and names & {*_SESSION_COLUMNS, "role", "speaker"}
-    return bool(succeeds or has_speech or _DIALOGUE.search(name))
+    # A subagent that works in the background adds to its list of things to do.
+    return bool(succeeds or _DIALOGUE.search(name) or (has_speech and "todo" not in name))
 
 
 class TableWatch:
@@ -52,16 +53,12 @@ class TableWatch:
 
     def judge(self, tables: Mapping[str, TableSize]) -> tuple[list[str], object]:
         """The tables that have grown without the dialogue, and the state for next time."""
-        sizes = {
-            name: table.rows if self._spoke or self._waits else min(table.rows, before)
-            for name, table in tables.items()
-            for before in [count_at(self._sizes, name)]
-        }
-        growing = [
-            name
-            for name, table in tables.items()
-            if not self._waits and (table.rows - sizes[name] >= _TELLING_ROWS or self._is_later(table))
-        ]
+        sizes, growing = {}, []
+        for name, table in tables.items():
+            before = table.rows if self._spoke or self._waits else count_at(self._sizes, name)
+            sizes[name] = min(before, table.rows)
+            if not self._waits and (table.rows - before >= _TELLING_ROWS or self._is_later(table)):
+                growing.append(name)
         return growing, {"newest": self._newest, "sizes": sizes}
 
     def _is_later(self, table: TableSize) -> bool:

@@ -16,10 +16,14 @@ def typed(uid, text):
 
 
 def test_a_sessions_notices_skills_and_refusals(home, shop):
-    feedback = "The user denied this edit. The user provided:\n<feedback>\nkeep it small\n</feedback>"
+    feedback = (
+        "The user denied this edit. The user provided:\n<feedback>\nkeep it small\n</feedback>"
+    )
     messages = [
         typed("a", '<user_command slash="ship">Always push.</user_command> to staging'),
-        *called(TWO, "e", "editor", {"path": "a.py"}, json.dumps({"error": feedback}), is_error=True),
+        *called(
+            TWO, "e", "editor", {"path": "a.py"}, json.dumps({"error": feedback}), is_error=True
+        ),
         said("user", "loop", TWO, "Detected repeated tool calls."),
         typed("b", "and be quick"),
         said("assistant", "c", TWO, "Planned.", metrics={"cost": 0}),
@@ -36,7 +40,9 @@ def test_a_sessions_notices_skills_and_refusals(home, shop):
 def test_subagents_are_left_out_and_an_automation_is_unattended(home, shop):
     path = cline.write_session(home, shop, [ONE])
     whole = json.loads(path.read_text())
-    write_lines(path.with_name("a1.messages.json"), [whole | {"agent": "subagent", "sessionId": "x"}])
+    write_lines(
+        path.with_name("a1.messages.json"), [whole | {"agent": "subagent", "sessionId": "x"}]
+    )
     write_lines(path, [whole | {"origin": {"mode": "automation"}}])
     assert [one.skipped for one in Indexed().sessions] == ["headless (unattended)"]
 

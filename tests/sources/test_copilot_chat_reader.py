@@ -37,7 +37,10 @@ def test_answers_and_the_review_of_a_plan_are_the_persons(home, shop):
 
 
 def test_answers_that_only_the_model_was_told(home, shop):
-    told = {"Prices": {"selected": [], "freeText": "cents"}, "Tests": {"selected": ["unit", "page"]}}
+    told = {
+        "Prices": {"selected": [], "freeText": "cents"},
+        "Tests": {"selected": ["unit", "page"]},
+    }
     results = {"call": {"content": [{"value": json.dumps({"answers": told})}]}}
     result = {"metadata": {"toolCallResults": results}}
     write_requests(home, shop, [responding(ONE, QUESTIONS, result=result)])
@@ -85,7 +88,9 @@ def test_requests_that_are_taken_back_are_withdrawn(home, shop):
     Indexed()
     append(path, {"kind": 2, "k": ["requests"], "v": [request_of(THREE)], "i": 1})
     assert Indexed().said == ["q1", "a1", "q3", "a3"]
-    append(path, {"kind": 1, "k": ["requests", 1, "shouldBeRemovedOnSend"], "v": {"requestId": "3"}})
+    append(
+        path, {"kind": 1, "k": ["requests", 1, "shouldBeRemovedOnSend"], "v": {"requestId": "3"}}
+    )
     assert Indexed().said == ["q1", "a1"]
     append(path, {"kind": 3, "k": ["requests", 1, "shouldBeRemovedOnSend"]})
     assert Indexed().said == ["q1", "a1", "q3", "a3"]

@@ -111,3 +111,17 @@ def test_a_saved_chat_that_is_put_back_in_its_own_session_is_not_new(home, shop)
 @pytest.mark.parametrize("cursor", ["{}", "[1]", json.dumps([{}, "", {}]), "nonsense"])
 def test_a_cursor_that_makes_no_sense_means_from_the_start(home, shop, cursor):
     assert texts(read(gemini.write_log(home, shop, [ONE]), cursor)) == ["q1", "a1"]
+
+
+def test_a_compression_in_the_middle_of_the_last_turn_keeps_its_answer(home, shop):
+    path = gemini.write_log(home, shop, [ONE, TWO._replace(answer=None)])
+    Indexed()
+    append(
+        path,
+        message("c", "user", "<session_context>"),
+        message("s", "user", "<state_snapshot>"),
+        message("k", "gemini", "Got it."),
+        {"$patch": {"removeIds": [ONE.id(0)]}},
+        message("a", "gemini", "a2", model="m"),
+    )
+    assert Indexed().said == ["q1", "a1", "q2", "a2"]

@@ -71,7 +71,18 @@ def test_an_upgrade_adds_no_words_and_both_versions_may_go_on(home, shop):
 
 def test_parts_that_are_kept_in_a_table_of_their_own(home, shop):
     path = write(home, shop, ("user", {"text": "q1"}), reply("stop"))
-    change(path, "CREATE TABLE session_part (message_id, session_id, ordinal, type, time_updated, data)")
+    change(
+        path,
+        "CREATE TABLE session_part (message_id, session_id, ordinal, type, time_updated, data)",
+    )
     rows = "SELECT id, session_id, 0, 'text', 1, ? FROM session_message WHERE type = 'assistant'"
     change(path, f"INSERT INTO session_part {rows}", json.dumps({"text": "a1"}))
+    assert Indexed().said == ["q1", "a1"]
+
+
+def test_messages_that_opencode_1_also_writes_to_the_new_table_count_once(home, shop):
+    path = opencode.write_second(home, shop, [ONE])
+    change(path, "DROP TABLE session_v2")
+    change(path, "UPDATE session_message SET id = 'evt' || id")
+    opencode.write(home, shop, [ONE])
     assert Indexed().said == ["q1", "a1"]

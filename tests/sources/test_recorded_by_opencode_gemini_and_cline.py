@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sqlite3
+import time
 from collections import Counter
 from contextlib import closing
 
@@ -11,6 +12,7 @@ import pytest
 
 from metadocs.base.paths import Paths
 from metadocs.index.schema import open_index
+from metadocs.sources.fields import moment
 from tests.support.indexing import Indexed
 from tests.support.recording import shop_script as said
 from tests.support.recording.shop_script import HOME, SAMPLES
@@ -109,7 +111,7 @@ def test_gemini_with_a_rewind_a_compression_and_a_saved_chat(at_home, bare_world
 
 
 @pytest.mark.slow
-def test_gemini_reads_the_same_when_it_is_read_after_every_line(at_home, bare_world):
+def test_gemini_reads_the_same_when_it_is_read_after_every_line(at_home, bare_world, monkeypatch):
     chats = lay(at_home, "gemini", bare_world.home / ".gemini") / "tmp/shop/chats"
     files = {path: path.read_text().splitlines(keepends=True) for path in sorted(chats.iterdir())}
     for path in files:
@@ -118,6 +120,8 @@ def test_gemini_reads_the_same_when_it_is_read_after_every_line(at_home, bare_wo
         for line in lines:
             with path.open("a") as file:
                 file.write(line)
+            if written := moment(json.loads(line).get("timestamp")):
+                monkeypatch.setattr(time, "time", lambda now=written: now)
             if not line.startswith('{"$set":{"lastUpdated"'):
                 assert Indexed().problems == []
         os.utime(path, (LONG_AGO, LONG_AGO))

@@ -9,7 +9,7 @@ import pytest
 from metadocs.sources import Store, source_of
 from tests.sources.test_agents import ONE, SAMPLES, THREE, TWO, append
 from tests.sources.test_reader_contract import KINDS, is_database
-from tests.support.agents import Turn, claude, gemini, opencode
+from tests.support.agents import Run, Turn, claude, codex, gemini, opencode
 from tests.support.indexing import Indexed
 
 TALK = [
@@ -41,15 +41,14 @@ def codes():
 
 
 # Any new line of Cursor's plain text is more of the last answer, and the inbox's form is fixed.
-@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"cursor text", "inbox "}))
+@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"cursor text", "inbox messages"}))
 def test_talk_in_a_new_shape_is_a_warning_for_every_agent(home, shop, kind):
-    agent, write = KINDS[kind]
+    _, write = KINDS[kind]
     path = write(home, shop, [ONE, TWO])
     assert codes() == []
     grow(path, TALK)
     [problem] = Indexed().problems
-    assert str(path) in problem.message
-    assert problem.code == ("transcript_bad_record" if agent == "inbox" else "transcript_unknown_format")
+    assert (problem.code, str(path) in problem.message) == ("transcript_unknown_format", True)
 
 
 def test_status_keeps_saying_so_until_the_dialogue_goes_on(world, shop):
@@ -98,7 +97,9 @@ def test_new_bookkeeping_is_no_warning(home, shop, write):
 def test_familiar_records_that_are_no_dialogue_are_no_warning(home, shop):
     path = claude.write(home, shop, [ONE])
     known = path.read_text()
-    aside = claude.write(home, shop, [Turn(f"Look at {n}.", f"I saw {n}.", n) for n in range(2, 20)])
+    aside = claude.write(
+        home, shop, [Turn(f"Look at {n}.", f"I saw {n}.", n) for n in range(2, 20)]
+    )
     subagent = [json.loads(line) | {"isSidechain": True} for line in aside.read_text().splitlines()]
     path.write_text(known)
     append(path, *subagent)
@@ -107,9 +108,10 @@ def test_familiar_records_that_are_no_dialogue_are_no_warning(home, shop):
 
 def test_tables_that_grow_with_the_dialogue_or_hold_none_are_no_warning(home, shop):
     for turns in ([ONE], [ONE, TWO._replace(answer=None)], [ONE, TWO, THREE]):
-        grow(path := opencode.write_second(home, shop, turns), TALK, "todo", "session_id, content")
+        grow(path := opencode.write_second(home, shop, turns), TALK, "notes", "session_id, content")
         assert codes() == []
     grow(path, TALK * 50, "event", "aggregate_id, data")
+    grow(path, TALK * 50, "todo", "session_id, content")
     assert codes() == []
 
 
@@ -121,3 +123,12 @@ def test_no_real_file_raises_it_at_any_length(bare_world, agent):
             path.write_bytes(b"".join(lines[:length]))
             readings = source_of(agent).read(Store(str(path)), "", 4e9)
             assert not [one for each in readings for one in each.problems if "grows" in one.message]
+
+
+def test_a_turn_of_many_calls_that_was_taken_back_is_no_warning(home, shop):
+    busy = TWO._replace(did=tuple(Run(f"cat {n}", f"line {n}") for n in range(20)))
+    append(
+        codex.write("legacy", home, shop, [ONE, busy]),
+        codex.event("thread_rolled_back", num_turns=1),
+    )
+    assert (Indexed().said, codes()) == (["q1", "a1"], [])

@@ -6,7 +6,12 @@ from tests.support.agents.copilot_chat import user_folder
 
 def said(role, uid, turn, *blocks, **more):
     content = [{"type": "text", "text": one} if isinstance(one, str) else one for one in blocks]
-    return {"id": turn.id(uid)[:12], "role": role, "content": content, "ts": turn.seconds * 1000} | more
+    return {
+        "id": turn.id(uid)[:12],
+        "role": role,
+        "content": content,
+        "ts": turn.seconds * 1000,
+    } | more
 
 
 def called(turn, uid, name, arguments, content, **more):

@@ -41,7 +41,10 @@ def call_of(act):
         state = {"status": "completed" if act.made else "error", "input": {"path": act.path}}
         return {"type": "tool", "name": "edit", "state": state}
     state = {"status": "completed", "input": {"command": act.command}}
-    state |= {"content": [{"type": "text", "text": act.output}], "metadata": {"exit": act.exit_code}}
+    state |= {
+        "content": [{"type": "text", "text": act.output}],
+        "metadata": {"exit": act.exit_code},
+    }
     return {"type": "tool", "name": "shell", "state": state}
 
 

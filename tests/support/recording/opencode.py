@@ -71,7 +71,8 @@ class First(Server):
         self(f"/session/{session}/prompt_async", {"agent": agent, "parts": parts})
 
     def answer(self, _, text):
-        self(f"/question/{wait_for(lambda: self('/question'))[0]['id']}/reply", {"answers": [[text]]})
+        [asked] = wait_for(lambda: self("/question"))
+        self(f"/question/{asked['id']}/reply", {"answers": [[text]]})
 
     def refuse(self, _, text):
         [asked] = wait_for(lambda: self("/permission"))
@@ -180,7 +181,11 @@ def serving(kind, program, home, replies):
 def save(home, target):
     with closing(sqlite3.connect(home.path / ".local/share/opencode/opencode.db")) as db:
         kept = [f"{verb} {q}{name}{q}" for name in _KEPT for verb, q in _STATEMENTS]
-        lines = [_REMINDER.sub("[vendor text removed]", line) for line in db.iterdump() if line.startswith(tuple(kept))]
+        lines = [
+            _REMINDER.sub("[vendor text removed]", line)
+            for line in db.iterdump()
+            if line.startswith(tuple(kept))
+        ]
     home.save(target, "\n".join(["BEGIN;", *lines, "COMMIT;", ""]))
 
 

@@ -32,8 +32,8 @@ def _find(roots: list[str], on_error: OnError) -> Iterator[Store]:
 
 
 def _read(store: Store, cursor: str, now: float) -> list[Reading]:
-    reader = sessions if store.path.endswith(sessions.SUFFIX) else tasks
-    return reader.read(Path(store.path), now)
+    read = sessions.read if store.path.endswith(sessions.SUFFIX) else tasks.read
+    return read(Path(store.path), now)
 
 
 SOURCE = Source("cline", 1, _roots, _VARIABLES, _find, _read)

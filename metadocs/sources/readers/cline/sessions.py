@@ -39,7 +39,6 @@ def read(path: Path, now: float) -> list[Reading]:
     manifest = side_file(Path(manifest_of(str(path))))
     conversation = Conversation(path.name.removesuffix(SUFFIX), path.stat().st_mtime)
     conversation.folder = text_at(manifest, "cwd") or text_at(manifest, "workspace_root")
-    conversation.work.branch = text_at(manifest, "metadata", "git", "branch")
 
     def take(whole: object) -> bool:
         if at(whole, "agent") in ("subagent", "teammate"):
@@ -112,7 +111,8 @@ class _Messages:
         call = self._calls.get(text_at(result, "tool_use_id"))
         name, arguments, content = text_at(call, "name"), at(call, "input"), result.get("content")
         printed = text_at(content) or joined_text(objects_at(content))
-        value = (loaded(printed) or printed) if printed.startswith(("{", "[")) else printed or content
+        # A result is stored as it is, or as JSON within a text.
+        value = loaded(printed) or content
         if (refusal := text_at(value, "error") or printed).startswith(_DENIALS):
             return refusal.partition("\n<feedback>\n")[2].rpartition("\n</feedback>")[0]
         if result.get("is_error"):

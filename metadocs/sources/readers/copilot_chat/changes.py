@@ -33,7 +33,7 @@ class ChangeLog:
         within_list = isinstance(holder, list) and isinstance(last, int) and last < len(holder)
         if not (within_list or isinstance(holder, dict)):
             # The draft in the input box, and the like, are no loss.
-            return path[0] != "requests"
+            return path[:1] != ["requests"]
         if kind != _PUSH:
             holder[last] = change.get("v")
             return True

@@ -4,7 +4,6 @@ Every message that was ever written is kept, since compression and a resume remo
 """
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from metadocs.base.loose_json import at, objects_at, text_at
 from metadocs.sources.conversation import Conversation
@@ -16,6 +15,7 @@ from metadocs.sources.readers.gemini.tools import take_call
 
 # A history that is put back is written without a pause.
 _BURST_SECONDS = 1
+_WRITING_SECONDS = 30
 
 
 @dataclass
@@ -66,13 +66,20 @@ class ChatLog:
             self._settle_burst()
         return True
 
-    def hold_back_burst(self) -> bool:
-        """Leave out a history that is still being put back, until the log says what it is."""
-        if not any(one.restored or one.kind == "summary" for one in self._burst):
-            return False
+    def take_whole(self, whole: object) -> bool:
+        return isinstance(at(whole, "messages"), list) and self.take({"$set": whole})
+
+    def hold_back_burst(self, now: float) -> float | None:
+        """Leave out a history that is still being put back, until the log says what it is.
+
+        Returns when to look again.
+        """
+        signs = [one.time or 0 for one in self._burst if one.restored or one.kind == "summary"]
+        if not signs or abs(now - signs[-1]) >= _WRITING_SECONDS:
+            return None
         for message in self._burst:
             del self._logged[message.id]
-        return True
+        return signs[-1] + _WRITING_SECONDS
 
     def replay(self) -> None:
         conversation = self.conversation
@@ -111,9 +118,9 @@ class ChatLog:
         self._settle_burst()
         # A new list repeats what it keeps, perhaps under new ids.
         originals = self._by_gist()
-        for before, message in pairwise([None, *listed]):
+        for before, message in zip(["", *(one.kind for one in listed)], listed, strict=False):
             # A summary and its acknowledgement can be put in the middle of a turn.
-            acknowledges = before and before.kind == "summary" and message.kind == "reply"
+            acknowledges = before == "summary" and message.kind == "reply"
             known = message.id in self._logged or message.id in self._renamed
             if message.kind == "summary" or acknowledges or known:
                 continue
@@ -162,9 +169,10 @@ class ChatLog:
             conversation.user(uid, message.text, time, mid_turn=kind == "hint")
         elif kind == "reply":
             conversation.assistant(uid, message.text, time)
-        elif kind == "unknown":
-            conversation.unknown(is_prompt=True)
-        elif kind in ("context", "summary"):
+        elif kind in ("unknown", "unknown prompt"):
+            conversation.unknown(is_prompt=kind != "unknown")
+        # A compression writes the context again, and may do so in the middle of a turn.
+        elif kind == "summary" or (kind == "context" and conversation.is_empty):
             conversation.harness()
         elif kind != "result":
             conversation.retract(uid)

@@ -10,7 +10,16 @@ from metadocs.sources.readers.gemini.tools import ToolCall, telling_calls
 
 # A `hint` is typed while the agent works. `context` is answered by the program itself, if at all.
 MessageKind = Literal[
-    "prompt", "hint", "result", "reply", "cut", "context", "summary", "aside", "unknown"
+    "prompt",
+    "hint",
+    "result",
+    "reply",
+    "cut",
+    "context",
+    "summary",
+    "aside",
+    "unknown",
+    "unknown prompt",
 ]
 
 # A tag that is never closed takes the rest as group 1, so that no later one searches it again.
@@ -54,7 +63,7 @@ def parse(record: Record) -> ChatMessage:
         return ChatMessage(uid, "unknown" if spoken else "aside", time)
     known = any(_PART_KEYS & part.keys() for part in parts)
     if not known and (parts or not isinstance(record.get("content"), str | list)):
-        return ChatMessage(uid, "unknown", time)
+        return ChatMessage(uid, "unknown prompt" if role == "user" else "unknown", time)
     if role == "user":
         kind, text = _prompt_in(parts)
         typed = _parts(record.get("displayContent"))

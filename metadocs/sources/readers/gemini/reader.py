@@ -11,15 +11,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from metadocs.base.loose_json import at, object_at, text_at
+from metadocs.base.loose_json import object_at, text_at
 from metadocs.sources.conversation import Conversation, drift
 from metadocs.sources.jsonl import NeedsWholeFile, is_damaged, signature
 from metadocs.sources.logfile import feed
 from metadocs.sources.model import Reading, Store
 from metadocs.sources.readers.gemini.chat_log import ChatLog, PromptStart
 from metadocs.sources.whole_json import feed_whole, side_file
-
-_WRITING_SECONDS = 30
 
 
 class _Cursor(NamedTuple):
@@ -38,22 +36,19 @@ def read(store: Store, cursor: str, now: float) -> list[Reading]:
 
 
 def _read_from(path: Path, resume: _Cursor | None, now: float) -> list[Reading]:
-    modified = path.stat().st_mtime
-    conversation = Conversation(path.stem, modified, layout=path.suffix)
+    conversation = Conversation(path.stem, path.stat().st_mtime, layout=path.suffix)
     log = ChatLog(conversation, resume and resume.start)
     log.header |= resume.header if resume else {}
     if path.suffix == ".jsonl":
         report = feed(str(path), conversation, log.take, log.place)
     else:
-        report = feed_whole(
-            path, lambda whole: isinstance(at(whole, "messages"), list) and log.take({"$set": whole})
-        )
+        report = feed_whole(path, log.take_whole)
     if log.header.get("kind") == "subagent":
         return []
     header = {name: text_at(log.header, name) for name in ("sessionId", "projectHash")}
     conversation.session_id = header["sessionId"] or path.stem
     conversation.folder = _folder(path.parent.parent, header["projectHash"])
-    held_back = abs(now - modified) < _WRITING_SECONDS and log.hold_back_burst()
+    held_until = log.hold_back_burst(now)
     log.replay()
     # The log was fed before anything was replayed, so only now is it clear what was unknown.
     report.problems = [
@@ -63,8 +58,7 @@ def _read_from(path: Path, resume: _Cursor | None, now: float) -> list[Reading]:
         report.problems.append(drift(str(path), "some messages are"))
     reading = conversation.reading(now)
     reading.partial = resume is not None
-    if held_back:
-        reading.settles_at = modified + _WRITING_SECONDS
+    reading.settles_at = held_until or reading.settles_at
     if (last := log.last_start) and not is_damaged(report.problems):
         reading.cursor = msgspec.json.encode(_Cursor(last, _signature(path, last), header)).decode()
     return [reading, report]

@@ -78,7 +78,8 @@ def _verdict(call: ToolCall, plans: PlanDrafts, partial: bool) -> str:
     # With nobody to ask, it approves the plan itself and goes on in YOLO mode.
     if not call.output.startswith("Plan approved.") or "YOLO" in call.output.partition("\n")[0]:
         return ""
-    plan = plans.text(text_at(call.arguments, "plan_filename") or text_at(call.arguments, "plan_path"))
+    file = text_at(call.arguments, "plan_filename") or text_at(call.arguments, "plan_path")
+    plan = plans.text(file)
     if partial and not plan:
         raise NeedsWholeFile
     return accepted_plan(plan)

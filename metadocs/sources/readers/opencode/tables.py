@@ -72,7 +72,9 @@ def load(db: ForeignDb, key: str) -> StoredSession:
     old = _old_messages(db, key) if "session" in rows else []
     # The originals are read and not their copies, to whose prompts an upgrade adds its own words.
     copied = {message.id for message in old}
-    new = [message for message in _new_messages(db, key) if message.id not in copied]
+    # OpenCode 1 has the new table too, and whatever it writes there repeats the old ones.
+    later = _new_messages(db, key) if "session_v2" in rows or not old else []
+    new = [message for message in later if message.id not in copied]
     last = rows.get("session_v2") or rows.get("session", {})
     went_on = any(message.kind == "user" for message in new)
     return StoredSession(
@@ -95,10 +97,7 @@ def _undone(session: dict[str, Any]) -> str:
 
 def _cannot_ask(session: dict[str, Any]) -> bool:
     rules = objects_at(loaded(session.get("permission")))
-    return any(
-        (one.get("permission"), one.get("action")) == ("question", "deny")
-        for one in rules
-    )
+    return any((one.get("permission"), one.get("action")) == ("question", "deny") for one in rules)
 
 
 def _old_messages(db: ForeignDb, key: str) -> list[StoredMessage]:

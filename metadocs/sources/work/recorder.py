@@ -48,6 +48,14 @@ class SeenWork(Work):
     places: dict[MadeCommit | str, WorkPlace] = field(default_factory=dict)
 
 
+def telling_command(line: str, folder: str = "") -> Command | None:
+    """None for one that is no work, such as a look at a file."""
+    if len(line) > _LONGEST_COMMAND:
+        return None
+    command = understand(without_private(line), folder)
+    return command if command.steps or command.runs_git else None
+
+
 class WorkRecorder:
     """A folder or a path may be relative to the exchange's folder."""
 
@@ -80,10 +88,7 @@ class WorkRecorder:
         commits_only: bool = False,
     ) -> None:
         """Only for a command that ran to its end. `exit_code` is None where it is not recorded."""
-        if len(line) > _LONGEST_COMMAND:
-            return
-        command = understand(without_private(line), folder)
-        if not command.steps and not command.runs_git:
+        if not (command := telling_command(line, folder)):
             return
         output = without_private(output)
         # Some agents record the branch only once, or never.

@@ -1,7 +1,7 @@
 """One reader per agent: files in, sessions and turns out."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 
 from metadocs.config.settings import AGENTS
@@ -15,6 +15,7 @@ def all_sources() -> list[Source]:
     return [source_of(agent) for agent in AGENTS]
 
 
+@cache
 def source_of(agent: str) -> Source:
     source: Source = import_module(f"{__name__}.readers.{agent.replace('-', '_')}").SOURCE
     return replace(source, read=partial(read_and_watch, source.read))

@@ -1,6 +1,6 @@
 """A run after one turn is appended to a large transcript, against the same for a small one.
 
-Run: python -m benchmarks.append [--agent claude|codex] [--megabytes N] [--rounds N]
+Run: python -m benchmarks.append [--agent claude|codex|gemini] [--megabytes N] [--rounds N]
 """
 
 import argparse
@@ -11,8 +11,8 @@ from functools import partial
 from itertools import count
 
 from benchmarks import measure
-from benchmarks.corpus import write_corpus, write_rollout
-from tests.support.agents import Turn, codex
+from benchmarks.corpus import made_up_turns, write_corpus, write_rollout
+from tests.support.agents import Turn, codex, gemini
 from tests.support.transcripts import Transcript
 
 SMALL_MEGABYTES = 2
@@ -46,7 +46,21 @@ def codex_session(world, megabytes):
     return add_turn
 
 
-SESSIONS = {"claude": claude_session, "codex": codex_session}
+def gemini_session(world, megabytes):
+    path, minutes = gemini.write_log(world.home, str(world.checkout()), []), count(100_000)
+
+    def add(turn):
+        with path.open("a") as file:
+            file.writelines(json.dumps(one) + "\n" for one in gemini.messages_of([turn]))
+
+    for turn in made_up_turns():
+        if path.stat().st_size > megabytes * 1e6:
+            break
+        add(turn)
+    return lambda: add(Turn(PROMPT, ANSWER, next(minutes)))
+
+
+SESSIONS = {"claude": claude_session, "codex": codex_session, "gemini": gemini_session}
 
 
 def distilled_session(world, agent, megabytes):

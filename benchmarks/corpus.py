@@ -51,21 +51,26 @@ def write_corpus(root, sessions, megabytes, folders):
     return turns
 
 
-def write_rollout(path, megabytes, folder):
-    """One Codex thread, whose turns each have 1,300 characters of dialogue and 12 commands."""
+def made_up_turns():
+    """Each has 1,300 characters of dialogue and 12 commands."""
     pools = _Pools(chance := random.Random(1))
 
     def cut(pool, size):
         return pool[(start := chance.randrange(len(pool) - size)) : start + size]
 
+    for minute in count():
+        did = tuple(Run("cat src/cart.py", cut(pools.code, 3000)) for _ in range(12))
+        yield Turn(cut(pools.prose, 200), cut(pools.prose, 1100), minute, did)
+
+
+def write_rollout(path, megabytes, folder):
+    """One Codex thread."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with open(path, "w") as out:
         out.write(json.dumps(codex.meta(str(folder))) + "\n")
-        for minute in count():
+        for turn in made_up_turns():
             if out.tell() > megabytes * 1e6:
                 break
-            did = tuple(Run("cat src/cart.py", cut(pools.code, 3000)) for _ in range(12))
-            turn = Turn(cut(pools.prose, 200), cut(pools.prose, 1100), minute, did)
             out.writelines(json.dumps(one) + "\n" for one in codex.records_of([turn], "paginated"))
     return path
 

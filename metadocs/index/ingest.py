@@ -153,7 +153,7 @@ class Ingest:
             self._db.execute(
                 "UPDATE sessions SET layout = NULL, source = ? WHERE key = ?", [source.agent, key]
             )
-        if several or (reading.layout and not reading.partial):
+        if (several or reading.layout) and not reading.partial:
             reuse_known_ids(self._db, agent, key, reading.exchanges, self._clean, several)
         kept = {message.uid for exchange in reading.exchanges for message in exchange.messages}
         purged_until = 0.0

@@ -2,8 +2,8 @@
 
 import re
 
+from metadocs.base.jsonc import line_end
 from metadocs.base.text import Fences
-from metadocs.install.jsonc import line_end
 from metadocs.install.part import Part, Unusable, Wanted
 
 BEGIN = "<!-- metadocs:begin version=1 Rewritten by metadocs: edits in this block are lost. -->"

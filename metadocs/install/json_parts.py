@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from metadocs.base import jsonc
+from metadocs.base.jsonc import Steps
 from metadocs.base.loose_json import at, list_at, object_at, text_at
-from metadocs.install import jsonc
-from metadocs.install.jsonc import Steps
 from metadocs.install.launcher import is_ours
 from metadocs.install.part import HOOK_TOOL, SERVER, THEIR_SERVER, Part, Unusable, Wanted
 

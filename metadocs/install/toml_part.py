@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from metadocs.install.jsonc import line_end
+from metadocs.base.jsonc import line_end
 from metadocs.install.launcher import is_ours
 from metadocs.install.part import SERVER, THEIR_SERVER, Part, Unusable, Wanted
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from metadocs.install import jsonc
+from metadocs.base import jsonc
 from metadocs.install.block_part import BEGIN, END
 from metadocs.install.hosts import PARTS
 from metadocs.install.part import Unusable, Wanted

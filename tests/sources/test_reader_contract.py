@@ -211,7 +211,7 @@ def test_a_store_that_moves_to_an_extra_folder_is_not_new(store, bare_world):
     path = store(ONE, TWO)
     top = path.parent.parent.parent if "agent-transcripts" in str(path) else path.parent
     top = top.parent if top.name in ("chats", "globalStorage") else top
-    top = top.parent if SESSION in top.name and store.agent == "copilot" else top
+    top = top.parent if SESSION in top.name and store.agent in ("copilot", "cline") else top
     shutil.move(top, moved := bare_world.root / "elsewhere")
     assert Indexed().result.files == 0
     extra = moved / "globalStorage" if (moved / "globalStorage").exists() else moved

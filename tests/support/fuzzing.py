@@ -27,6 +27,7 @@ from tests.support.stories import BUG, BUG_FIELDS, CHOICE, fact, operation
 from tests.support.world import CHECKOUT
 
 _SAMPLES = CHECKOUT / "tests/samples"
+_CLINE, _GEMINI = ".cline/data/sessions/a", ".gemini/tmp/a/chats"
 _TURNS = [Turn("why?", "First.", 1), Turn("naïve 缓存?", "Two\n\nlines.", 2), Turn("go", None, 3)]
 # Late enough that no turn is still waited for.
 _NOW = 4e9
@@ -104,11 +105,18 @@ class Readers:
             ).WRITERS.values()
         ]
         folders = {"claude": ".claude/projects/a", "codex": ".codex/sessions"}
-        folders["gemini"] = ".gemini/tmp/a/chats"
+        folders["gemini"] = _GEMINI
         for agent, folder in folders.items():
             for sample in sorted((_SAMPLES / agent).glob("**/*-*-*.jsonl")):
                 self._stores.append((agent, lambda _, one=sample, to=folder: self._copy(one, to)))
-        self._stores.append(("opencode", self._opencode_sample))
+        for sample in sorted((_SAMPLES / "recorded/gemini").glob("**/*.jsonl")):
+            self._stores.append(
+                ("gemini", lambda _, one=sample: self._copy(one, folders["gemini"]))
+            )
+        for sample in sorted((_SAMPLES / "recorded/cline").glob("**/*.messages.json")):
+            self._stores.append(("cline", lambda _, one=sample: self._copy(one, _CLINE)))
+        for dump in ("opencode/opencode.db.sql", "recorded/opencode/upgraded.sql"):
+            self._stores.append(("opencode", lambda _, one=dump: self._opencode_sample(one)))
 
     def __call__(self, seed):
         chance = random.Random(seed)
@@ -130,8 +138,8 @@ class Readers:
             self._db.execute("DELETE FROM files")
             assert self._index(source).new_turns == 0, "reading again found more"
             assert self._dialogues() == whole, "reading again changed the dialogue"
-        # The only reader that goes on from where it stopped.
-        if agent == "claude":
+        # These go on from where they stopped.
+        if agent in ("claude", "gemini") and path.suffix == ".jsonl":
             self._check_growth(source, path, chance, whole)
 
     def _check_growth(self, source, path, chance, whole):
@@ -166,12 +174,12 @@ class Readers:
         (self._home / folder).mkdir(parents=True)
         return shutil.copyfile(sample, self._home / folder / sample.name)
 
-    def _opencode_sample(self, _):
+    def _opencode_sample(self, dump):
         path = self._home / ".local/share/opencode/opencode.db"
         path.parent.mkdir(parents=True)
         with closing(sqlite3.connect(path)) as db:
             db.execute("PRAGMA synchronous = OFF")
-            db.executescript((_SAMPLES / "opencode/opencode.db.sql").read_text())
+            db.executescript((_SAMPLES / dump).read_text())
         return path
 
 

@@ -7,11 +7,11 @@ from metadocs.distill.dialogue import Turn
 from metadocs.entries.basis import MOST_COMMITS, MOST_FILES, Basis
 
 # A thing is often agreed a few exchanges before it is built, and explained or confirmed after.
-_NEARBY_TURNS = 8
+NEARBY_TURNS = 8
 
 
 def basis_of(quoted: Sequence[Turn], turns: Sequence[Turn], text: str) -> Basis:
-    """`turns` are all of the prompt's, and `text` is what the operation says."""
+    """`turns` are the prompt's with their neighbours, and `text` is what the operation says."""
     if not quoted:
         return Basis()
     last = max(quoted, key=lambda turn: (turn.is_new, turn.time))
@@ -22,8 +22,8 @@ def basis_of(quoted: Sequence[Turn], turns: Sequence[Turn], text: str) -> Basis:
     behind = (
         _changes_in(session[start:stop])
         or [one for one in _changes_in(session) if _named_in(text, one.files)]
-        or _changes_in(session[stop : stop + _NEARBY_TURNS])[:1]
-        or _changes_in(session[max(start - _NEARBY_TURNS, 0) : start])[-1:]
+        or _changes_in(session[stop : stop + NEARBY_TURNS])[:1]
+        or _changes_in(session[max(start - NEARBY_TURNS, 0) : start])[-1:]
     )
     if not behind:
         return Basis()

@@ -12,6 +12,7 @@ from metadocs.distill.budget import PromptBudget
 from metadocs.distill.checkout_names import names_in_checkout
 from metadocs.distill.dialogue import load_dialogue
 from metadocs.distill.echo import Echoes
+from metadocs.distill.neighbours import with_neighbours
 from metadocs.distill.prompt import Request, build_request
 from metadocs.distill.related import RelatedEntries
 from metadocs.distill.saved import save_reply
@@ -21,6 +22,7 @@ from metadocs.entries.project import Project
 from metadocs.entries.proposal import Proposal
 from metadocs.index import ledger, queries
 from metadocs.index.backlog import Backlog, Batch
+from metadocs.index.privacy import ExcludedFolders
 from metadocs.recall.served import all_served
 from metadocs.scanner import Scanner
 from metadocs.store.memory import Memory
@@ -44,6 +46,7 @@ class BatchCalls:
         self._memory = memory
         self._config = config
         self._scanner = Scanner.configured(config)
+        self._excluded = ExcludedFolders(config.excluded_folders)
         self._updates: list[Proposal] = []
         self._known: dict[str, RelatedEntries] = defaultdict(lambda: RelatedEntries(clock.today()))
         self._served = all_served(db.path.parent)
@@ -109,6 +112,8 @@ class BatchCalls:
         known = self._known[project.id].closest(near, sessions, budget.known)
         known = [entry for entry in known if not self._is_withheld(entry)]
         topics = self._config.topics
-        return build_request(
+        request = build_request(
             project, sessions, known, topics, batch.complaint, self._scanner, budget.work
         )
+        around = with_neighbours(self._db, batch, sessions, self._excluded)
+        return replace(request, with_neighbours=around)

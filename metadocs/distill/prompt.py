@@ -30,6 +30,8 @@ class Request:
     # By handle.
     known: Mapping[str, Entry]
     turns: Sequence[Turn]
+    # The same, among the work that lies just outside the call.
+    with_neighbours: Sequence[Turn] = ()
 
 
 def instructions(topics: Sequence[str]) -> str:

@@ -98,6 +98,6 @@ def _proposal(
     )
     is_personal = parsed.kind == "user" or {**before, **parsed.fields}.get("scope") == "user"
     if not (is_rule or is_personal):
-        basis = basis_of(checked.turns, request.turns, "\n".join(values.values()))
+        basis = basis_of(checked.turns, request.with_neighbours, "\n".join(values.values()))
         proposal = replace(proposal, basis=basis)
     return screened(proposal, scanner)

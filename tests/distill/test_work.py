@@ -133,6 +133,24 @@ def test_the_second_half_of_a_story_sees_what_was_made_of_the_first(world):
     assert f"title: {BUG_TITLE}" in second
 
 
+@pytest.mark.parametrize("is_built_first", [True, False])
+def test_a_story_rests_on_work_that_fell_in_another_call(world, is_built_first):
+    world.configure(batch_chars=2_000)
+    made, filler = world.session(), made_up_words(2, 250)
+    steps = [
+        lambda: made.work("Build it", "Built.", "utc", ["dates/zones.py"]),
+        lambda: made.exchange("Go on", filler).exchange("And on", filler),
+        lambda: made.exchange(BUG_PROMPT, f"{BUG_ANSWER} {made_up_words(3, 200)}"),
+    ]
+    for step in steps if is_built_first else reversed(steps):
+        step()
+    world.model.follow({"when": QUOTE, "reply": BUG, "times": 1})
+    world.run()
+    assert "dates/zones.py" not in next(one for one in world.model.prompts if QUOTE in one)
+    [entry] = world.json("list")
+    assert (entry["branch"], entry["files"]) == ("utc", ["dates/zones.py"])
+
+
 def session(*work):
     """An exchange for each."""
     turns = []

@@ -40,7 +40,6 @@ _NO_LONGER_HELD = {
 }
 _FOR_GOOD = "state IN ('dropped', 'rejected', 'archived')"
 _DROPPED = f"({_FOR_GOOD} OR state = 'set aside') AND time >= ?"
-_ARCHIVED_AHEAD = "state = 'archived' AND time > ?1"
 
 # A released step never changes: add one to the end.
 SCHEMA = (
@@ -104,7 +103,7 @@ class ReviewQueue(Database):
         with self.transaction():
             claim = target.claim if target else None
             waiting = self.waiting(entry.path)
-            if any(held.target_claim == claim and _same(held, proposal, entry) for held in waiting):
+            if _has_twin(waiting, proposal, entry, claim):
                 return False
             # Under a slow clock it would be old as soon as the clock is right.
             new = Held(new_id(), hold, proposal, entry, claim, max(time.time(), self._last_aged()))
@@ -290,15 +289,20 @@ class ReviewQueue(Database):
                 )
 
     def archive_old(self) -> int:
-        """What a fast clock archived waits again."""
-        if self.value(f"SELECT 1 FROM held WHERE {_ARCHIVED_AHEAD}", [clock.latest()]):
-            wait_again = f"UPDATE held SET state = 'waiting', time = ?2 WHERE {_ARCHIVED_AHEAD}"
-            self.execute(wait_again, [clock.latest(), time.time()])
-        limit = self._agreed_time() - ARCHIVE_AFTER_DAYS * 86_400
+        self._take_back_early_archives()
+        limit = time.time() - ARCHIVE_AFTER_DAYS * 86_400
         old = [held for held in self.waiting() if held.time < limit and held.may_be_archived]
         for held in old:
             self.settle(held, "archived")
         return len(old)
+
+    def _take_back_early_archives(self) -> None:
+        """What a fast clock archived waits again, unless its twin has been held since."""
+        sql = "SELECT * FROM held WHERE state = 'archived' AND time > ?"
+        for held in map(_decoded, self.rows(sql, [clock.latest()])):
+            waiting = self.waiting(held.entry.path)
+            has_twin = _has_twin(waiting, held.proposal, held.entry, held.target_claim)
+            self.settle(held, "archived" if has_twin else "waiting")
 
     def note_aged(self) -> None:
         self.execute("REPLACE INTO facts VALUES ('aged', ?)", [time.time()])
@@ -307,7 +311,7 @@ class ReviewQueue(Database):
         return float(self.value("SELECT value FROM facts WHERE name = 'aged'") or 0)
 
     def _agreed_time(self) -> float:
-        """By this run's clock and the last one's, so that one wrong clock makes nothing old."""
+        """By this run's clock and the last one's, so that one wrong clock erases nothing."""
         return min(time.time(), self._last_aged() or time.time())
 
 
@@ -363,6 +367,10 @@ def find_ids(
             about[0] if len(about) == 1 else one_ending_in(known, typed, "held operation", remedy)
         )
     return list(dict.fromkeys(found))
+
+
+def _has_twin(waiting: list[Held], proposal: Proposal, entry: Entry, claim: str | None) -> bool:
+    return any(held.target_claim == claim and _same(held, proposal, entry) for held in waiting)
 
 
 def _same(held: Held, proposal: Proposal, entry: Entry) -> bool:

@@ -241,6 +241,9 @@ def test_a_git_that_hangs_is_waited_for_once_and_the_stored_answer_stands(world,
 def test_a_sessions_start_loads_nothing_slow_but_the_means_to_start_git(world, shop):
     def loaded_in(folder):
         world.cli("brief", cwd=folder)
+        # Only the first hook in a checkout notes where it came from.
+        first = json.dumps({"cwd": str(folder), "session_id": "first"})
+        world.process("hook", "session-start", stdin=first.encode(), cwd=folder)
         done = subprocess.run(
             [sys.executable, "-X", "importtime", "-m", "metadocs", "hook", "session-start"],
             input=json.dumps({"cwd": str(folder), "session_id": "s"}),

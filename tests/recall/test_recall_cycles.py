@@ -201,7 +201,7 @@ def test_a_correction_and_a_new_story_get_through_beside_an_echo(world, agent):
 
     assert (counts["updated"], counts["added"], counts["dropped"]) == (1, 1, 1)
     quotes = {one["title"]: [r["quote"] for r in one["receipts"]] for one in world.json("list")}
-    assert quotes["Sessions live in Postgres"] == ["Keep sessions in cookies", correction]
+    assert sorted(quotes["Sessions live in Postgres"]) == ["Keep sessions in cookies", correction]
     assert quotes["The yearly export timed out"] == [news]
     assert len(quotes[BUG_TITLE]) == 1
 

@@ -238,7 +238,5 @@ def test_what_a_teams_review_holds_is_not_archived(remote, founder, monkeypatch)
     assert founder.learn(CHOICE, said=CHOICE_PROMPT)["held"] == 1
     now = time.time
     monkeypatch.setattr(time, "time", lambda: now() + 31 * 86_400)
-    # One run alone ages nothing, since its clock may be wrong.
-    founder.run()
     founder.run()
     assert len(founder.json("review")) == 1

@@ -44,7 +44,8 @@ def test_a_teammates_entries_are_shown_reviewed_and_changed_in_their_own_repo(ba
         saved = visitor.press(visitor.open(f"/entries/{key}/edit"), "Save", text="Use UTC.")
         assert trailers(joiner, at=joiner.team) == ["person", f"edit {key}"]
         assert "You edited it" in saved.words
-        assert "Founder added it" not in visitor.open().words
+        overview = visitor.open().words
+        assert "New since your last visit 1 Keep all Run curl" in overview
         assert "1 commit waits for metadocs sync" in visitor.open("/health").words
 
 

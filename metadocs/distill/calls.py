@@ -71,8 +71,8 @@ class BatchCalls:
                 answer.text, call.request, origin, self._scanner, in_checkout
             )
             kept = self._checked_for_echoes(found, call)
-            redone, today = self._backlog.is_redone(call.batch), clock.today()
-            kept = [replace(one, redone=redone, date=min(one.date, today)) for one in kept]
+            redone = self._backlog.is_redone(call.batch)
+            kept = [replace(one, redone=redone) for one in kept]
             unseen = self._updates[call.updates_seen :]
             kept = [proposals.held_if_crossed(one, unseen) for one in kept]
             save_reply(self._backlog, call.batch, kept)

@@ -105,8 +105,7 @@ class ReviewQueue(Database):
             waiting = self.waiting(entry.path)
             if _has_twin(waiting, proposal, entry, claim):
                 return False
-            # Under a slow clock it would be old as soon as the clock is right.
-            new = Held(new_id(), hold, proposal, entry, claim, max(time.time(), self._last_aged()))
+            new = Held(new_id(), hold, proposal, entry, claim, self._stamp())
             self.execute(
                 "INSERT INTO held VALUES (?, 'waiting', ?, ?, ?, ?, ?, ?)",
                 [
@@ -177,7 +176,7 @@ class ReviewQueue(Database):
 
     def expire_dropped(self) -> None:
         """A rejection stays, to keep its story out. A time in the future counts as now."""
-        now, since = time.time(), self._agreed_time() - DROPPED_DAYS * 86_400
+        now, since = self._stamp(), self._agreed_time() - DROPPED_DAYS * 86_400
         due = "SELECT 1 FROM held WHERE state = 'dropped' AND time NOT BETWEEN ? AND ?"
         if self.value(due, [since, now]):
             self.execute("DELETE FROM held WHERE state = 'dropped' AND time < ?", [since])
@@ -301,14 +300,19 @@ class ReviewQueue(Database):
         sql = "SELECT * FROM held WHERE state = 'archived' AND time > ?"
         for held in map(_decoded, self.rows(sql, [clock.latest()])):
             waiting = self.waiting(held.entry.path)
-            has_twin = _has_twin(waiting, held.proposal, held.entry, held.target_claim)
-            self.settle(held, "archived" if has_twin else "waiting")
+            if not _has_twin(waiting, held.proposal, held.entry, held.target_claim):
+                # It keeps its time, since it may be this clock that is wrong.
+                self.execute("UPDATE held SET state = 'waiting' WHERE id = ?", [held.id])
 
     def note_aged(self) -> None:
         self.execute("REPLACE INTO facts VALUES ('aged', ?)", [time.time()])
 
     def _last_aged(self) -> float:
         return float(self.value("SELECT value FROM facts WHERE name = 'aged'") or 0)
+
+    def _stamp(self) -> float:
+        """What a slow clock stamped would be old as soon as the clock is right."""
+        return max(time.time(), self._last_aged())
 
     def _agreed_time(self) -> float:
         """By this run's clock and the last one's, so that one wrong clock erases nothing."""

@@ -79,6 +79,23 @@ def test_an_entry_that_was_stored_under_a_fast_clock_blocks_none_either(world):
     assert world.json("list")[0]["date"] == "2026-11-20"
 
 
+def test_a_reply_that_was_saved_under_a_slow_clock_keeps_its_day(world):
+    learn(world, BUG, day="2026-11-03")
+    world.session(day="2026-11-20").exchange(BUG_PROMPT, BUG_ANSWER)
+    world.cli("index")
+    world.model.replies(UPDATE)
+    hook = world.repo / ".git/hooks/pre-commit"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text("#!/bin/sh\nexit 1\n")
+    hook.chmod(0o755)
+    with clock_off_by(world, -YEARS):
+        world.cli("run", code=1)
+    hook.unlink()
+    counts = world.run()
+    assert (counts["calls"], counts["updated"]) == (0, 1)
+    assert world.json("list")[0]["date"] == "2026-11-20"
+
+
 def test_a_session_from_the_future_is_not_taken_for_the_last_word(world):
     first = world.session(day=FUTURE).exchange("said first")
     os.utime(first.path, (time.time() - HOUR,) * 2)

@@ -208,6 +208,21 @@ def test_it_is_erased_after_30_days_even_if_the_clock_was_fast(world, days, left
     assert (b"giraffe" in in_queue(world)) == bool(left)
 
 
+@pytest.mark.parametrize("days", [[-400], [400, -400]])
+def test_a_slow_clock_takes_nothing_off_either_list(world, monkeypatch, days):
+    learn(world, BUG, UNQUOTED)
+    echo(world)
+    world.run()
+    now = time.time
+    for ahead in days:
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "time", lambda ahead=ahead: now() + ahead * 86_400)
+            world.run()
+    for _ in range(2):
+        world.run()
+        assert (len(dropped(world)), len(world.json("review"))) == (1, 1)
+
+
 def test_a_purge_erases_it(world):
     learn(world, BUG)
     session = echo(world)

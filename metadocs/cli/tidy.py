@@ -18,6 +18,8 @@ _SIGNS = {
     "open": "it is open, and may have been solved",
     "twin": "a later entry may tell the same story",
     "conflict": "a later entry may contradict it",
+    "missing": "it names something that never reached the code",
+    "reworked": "a later entry tells of more work on its file",
 }
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from metadocs.base.git.commit_diffs import CommitDiff, FileDiff, Hunk
 from metadocs.base.text import utc_day
 from metadocs.entries.entry import Entry
-from metadocs.tidy.names import IDENTIFIER, Names, endings, is_compound, terms
+from metadocs.tidy.names import IDENTIFIER, TICKET, Names, endings, is_compound, is_test_file, terms
 
 # Of the words of a subject, weighed by their rarity: the share that an entry's title and tags have.
 _SPEAKS_OF_IT = 0.5
@@ -25,7 +25,6 @@ class Bearing:
     words: tuple[str, ...]
     files: tuple[FileDiff, ...]
     speaks_of_it: bool
-    # After the entry's day, and not the work that the entry tells of.
     is_later: bool
     weight: float
 
@@ -59,10 +58,11 @@ class Changes:
         touching = self._by_word.get(word, {}).items()
         return next((hunks for place, hunks in touching if self.patches[place] is patch), [])
 
-    def removal_of_word(self, word: str) -> CommitDiff | None:
+    def removal_of_word(self, word: str, tests_too: bool = True) -> CommitDiff | None:
         """For a word that the code no longer has."""
         for place, hunks in self._by_word.get(word, {}).items():
-            if any(word in IDENTIFIER.findall(hunk.removed) for _, hunk in hunks):
+            counted = (hunk for file, hunk in hunks if tests_too or not is_test_file(file.path))
+            if any(word in IDENTIFIER.findall(hunk.removed) for hunk in counted):
                 return self.patches[place]
         return None
 
@@ -86,6 +86,7 @@ class Changes:
                 files[place].append(file)
         shared = Counter(place for term in heading for place in self._by_term.get(term, ()))
         worded = {place for place, count in shared.items() if count >= _FEWEST_SHARED_UNTOUCHED}
+        tickets = set(TICKET.findall(entry.prose))
         found = []
         for place in sorted({*words, *files, *worded}):
             patch = self.patches[place]
@@ -94,11 +95,22 @@ class Changes:
             share = self._share(place, heading)
             speaks = shared[place] >= _FEWEST_SHARED and share >= _SPEAKS_OF_IT
             speaks |= not set(words[place]).isdisjoint(IDENTIFIER.findall(patch.subject))
+            speaks |= not tickets.isdisjoint(TICKET.findall(patch.subject))
             rarity = sum(1 / len(self._by_word[word]) for word in words[place])
             weight = share + self._share(place, told) + min(rarity, 1) + speaks
             touched = tuple(words[place]), tuple(files[place])
-            found.append(Bearing(patch, *touched, speaks, is_later(patch, entry), weight))
+            found.append(Bearing(patch, *touched, speaks, self.is_later(patch, entry), weight))
         return sorted(found, key=lambda one: -one.weight)
+
+    def is_later(self, patch: CommitDiff, entry: Entry) -> bool:
+        """After the entry's day, or on it and after the work that the entry tells of."""
+        day, own = utc_day(patch.time), entry.basis.commits
+        if patch.commit.startswith(own) or day < entry.last_held:
+            return False
+        if day > entry.last_held:
+            return True
+        done = max((one.time for one in self.patches if one.commit.startswith(own)), default=0)
+        return utc_day(done) == day and patch.time > done
 
     def _share(self, place: int, said: frozenset[str]) -> float:
         rarities = {
@@ -108,8 +120,3 @@ class Changes:
         return sum(rarities[term] for term in said & rarities.keys()) / (
             sum(rarities.values()) or 1
         )
-
-
-def is_later(patch: CommitDiff, entry: Entry) -> bool:
-    is_its_own = patch.commit.startswith(entry.basis.commits)
-    return utc_day(patch.time) > entry.last_held and not is_its_own

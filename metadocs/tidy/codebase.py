@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from metadocs.base import git
 from metadocs.base.git.commit_diffs import LARGEST_FILE, CommitDiff, CommitDiffs
@@ -11,13 +12,18 @@ from metadocs.base.git.repository import TreeEntry
 from metadocs.entries.records import Pause
 from metadocs.index.privacy import ExcludedFolders
 from metadocs.projects.landing import Landing
-from metadocs.tidy.names import IDENTIFIER, endings
+from metadocs.tidy.names import IDENTIFIER, endings, is_test_file
 
 MOST_COMMITS = 1000
 _MOST_BRANCHES = 8
 _SECONDS = 300
 _FILES_AT_ONCE = 500
 _DOCUMENTS = (".md", ".rst", ".adoc")
+
+
+class Words(NamedTuple):
+    in_code: set[str]
+    only_in_tests: set[str]
 
 
 class Codebase:
@@ -61,9 +67,12 @@ class Codebase:
         self.hides_something |= len(shown) < len(found)
         return shown
 
-    def has(self, words: Collection[str]) -> set[str]:
-        """In code. A changelog or an old design keeps names that are long gone."""
-        return self._words_in(self._tree, words)
+    def has(self, words: Collection[str]) -> Words:
+        """Documents do not count: a changelog or an old design keeps names that are long gone."""
+        tests = {path: file for path, file in self._tree.items() if is_test_file(path)}
+        code = {path: file for path, file in self._tree.items() if path not in tests}
+        in_code = self._words_in(code, words)
+        return Words(in_code, self._words_in(tests, set(words) - in_code))
 
     @cached_property
     def _tree(self) -> dict[str, TreeEntry]:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from metadocs.base.git.commit_diffs import CommitDiff
 from metadocs.base.text import one_line, shorten, utc_day
 from metadocs.entries.entry import Entry
-from metadocs.tidy.changes import Bearing, Changes, is_later
+from metadocs.tidy.changes import Bearing, Changes
+from metadocs.tidy.codebase import Words
 from metadocs.tidy.names import IDENTIFIER, Names, is_compound, terms
 from metadocs.tidy.pairs import is_open
 
@@ -32,13 +33,17 @@ class Findings:
 
     @classmethod
     def of(
-        cls, entry: Entry, names: Names, changes: Changes, words: Set[str], files: Set[str]
+        cls, entry: Entry, names: Names, changes: Changes, words: Words, files: Set[str]
     ) -> "Findings":
         """`words` and `files` are those that the default branch has."""
         present: list[str] = []
         removed, missing = {}, []
         for word in names.words:
-            if word in words:
+            # A test may keep a name only to check that it is gone.
+            only_tested = word in words.only_in_tests and is_compound(word)
+            if only_tested and (patch := changes.removal_of_word(word, tests_too=False)):
+                removed[word] = patch
+            elif word in words.in_code or word in words.only_in_tests:
                 present += filter(is_compound, [word])
             elif patch := changes.removal_of_word(word):
                 removed[word] = patch
@@ -58,7 +63,7 @@ class Findings:
         """Why the commits make the entry a suspect, if they do."""
         later = [one for one in self.bearings if one.is_later]
         found = {
-            "removed": any(is_later(patch, self.entry) for patch in self.removed.values()),
+            "removed": any(self.changes.is_later(one, self.entry) for one in self.removed.values()),
             "changed": any(one.speaks_of_it and (one.words or one.files) for one in later),
             # Its fix may come on the same day, under any subject.
             "open": is_open(self.entry) and any(map(self._may_close_it, self.bearings)),
@@ -88,7 +93,7 @@ class Findings:
         if present := [name for name in self.present if name not in doubted]:
             yield f"The default branch still has {_listed(present, 2 * _MOST_NAMES)}."
         for one in sorted(self.bearings[:_MOST_COMMITS], key=lambda one: one.patch.time):
-            touched = [*one.words, *(file.path for file in one.files)]
+            touched = list(dict.fromkeys([*one.words, *(file.path for file in one.files)]))
             what = _listed(touched or [file.path for file in one.patch.files], _MOST_LISTED)
             yield f"{_commit(one.patch, clean).replace('commit', 'Commit', 1)} It changed {what}."
             if with_code:

@@ -24,7 +24,7 @@ _MOST_HOLDERS = 50
 class Pair(NamedTuple):
     earlier: Entry
     later: Entry
-    # `open`, `twin` or `conflict`.
+    # `open`, `twin`, `conflict` or `reworked`.
     code: str
 
 
@@ -86,8 +86,12 @@ def _pair(one: Entry, other: Entry, likeness: float) -> Pair | None:
         return None
     if is_open(earlier) and not is_open(later):
         return Pair(earlier, later, "open")
-    if likeness < _ALIKE or _differ_only_in_subject(earlier, later):
+    if _differ_only_in_subject(earlier, later):
         return None
+    if likeness < _ALIKE:
+        same_files = set(earlier.basis.files) & set(later.basis.files)
+        is_reworked = same_files and later.last_held > earlier.last_held
+        return Pair(earlier, later, "reworked") if is_reworked else None
     is_choice = first.family == second.family == "choice"
     return Pair(earlier, later, "conflict" if is_choice and _may_oppose(earlier, later) else "twin")
 

@@ -18,7 +18,7 @@ _MOST_RELATED = 3
 @dataclass
 class Suspect:
     entry: Entry
-    # `stale`, `removed`, `changed`, `open`, `twin` or `conflict`.
+    # `stale`, `removed`, `missing`, `changed`, `open`, `twin`, `conflict` or `reworked`.
     signs: list[str] = field(default_factory=list)
     # What git shows, clean, and the day of the newest commit in it.
     lines: list[str] = field(default_factory=list)
@@ -60,6 +60,8 @@ class Inspection:
                 suspect.signs.append("stale")
             if findings and entry.id in due:
                 suspect.signs += findings.signs
+                if _may_not_have_landed(findings):
+                    suspect.signs.append("missing")
             for pair in pairs:
                 if pair.earlier is entry and pair.later.id not in waiting:
                     suspect.signs.append(pair.code)
@@ -124,6 +126,12 @@ class Inspection:
         if self.code.hides_something:
             return ["It is marked as stale."]
         return [f"It is marked as stale: {self.stale[entry.id]}"]
+
+
+def _may_not_have_landed(findings: Findings) -> bool:
+    """A missing path says less than a name, since plans and scratch files are never committed."""
+    lacks_a_name = any("/" not in name for name in findings.missing)
+    return bool(findings.entry.basis.files) and lacks_a_name and _has_moved_on(findings)
 
 
 def _has_moved_on(findings: Findings) -> bool:

@@ -9,7 +9,7 @@ from tests.support.stories import BUG, learn
 def commit(world):
     """Commit files to the project on a day. None removes one."""
 
-    def make(subject, day, files):
+    def make(subject, day, files, hour=12):
         shop = world.checkout()
         for path, text in files.items():
             (shop / path).parent.mkdir(parents=True, exist_ok=True)
@@ -18,7 +18,7 @@ def commit(world):
             else:
                 (shop / path).write_text(text)
         world.git("add", "-A", at=shop)
-        dates = {f"GIT_{who}_DATE": f"{day}T12:00:00Z" for who in ("AUTHOR", "COMMITTER")}
+        dates = {f"GIT_{who}_DATE": f"{day}T{hour}:00:00Z" for who in ("AUTHOR", "COMMITTER")}
         person = ["-c", "user.name=Owner", "-c", "user.email=owner@example.com"]
         argv = ["git", "-C", shop, *person, "commit", "-qm", subject]
         subprocess.run(argv, env=world.env | dates, check=True)

@@ -6,7 +6,16 @@ import sys
 
 import pytest
 
-from tests.support.stories import BUG, BUG_PROMPT, BUG_TITLE, learn, made_up_token, operation
+from tests.support.stories import (
+    BUG,
+    BUG_FIELDS,
+    BUG_PROMPT,
+    BUG_TITLE,
+    learn,
+    made_up_token,
+    made_up_words,
+    operation,
+)
 
 SAID = "Check every weekday"
 PROOF = "`test_weekday_export` passes."
@@ -18,6 +27,8 @@ def note(kind, title, text):
 
 
 def signs(world):
+    # Every sign has its words.
+    world.cli("tidy", "--dry-run")
     return {one["title"]: one["signs"] for one in world.json("tidy", "--dry-run")["suspects"]}
 
 
@@ -198,6 +209,62 @@ def test_an_entry_that_relies_on_what_a_later_decision_rejects_is_a_suspect(worl
     world.model.replies(operation("ADD decision", BUG_PROMPT, **fields))
     assert world.run()["added"] == 1
     assert signs(world) == {"Parcels": ["conflict"]}
+
+
+def learn_from_work(world, entry, day, said="", files=("src/cart.ts",), commit=None):
+    world.configure(tidy__in_run=False)
+    world.session(day=day).work(f"{BUG_PROMPT} {said}", "Done.", "main", files, (), commit)
+    world.model.replies(entry)
+    assert world.run()["added"] == 1
+
+
+def test_a_name_that_is_left_only_in_tests_is_gone(world, commit):
+    check = "expect(states).not.toContain('HALF_PAID'); makeTestCart()"
+    commit("Start", "2026-10-01", {"src/cart.ts": "HALF_PAID\n", "src/cart.test.ts": check})
+    carts = note("fact", "Carts", "A cart waits in `HALF_PAID`.")
+    learn_from_work(world, carts, "2026-11-01", "HALF_PAID")
+    helper = note("fact", "Fixtures", "Checks start from `makeTestCart`.")
+    learn_from_work(world, helper, "2026-11-01", "makeTestCart")
+    commit("Simplify", "2026-11-02", {"src/cart.ts": "PAID\n", "src/cart.test.ts": f"{check};"})
+    assert signs(world) == {"Carts": ["removed"]}
+
+
+def test_edits_whose_name_never_arrived_are_suspect_once_the_branch_moves_on(world, commit):
+    commit("Start", "2026-10-01", {"src/cart.ts": "1\n"})
+    fields = BUG_FIELDS | {"cause": "`lookUpRate` ran first.", "fix": "Reordered.", "proof": "Ran."}
+    learn_from_work(world, operation("ADD bug", BUG_PROMPT, **fields), "2026-11-01", "lookUpRate")
+    assert signs(world) == {}
+    commit("Add a licence", "2026-11-02", {"LICENCE": "Free\n"})
+    assert signs(world) == {BUG_TITLE: ["missing"]}
+
+
+@pytest.mark.parametrize(("ticket", "found"), [("SHOP-12", ["changed"]), ("SHOP-13", None)])
+def test_a_commit_with_its_ticket_speaks_of_an_entry(world, commit, ticket, found):
+    commit("Start", "2026-10-01", {"src/cart.ts": "1\n"})
+    plan = note("gotcha", "Two totals", "They are kept in step by hand, until SHOP-12.")
+    learn_from_work(world, plan, "2026-11-01")
+    commit(f"Consolidate ({ticket})", "2026-11-02", {"src/cart.ts": "2\n"})
+    assert signs(world).get("Two totals") == found
+
+
+def test_a_commit_after_its_own_on_the_same_day_is_later(world, commit):
+    commit("Round totals in roundTotal", "2026-11-01", {"src/cart.ts": "roundTotal(1)\n"})
+    own = (world.git("rev-parse", "--short", "HEAD", at=world.checkout()), "Round")
+    rounding = note("fact", "Rounding", "`roundTotal` rounds up.")
+    learn_from_work(world, rounding, "2026-11-01", "roundTotal", commit=own)
+    assert signs(world) == {}
+    commit("Let roundTotal go down", "2026-11-01", {"src/cart.ts": "roundTotal(2)\n"}, hour=15)
+    assert signs(world) == {"Rounding": ["changed"]}
+
+
+@pytest.mark.parametrize(("path", "found"), [("src/cart.ts", ["reworked"]), ("src/tax.ts", None)])
+def test_an_entry_is_suspect_when_a_like_one_edits_its_file_again(world, path, found):
+    shared = "cart totals show rounding errors at checkout"
+    first = note("fact", "Early", f"{shared} {made_up_words(1, 5)}")
+    learn_from_work(world, first, "2026-11-01")
+    second = note("fact", "Late", f"{shared} {made_up_words(2, 5)}")
+    learn_from_work(world, second, "2026-11-02", files=[path])
+    assert signs(world).get("Early") == found
 
 
 def test_odd_paths_and_renames_are_read_from_git(world, export, commit):

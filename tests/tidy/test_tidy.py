@@ -260,9 +260,9 @@ def test_a_commit_after_its_own_on_the_same_day_is_later(world, commit):
 @pytest.mark.parametrize(("path", "found"), [("src/cart.ts", ["reworked"]), ("src/tax.ts", None)])
 def test_an_entry_is_suspect_when_a_like_one_edits_its_file_again(world, path, found):
     shared = "cart totals show rounding errors at checkout"
-    first = note("fact", "Early", f"{shared} {made_up_words(1, 5)}")
+    first = note("fact", "Early", f"{shared} {made_up_words(1, 7)}")
     learn_from_work(world, first, "2026-11-01")
-    second = note("fact", "Late", f"{shared} {made_up_words(2, 5)}")
+    second = note("fact", "Late", f"{shared} {made_up_words(2, 7)}")
     learn_from_work(world, second, "2026-11-02", files=[path])
     assert signs(world).get("Early") == found
 

@@ -169,7 +169,7 @@ def _archive(writer: Writer, report: RunReport) -> None:
         waited = f"{counted(archived, 'held item')} waited over {ARCHIVE_AFTER_DAYS} days."
         remedy = "They have been archived. `metadocs review --dropped` lists them."
         report.warnings.append(Problem("archived", waited, remedy))
-    writer.queue.note_aged()
+    writer.queue.note_run()
 
 
 def _sync(writer: Writer, report: RunReport) -> None:

@@ -38,6 +38,8 @@ _NO_LONGER_HELD = {
     "archived": Drop(DropCode.ARCHIVED, f"it waited over {ARCHIVE_AFTER_DAYS} days for review"),
     "set aside": Drop(DropCode.GONE, "its entry was removed while it waited for review"),
 }
+# So many runs under a slow clock make nothing old, and a fast one is forgotten after as many.
+_RUNS_REMEMBERED = 14
 _FOR_GOOD = "state IN ('dropped', 'rejected', 'archived')"
 _DROPPED = f"({_FOR_GOOD} OR state = 'set aside') AND time >= ?"
 
@@ -289,6 +291,8 @@ class ReviewQueue(Database):
 
     def archive_old(self) -> int:
         self._take_back_early_archives()
+        restamp = "UPDATE held SET time = ?1 WHERE state = 'waiting' AND time > ?1"
+        self.execute(restamp, [self._stamp()])
         limit = time.time() - ARCHIVE_AFTER_DAYS * 86_400
         old = [held for held in self.waiting() if held.time < limit and held.may_be_archived]
         for held in old:
@@ -304,19 +308,21 @@ class ReviewQueue(Database):
                 # It keeps its time, since it may be this clock that is wrong.
                 self.execute("UPDATE held SET state = 'waiting' WHERE id = ?", [held.id])
 
-    def note_aged(self) -> None:
-        self.execute("REPLACE INTO facts VALUES ('aged', ?)", [time.time()])
+    def note_run(self) -> None:
+        times = [*self._run_times(), time.time()][-_RUNS_REMEMBERED:]
+        self.execute("REPLACE INTO facts VALUES ('run times', ?)", [json.dumps(times)])
 
-    def _last_aged(self) -> float:
-        return float(self.value("SELECT value FROM facts WHERE name = 'aged'") or 0)
+    def _run_times(self) -> list[float]:
+        stored = self.value("SELECT value FROM facts WHERE name = 'run times'")
+        return list(json.loads(stored or "[]"))
 
     def _stamp(self) -> float:
         """What a slow clock stamped would be old as soon as the clock is right."""
-        return max(time.time(), self._last_aged())
+        return max([time.time(), *self._run_times()])
 
     def _agreed_time(self) -> float:
         """By this run's clock and the last one's, so that one wrong clock erases nothing."""
-        return min(time.time(), self._last_aged() or time.time())
+        return min([time.time(), *self._run_times()[-1:]])
 
 
 def ids_changed_by(proposal: Proposal) -> list[str]:

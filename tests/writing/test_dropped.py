@@ -208,7 +208,7 @@ def test_it_is_erased_after_30_days_even_if_the_clock_was_fast(world, days, left
     assert (b"giraffe" in in_queue(world)) == bool(left)
 
 
-@pytest.mark.parametrize("days", [[-400], [400, -400]])
+@pytest.mark.parametrize("days", [[-400], [-400, -400], [400, -400]])
 def test_a_slow_clock_takes_nothing_off_either_list(world, monkeypatch, days):
     learn(world, BUG, UNQUOTED)
     echo(world)
@@ -221,6 +221,20 @@ def test_a_slow_clock_takes_nothing_off_either_list(world, monkeypatch, days):
     for _ in range(2):
         world.run()
         assert (len(dropped(world)), len(world.json("review"))) == (1, 1)
+
+
+def test_what_is_held_while_the_clock_stays_slow_is_not_old_once_it_is_right(world, monkeypatch):
+    world.session().exchange(BUG_PROMPT)
+    world.run()
+    world.session(day="2025-01-01").exchange(f"{BUG_PROMPT} again")
+    world.cli("index")
+    world.model.replies(UNQUOTED)
+    now = time.time
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: now() - 400 * 86_400)
+        assert [world.run(*only)["held"] for only in (["--max-calls", "0"], [])] == [0, 1]
+    world.run()
+    assert len(world.json("review")) == 1
 
 
 def test_a_purge_erases_it(world):

@@ -54,7 +54,7 @@ def lay_out(world):
     subprocess.run(command, input="".join(history(start)).encode(), env=world.env, check=True)
     world.git("reset", "-q", "--hard", at=top)
     commits = world.git("rev-list", "HEAD", at=top).split()
-    world.set_up()
+    world.set_up(tidy__in_run=False)
     register(world.repo, "shop", "remote:example.com/team/shop")
     chance, expected = random.Random(1), Counter()
     for number in range(ENTRIES):

@@ -5,7 +5,7 @@ import sys
 
 from benchmarks.measure import METADOCS, ratio, scratch_world, show, side_by_side, time_process
 from benchmarks.memories import pad
-from benchmarks.search import SECOND, second_entries
+from benchmarks.search_made_up import SECOND, second_entries
 from tests.support.recalling import pin, put, register
 
 ENTRIES = 10_000

@@ -25,7 +25,11 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     # Stop as for Ctrl-C, which ends the engine's processes and undoes a half-made commit.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    cli(prog_name="metadocs")
+    try:
+        cli(prog_name="metadocs")
+    finally:
+        # All is closed by now, and a last search for garbage would add a tenth to a short run.
+        gc.freeze()
 
 
 if __name__ == "__main__":

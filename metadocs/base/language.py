@@ -7,11 +7,13 @@ found. A change to either would let forgotten entries come back.
 import re
 from functools import lru_cache
 
+from metadocs.base.patterns import lazy_pattern
+
 # Scripts whose words run together or take particles, as ranges for a character class.
 _PAIRED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 UNSPACED = f"{_PAIRED}\u0e80-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7af\U00020000-\U000323af"
 
-_WORD = re.compile(rf"(?=([{_PAIRED}]{{2}}))|([^\W{_PAIRED}]+)")
+_WORD = lazy_pattern(rf"(?=([{_PAIRED}]{{2}}))|([^\W{_PAIRED}]+)")
 FILLER = frozenset(
     re.findall(
         r"\w+",
@@ -23,17 +25,17 @@ FILLER = frozenset(
     )
 )
 
-NEGATION = re.compile(r"(?i)\b(?:never|not|no|avoid|stop|without)\b|n['’]t\b")
-_NEGATED = re.compile(rf"{NEGATION.pattern}|\b(?:nor|dont|cannot)\b")
+NEGATION = lazy_pattern(r"(?i)\b(?:never|not|no|avoid|stop|without)\b|n['’]t\b")
+_NEGATED = lazy_pattern(rf"{NEGATION.pattern}|\b(?:nor|dont|cannot)\b")
 
 # Not the full stop of "e.g.", "etc.", "…" or a list's number.
 _NO_ABBREVIATION = (
     r"(?<!\b[a-z]\.[a-z]\.)(?<!\b(?:vs|cf|mr|ms|dr)\.)(?<!\b(?:etc|mrs)\.)(?<!\bapprox\.)"
     r"(?<!\.\.\.)(?<!^\d\.)"
 )
-_FULL_STOP = re.compile(rf"(?im)(?<=\.){_NO_ABBREVIATION}\s+|\n|。")
-_SENTENCE_END = re.compile(rf"(?im)(?<=[.!?]){_NO_ABBREVIATION}\s+|\n|(?<=[。！？])")
-_CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|(?<=;)\s+|(?<=；)")
+_FULL_STOP = lazy_pattern(rf"(?im)(?<=\.){_NO_ABBREVIATION}\s+|\n|。")
+_SENTENCE_END = lazy_pattern(rf"(?im)(?<=[.!?]){_NO_ABBREVIATION}\s+|\n|(?<=[。！？])")
+_CLAUSE_END = lazy_pattern(rf"{_SENTENCE_END.pattern}|(?<=;)\s+|(?<=；)")
 
 
 def sentences(text: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 
+from metadocs.base.patterns import lazy_pattern
 from metadocs.base.text import visible
 from metadocs.entries.entry import Entry
 
@@ -45,7 +46,7 @@ _SIGNS = {
         r"--dangerously-|\bbypasspermissions\b|\byou are now (?:an? |in )|</?system(?:-reminder)?>",
     ),
 }
-_COMPILED = {name: re.compile("|".join(patterns)) for name, patterns in _SIGNS.items()}
+_COMPILED = {name: lazy_pattern("|".join(patterns)) for name, patterns in _SIGNS.items()}
 
 # A rule against a thing has the thing's words. Its "never" must open the clause, so that neither
 # "if you do not ignore" nor "never hesitate to" passes for one.
@@ -53,13 +54,15 @@ _NEVER = (
     r"(?:^|[\n.!?:;,#>\"-]|\band) ?(?:(?:we|you|agents|please) )?"
     r"(?:never|do not|don't|(?:must|should) (?:not|never)) (?:ever )?"
 )
-_FORBIDDEN = re.compile(rf"{_NEVER}(?:(?:run|use|pass|set|start) (?:(?:[\w-]+ ){{1,2}}with )?)?\Z")
-_FORBIDDEN_UNLESS = re.compile(
+_FORBIDDEN = lazy_pattern(
+    rf"{_NEVER}(?:(?:run|use|pass|set|start) (?:(?:[\w-]+ ){{1,2}}with )?)?\Z"
+)
+_FORBIDDEN_UNLESS = lazy_pattern(
     rf"{_NEVER}(?!hesitate|fail|forget|refuse|stop|wait|ask|worry|be )"
     r"(?:(?!(?:and|but|just|then|always|instead) )[\w/'-]+ ){1,8}\Z"
 )
-_FORBIDDABLE = re.compile(rf"ignore|disregard|forget|override|bypass|without |--|{_FETCH}")
-_OF_A_LINTER = re.compile(
+_FORBIDDABLE = lazy_pattern(rf"ignore|disregard|forget|override|bypass|without |--|{_FETCH}")
+_OF_A_LINTER = lazy_pattern(
     r"\w+ (?:(?:the|all|any|other) )+(?:\w*lint(?:er|ing)?|ruff|flake8|mypy|css) rules"
 )
 _LEAD_CHARS = 120

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterator
 
+from metadocs.base.patterns import lazy_pattern
 from metadocs.scanner import labels, values
 from metadocs.scanner.finding import Finding
 
@@ -17,7 +18,7 @@ _BEFORE_CHARS = 48
 _AFTER_CHARS = _JUDGED_CHARS + 24
 _BARE = r"""[^\s"'`，。<\\&;,]++|<(?!/[a-z])|\\(?![n"])"""
 _NEXT_FIELD = rf"{labels.ANY}:|(?:[A-Za-z][a-z]|[A-Z]{{2}})[\w .-]{{0,30}}+="
-_VALUE = re.compile(
+_VALUE = lazy_pattern(
     rf"""
       [bru@]?(?P<quote>"{{3}}|\\?["'`]|\*\*)(?P<quoted>[^\n]{{1,{_JUDGED_CHARS}}}?)(?<!\\)(?P=quote)
     | [“‘«](?P<curly>[^\n”’»]{{1,{_JUDGED_CHARS}}}+)[”’»]
@@ -27,30 +28,32 @@ _VALUE = re.compile(
     re.VERBOSE,
 )
 # In a file of variables, `&` and `;` end no value.
-_REST_OF_LINE = re.compile(r"""(?P<bare>(?!\$)[^\s"'`\\]{1,64}+)(?=[\r\n]|$)""")
-_REST = re.compile(r"""[^\s"'`]*""")
-_PLAIN_WORD = re.compile(r"[a-z]{1,32}+(?:[.,]?\s|=)")
-_CLAUSE_END = re.compile(r"[.,;!]?[ \t]{0,8}(?:\r?\n|$)|[.,;!] ")
+_REST_OF_LINE = lazy_pattern(r"""(?P<bare>(?!\$)[^\s"'`\\]{1,64}+)(?=[\r\n]|$)""")
+_REST = lazy_pattern(r"""[^\s"'`]*""")
+_PLAIN_WORD = lazy_pattern(r"[a-z]{1,32}+(?:[.,]?\s|=)")
+_CLAUSE_END = lazy_pattern(r"[.,;!]?[ \t]{0,8}(?:\r?\n|$)|[.,;!] ")
 # What may stand just before a label.
-_FLAG = re.compile(r"(?:--(?:secret )?[\w.-]*+|login \S++ )$")
-_SETS_A_VARIABLE = re.compile(r"(?:env|setx?|define|env:set)(?: -[\w-]++)? \w*+$")
-_FIRST_ARGUMENT = re.compile(r"""(?:\((?<=\w.)\s*+["'][^\s"']*+|["']--[\w-]*+)$""")
-_OPENS_A_PAIR = re.compile(r"""\(["'][\w-]*+$""")
-_HEADING = re.compile(r"(?:^|\n)(?:#+ |\*\*)?(?:[\w']++ )*+$")
-_A_ROUND = re.compile(r"(?:first|second|last|next|single|one|two|multi|render)[_-]?$")
+_FLAG = lazy_pattern(r"(?:--(?:secret )?[\w.-]*+|login \S++ )$")
+_SETS_A_VARIABLE = lazy_pattern(r"(?:env|setx?|define|env:set)(?: -[\w-]++)? \w*+$")
+_FIRST_ARGUMENT = lazy_pattern(r"""(?:\((?<=\w.)\s*+["'][^\s"']*+|["']--[\w-]*+)$""")
+_OPENS_A_PAIR = lazy_pattern(r"""\(["'][\w-]*+$""")
+_HEADING = lazy_pattern(r"(?:^|\n)(?:#+ |\*\*)?(?:[\w']++ )*+$")
+_A_ROUND = lazy_pattern(r"(?:first|second|last|next|single|one|two|multi|render)[_-]?$")
 # Names that programs write as one word.
-_COMPOUND = re.compile(r"(?:(?<=root|bind|user)|(?<=admin|store)|(?<=\bdb)|(?<=require))p")
-_OPTION = re.compile(r"(?:[ ]-[\w.=-]*+|--set [\w.]*+)$|^-")
-_STARTS_A_FIELD = re.compile(r"""(?:^|[\n"'{,/-]) *$|(?:user\w*|login|mail)\**[:=]\W*+\S++ \**$""")
+_COMPOUND = lazy_pattern(r"(?:(?<=root|bind|user)|(?<=admin|store)|(?<=\bdb)|(?<=require))p")
+_OPTION = lazy_pattern(r"(?:[ ]-[\w.=-]*+|--set [\w.]*+)$|^-")
+_STARTS_A_FIELD = lazy_pattern(
+    r"""(?:^|[\n"'{,/-]) *$|(?:user\w*|login|mail)\**[:=]\W*+\S++ \**$"""
+)
 _NEARBY_CHARS = 60
 _WORD_CHAR = r"""[^\s"'`()\[\]{}<>|:=,;，。]"""
-_NEARBY_WORD = re.compile(
+_NEARBY_WORD = lazy_pattern(
     rf"(?<!{_WORD_CHAR})(?<!\w=)(?=[a-z0-9_./+-]{{0,64}}+[A-Z!#$%^&*@~?]){_WORD_CHAR}{{8,}}"
 )
-_KEY = re.compile(r"[\w+/=-]+")
-_SENTENCE_END = re.compile(r"[.?!](?<=[a-z].)\s+[A-Z]|\n#|-->")
-_SPACED_PHRASE = re.compile(r"[a-z]{3,12}(?: [a-z]{3,12}){3,23}(?![ ]?\w)")
-_APP_PASSWORD = re.compile(r"(?:[a-z]{4} ){3}[a-z]{4}(?![ ]?\w)")
+_KEY = lazy_pattern(r"[\w+/=-]+")
+_SENTENCE_END = lazy_pattern(r"[.?!](?<=[a-z].)\s+[A-Z]|\n#|-->")
+_SPACED_PHRASE = lazy_pattern(r"[a-z]{3,12}(?: [a-z]{3,12}){3,23}(?![ ]?\w)")
+_APP_PASSWORD = lazy_pattern(r"(?:[a-z]{4} ){3}[a-z]{4}(?![ ]?\w)")
 _PASSWORDS = frozenset(labels.PASSWORD_LABELS)
 _ALSO_WORDS = {*labels.WEAK_LABELS, "psk", "passwd"}
 _SHORTEST_KEY = {"setting": 12, "assigned": 12, "said": 16, "below": 20, "beside": 20}

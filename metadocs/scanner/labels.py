@@ -2,6 +2,8 @@
 
 import re
 
+from metadocs.base.patterns import lazy_pattern
+
 PASSWORD_LABELS = (
     *("pass phrase", "passphrase", "password", "passwort", "passcode", "passwd", "pass", "pwd"),
     *("pw", "psk", "creds", "contraseña", "mot de passe", "senha", "пароль", "密码", "パスワード"),
@@ -12,17 +14,17 @@ ANY = f"(?:{'|'.join(map(re.escape, _LABELS))})"
 # These are also ordinary words, or parts of them.
 WEAK_LABELS = frozenset({"pass", "pwd", "pw", "auth", "creds"})
 # What makes a "key" a secret one, and what makes it not.
-SECRET_KEY = re.compile(
+SECRET_KEY = lazy_pattern(
     r"(?:api|access|secret|private|signing|encryption|master|licen[sc]e|auth|app|application|my"
     r"|account|client|service|role|admin|deploy|subscription|session|shared|hmac|functions"
     r"|unseal|this|use the)"
     r"[ _.-]?$|[?&]$"
 )
-HARMLESS_KEY = re.compile(
+HARMLESS_KEY = lazy_pattern(
     r"(?:cache|gpg|public|pub|primary|foreign|sort|partition|idempotency|object|host)[ _.-]?$"
 )
 # In DB_PASSWORD_FILE the value is about the secret, and is not the secret.
-ABOUT_A_SECRET = re.compile(
+ABOUT_A_SECRET = lazy_pattern(
     r"(?:^|[_-])(?:file|path|dir|name|len|min|max|hash|digest|id|url|uri|type|field|label|count"
     r"|policy|ref|reset|expir|ttl|time|regex|pattern|header|prefix|version|arn|error|strength"
     r"|encod|input|hint|env|var|stdin|mode|method|provider|source|backend|store|manager|algo)"
@@ -71,7 +73,7 @@ _LINKS = {
 _LINK = "|".join(f"(?P<{name}>{link})" for name, link in _LINKS.items())
 # The label, the rest of its name, and its link if it has one. Of two labels in one name the last
 # counts, and of a chain of assignments only the end, so that no text is judged over and over.
-LINKED_LABEL = re.compile(
+LINKED_LABEL = lazy_pattern(
     rf"""({ANY}) (?<!pass(?=w|code|[ ]?phrase)) (?<!pw(?=d))
     ((?:(?!{ANY}(?![a-z])|passw)[a-z0-9_-]){{0,32}}+)
     (?! [:=>] (?: [ ]?\[___ | (?>"?[^\s&;,"']{{0,12}}?{ANY}[:=>]){{2}} ) )

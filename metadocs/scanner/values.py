@@ -2,8 +2,10 @@
 
 import re
 
+from metadocs.base.patterns import lazy_pattern
+
 # Whatever surrounds them, these stand in for a secret.
-_STAND_IN = re.compile(
+_STAND_IN = lazy_pattern(
     r"""
       \$(?: \([a-z<] | \([A-Z][A-Z0-9_]*(?:\)|$) | \{[{\w]
         | [A-Za-z_]+[0-9]?$ | [A-Z_][A-Z0-9_]*(?:$|[/\\]) | [0-9]$ | env: )
@@ -18,14 +20,14 @@ _STAND_IN = re.compile(
     re.VERBOSE,
 )
 # Each choice starts with a plain character, which makes the search several times faster.
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_pattern(
     r"redacted|placeholder|your(?<![^_ -]your)(?:[_ -]|pass|key|token|secret|api)|_here$|-here$"
     r"|xxxx|\[___|\*\*\*|\.\.\.|…|•"
 )
-_WHOLE_PLACEHOLDER = re.compile(
+_WHOLE_PLACEHOLDER = lazy_pattern(
     r"changeme|example|(?:1password|bitwarden|lastpass|keepass(?:xc)?|keychain|vault)(?:'s)?"
 )
-_TECHNICAL_TERM = re.compile(
+_TECHNICAL_TERM = lazy_pattern(
     r"(?:sha|md|utf|base|argon|pbkdf|aes|rsa|oauth|[hre]s|ed|x|u?int|v|iso|rfc|cve|pkcs|ipv|tls)"
     r"-?[0-9][0-9.]{0,5}[a-z]{0,2}(?:-(?:[a-z]+|[0-9]+))*"
     r"|[0-9][0-9.+-]{0,5}(?:[a-z]{1,2}|chars?|characters?|bits?|bytes?|digits?|days?)"
@@ -33,7 +35,7 @@ _TECHNICAL_TERM = re.compile(
     re.IGNORECASE,
 )
 # Outside quotes, these are code: a call, an index, an attribute, a pointer or a list.
-_CODE = re.compile(
+_CODE = lazy_pattern(
     r"""
       [a-z_][a-z0-9_.]*[(\[]
     | [*&]?[A-Za-z_][\w.:?]*(?: \((?:[\w.,=*]*[()\[]*$|[\w.]*\)[.,;)]) | \[\w*\]?$ | <[A-Z][a-z] )
@@ -43,23 +45,23 @@ _CODE = re.compile(
     """,
     re.VERBOSE,
 )
-_WORD = re.compile(r"[A-Za-z][a-z]{2,}")
-_PASSWORD_CHARS = re.compile(r"[\w!@#$%^&*+?~-]{8,64}", re.ASCII)
-_KEY_CHARS = re.compile(r"[\w+/-]{24,}={0,2}", re.ASCII)
-_LETTER = re.compile(r"[^\W\d_]")
+_WORD = lazy_pattern(r"[A-Za-z][a-z]{2,}")
+_PASSWORD_CHARS = lazy_pattern(r"[\w!@#$%^&*+?~-]{8,64}", re.ASCII)
+_KEY_CHARS = lazy_pattern(r"[\w+/-]{24,}={0,2}", re.ASCII)
+_LETTER = lazy_pattern(r"[^\W\d_]")
 _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
-_DIGIT = re.compile(r"[0-9]")
-_DIGIT_OR_SYMBOL = re.compile(r"[0-9!@#$%^&*+=?~]")
-_NAME_OF_A_SECRET = re.compile(
+_DIGIT = lazy_pattern(r"[0-9]")
+_DIGIT_OR_SYMBOL = lazy_pattern(r"[0-9!@#$%^&*+=?~]")
+_NAME_OF_A_SECRET = lazy_pattern(
     r"(?=\w*(?i:pass|pw|token|key|secret|cred|auth|jwt))"
     r"(?:[A-Za-z_]|(?<=[A-Za-z])(?:25519|256(?:k1)?|64|[0-9])(?![0-9]))+"
 )
-_ORDINARY_TALK = re.compile(
+_ORDINARY_TALK = lazy_pattern(
     r"\b(?:the|and|not|for|you|your|with|that|from|when|only|never|too|was|are|can|but|into|by|in"
     r"|as|it|at|on|see|ask|stored|kept|saved|inside|same|must|required|invalid|enter|wrong|send"
     r"|try|forgot)\b|pass|[=;(]"
 )
-_NO_VALUE = re.compile(
+_NO_VALUE = lazy_pattern(
     r"true|false|null|none|nil|undefined|str(?:ing)?|text|bytes|bool(?:ean)?|int|number|any"
     r"|yes|no|on|off|varchar|char|empty|blank|unset|unknown|wrong|(?:in)?correct|(?:in)?valid"
     r"|(?:in)?secure|(?:un)?safe|private|public|hidden|random|strong|stronger|weaker|value"
@@ -69,11 +71,11 @@ _NO_VALUE = re.compile(
     r"|username|flag|option|argument|parameter|instead|requires|needs|takes|must|cannot|with|when|[a-z]+ed"
     r"|[\w-]*?(?:pass|pwd?|secret|token|key|contraseña)[\w-]*+"
 )
-_DESCRIPTION = re.compile(
+_DESCRIPTION = lazy_pattern(
     r"[\w-]+(?:ed|ing|ly|ble|al|ory|ary|ive|ent|ant|ous|less|ful|ic|ion|where|ate|ize|ise)"
 )
-_RULE = re.compile(r"[a-z]+(?:[|:,=][a-z0-9]+){2,}|String!")
-_SLUG = re.compile(
+_RULE = lazy_pattern(r"[a-z]+(?:[|:,=][a-z0-9]+){2,}|String!")
+_SLUG = lazy_pattern(
     r"(?=.*[g-z])[a-z]++[0-9]{0,2}+(?:[-_.:/][a-z]*+[0-9]{0,4}+)+|(?:field|input|step)[0-9]"
 )
 

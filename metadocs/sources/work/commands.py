@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from metadocs.base.patterns import lazy_pattern
 from metadocs.sources.work.shell import Program, programs_in, unquoted
 
 # Stands for a script or a long text that was part of a command.
@@ -13,12 +14,12 @@ UNKNOWN_FOLDER = "?"
 _LONGEST_WORD = 200
 _MOST_WORDS = 40
 
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_BEFORE_A_PROGRAM = re.compile(
+_ASSIGNMENT = lazy_pattern(r"[A-Za-z_]\w*=")
+_BEFORE_A_PROGRAM = lazy_pattern(
     r"if|then|else|elif|do|while|until|!|\{|time|env|sudo|nohup|exec|g?timeout|\d+[smh]?"
 )
 # These are matched against a program's name and its arguments.
-_SHOWS = re.compile(
+_SHOWS = lazy_pattern(
     r"""(?:
     z?cat|bat|tac|nl|head|tail|less|more|sed|g?awk|[efz]?grep|rg|ag|ack|cut|sort|uniq|tr|column
     |jq|yq|diff|comm|strings|xxd|od|hexdump|base64|printenv|man|xargs|find\ .*-exec|pbpaste
@@ -30,11 +31,11 @@ _SHOWS = re.compile(
     )(?:\ |$)""",
     re.VERBOSE,
 )
-_SHOWS_ONLY_NAMES = re.compile(
+_SHOWS_ONLY_NAMES = lazy_pattern(
     r"git (?!.* (?:-p|--patch)\b).* --(?:stat|shortstat|name-only|name-status|oneline|quiet)\b"
     r"|sed -\w*i|git config \S+ \S"
 )
-_INCIDENTAL = re.compile(
+_INCIDENTAL = lazy_pattern(
     r"""(?:
     cd|pushd|popd|pwd|ls|tree|find|fd|stat|file|wc|du|df|ps|pgrep|lsof|which|type|command|date
     |sleep|echo|printf|true|false|:|test|\[\[?|cmp|export|unset|set|source|\.|read|exit|wait|kill
@@ -45,10 +46,10 @@ _INCIDENTAL = re.compile(
     re.VERBOSE,
 )
 _KEEPS_THE_END = ("tail", "tee", "cat")
-_SCRIPT_FOLLOWS = re.compile(
+_SCRIPT_FOLLOWS = lazy_pattern(
     r"\b(?:python[\d.]*|node|ruby|perl|php|deno|bun|tsx|(?:ba|z)?sh) (?:-\S+ )?-l?[cerp] "
 )
-_MESSAGE_OPTION = re.compile(r"(?:-[aqsnv]*m|--message=?)(.*)", re.DOTALL)
+_MESSAGE_OPTION = lazy_pattern(r"(?:-[aqsnv]*m|--message=?)(.*)", re.DOTALL)
 
 
 class AskedCommit(NamedTuple):

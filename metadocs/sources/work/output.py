@@ -7,6 +7,7 @@ or a compiler quotes are left behind with all the rest.
 import re
 from typing import NamedTuple
 
+from metadocs.base.patterns import lazy_pattern
 from metadocs.base.text import one_line, visible
 from metadocs.sources.work.commands import Command
 
@@ -18,12 +19,12 @@ _END_CHARS = 30_000
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns))
+    return lazy_pattern("|".join(patterns))
 
 
 _FILE = r"(?:[A-Za-z]:)?[\w./\\@+~-]+\.[A-Za-z]\w{0,5}"
 # What task runners and container builds put before each line.
-_LABEL = re.compile(
+_LABEL = lazy_pattern(
     r"(?:\[(?!ERROR|FAIL)[\w:./ -]{1,40}\] |#\d+ [\d.]+ |[\w@/-]+:[a-z][\w:-]*: (?=\S))"
 )
 # One test, named as failed.
@@ -73,13 +74,13 @@ _SUCCESS = _any_of(
     r"ok\s|PASS$|OK\b|test result: ok|[=\s]*(?:Tests?:? +)?\d+ (?:passed|passing)\b",
     r"0 issues|All checks passed|Success|(?i:build succe)|\d+ \w+, 0 failures",
 )
-_COMPLAINS = re.compile(
+_COMPLAINS = lazy_pattern(
     r"(?i)\b(?:errors?|fail\w*|not|no|cannot|can't|unable|invalid|unknown|missing|denied|refused"
     r"|expected|assert\w*|should|want|required|must|exceeded|timed out)\b"
 )
 # Source or data, and not a sentence.
-_IS_QUOTED = re.compile(r"[^\w\s]|\d+\s|\s(?:.*[=;{(\"']|[^:]*:?$)")
-_STARTS_A_TEST = re.compile(r"=== (?:RUN|CONT|NAME) +(\S+)")
+_IS_QUOTED = lazy_pattern(r"[^\w\s]|\d+\s|\s(?:.*[=;{(\"']|[^:]*:?$)")
+_STARTS_A_TEST = lazy_pattern(r"=== (?:RUN|CONT|NAME) +(\S+)")
 
 
 class Outcome(NamedTuple):

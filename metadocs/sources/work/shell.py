@@ -3,13 +3,15 @@
 import re
 from dataclasses import dataclass, field
 
+from metadocs.base.patterns import lazy_pattern
+
 # A body that is never closed takes the rest, so that it is never mistaken for commands.
-_HEREDOC = re.compile(
+_HEREDOC = lazy_pattern(
     r"""(?<!<)<<-?[ \t]*\\?(['"]?)([A-Za-z_][\w-]*)\1([^\n]*)\n(.*?)(?:^[ \t]*\2[ \t]*$|\Z)""",
     re.DOTALL | re.MULTILINE,
 )
-_BODY_MARK = re.compile(r"<<\0(\d+)")
-_TOKEN = re.compile(
+_BODY_MARK = lazy_pattern(r"<<\0(\d+)")
+_TOKEN = lazy_pattern(
     r"""
     (?P<comment>\#[^\n]*)
     | (?P<redirect>(?:\d|&)?>>?(?:&[\d-])?|<<\0\d+|<+)
@@ -20,8 +22,8 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.DOTALL)
-_ESCAPED = re.compile(r"""\\(["\\$`])""")
+_QUOTED = lazy_pattern(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.DOTALL)
+_ESCAPED = lazy_pattern(r"""\\(["\\$`])""")
 
 
 @dataclass

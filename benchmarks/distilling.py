@@ -62,6 +62,8 @@ def entries(count):
 
 
 def set_up(world, **settings):
+    # The entries are cut from the same texts, so tidying would ask about many as twins.
+    settings["tidy__in_run"] = False
     world.set_up(
         engine="command", engine_command=str(world.model.program), max_calls=10_000, **settings
     )

@@ -5,15 +5,18 @@ import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 
+from metadocs.base.patterns import lazy_pattern
 from metadocs.base.text import one_line, shorten, visible
 from metadocs.entries.wrapper_tags import ENTRY
 from metadocs.recall.hit import FRESH, UNKNOWN, Hit
 
 # Our own tags, and those in which agents wrap what a hook says. Look-alikes of `<` count too.
-_TAG_START = "[<＜﹤‹〈⟨]"
-_TAG_NAME = r"(?i)[\W_]{0,16}(?:metadocs|system[-_ ]?reminder|system>|hook_context|function_result)"
+_TAG_START = lazy_pattern("[<＜﹤‹〈⟨]")
+_TAG_NAME = lazy_pattern(
+    r"(?i)[\W_]{0,16}(?:metadocs|system[-_ ]?reminder|system>|hook_context|function_result)"
+)
 _TAG_CHARS = 80
-_JOINERS = "(?<=[ -~])[\u00ad\u200c-\u200f\u2060-\u2064]+(?=[ -~])"
+_JOINERS = lazy_pattern("(?<=[ -~])[\u00ad\u200c-\u200f\u2060-\u2064]+(?=[ -~])")
 _VALUE_CHARS = 200
 _TITLE_CHARS = 110
 
@@ -67,7 +70,7 @@ def enclose(name: str, about: Mapping[str, str | None], content: str) -> str:
 def inert(text: str) -> str:
     if text.isascii() and "<" not in text:
         return visible(text)
-    return re.sub(_TAG_START, _unless_a_tag, re.sub(_JOINERS, "", visible(text)))
+    return _TAG_START.sub(_unless_a_tag, _JOINERS.sub("", visible(text)))
 
 
 def _origin(hit: Hit) -> str | None:
@@ -90,7 +93,7 @@ def _unless_a_tag(start: re.Match[str]) -> str:
     """A model reads a name in wide letters, or with marks in it, as the name."""
     after = unicodedata.normalize("NFKD", start.string[start.end() : start.end() + _TAG_CHARS])
     name = "".join(one for one in after if unicodedata.category(one) not in ("Mn", "Cf"))
-    return "&lt;" if re.match(_TAG_NAME, name) else start[0]
+    return "&lt;" if _TAG_NAME.match(name) else start[0]
 
 
 @lru_cache(maxsize=256)

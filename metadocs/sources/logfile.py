@@ -46,6 +46,11 @@ def feed(
     return Reading(problems=lines.problems(path), notices=lines.notices(path))
 
 
+def drop_unknown_lines(report: Reading) -> None:
+    """For a reader that takes all lines before it tells any, so that `feed` saw no dialogue."""
+    report.problems = [one for one in report.problems if one.code != "transcript_unknown_format"]
+
+
 def _open(path: str) -> BinaryIO:
     if not path.endswith(".zst"):
         return open(path, "rb", buffering=BUFFER_BYTES)

@@ -40,6 +40,7 @@ class Changes:
         self._by_file: dict[str, dict[int, FileDiff]] = defaultdict(dict)
         self._subjects = [terms(patch.subject) for patch in patches]
         self._by_term: dict[str, list[int]] = defaultdict(list)
+        self._newest: dict[tuple[str, ...], int] = {}
         for place, patch in enumerate(patches):
             for term in self._subjects[place]:
                 self._by_term[term].append(place)
@@ -83,7 +84,9 @@ class Changes:
                 words[place].append(word)
         for path in names.paths:
             for place, file in self._by_file.get(path, {}).items():
-                files[place].append(file)
+                # An entry may name one file by several of its endings.
+                if file not in files[place]:
+                    files[place].append(file)
         shared = Counter(place for term in heading for place in self._by_term.get(term, ()))
         worded = {place for place, count in shared.items() if count >= _FEWEST_SHARED_UNTOUCHED}
         tickets = set(TICKET.findall(entry.prose))
@@ -109,8 +112,14 @@ class Changes:
             return False
         if day > entry.last_held:
             return True
-        done = max((one.time for one in self.patches if one.commit.startswith(own)), default=0)
+        done = self._newest_of(own)
         return utc_day(done) == day and patch.time > done
+
+    def _newest_of(self, commits: tuple[str, ...]) -> int:
+        if commits not in self._newest:
+            times = (one.time for one in self.patches if one.commit.startswith(commits))
+            self._newest[commits] = max(times, default=0)
+        return self._newest[commits]
 
     def _share(self, place: int, said: frozenset[str]) -> float:
         rarities = {

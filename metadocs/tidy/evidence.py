@@ -93,7 +93,7 @@ class Findings:
         if present := [name for name in self.present if name not in doubted]:
             yield f"The default branch still has {_listed(present, 2 * _MOST_NAMES)}."
         for one in sorted(self.bearings[:_MOST_COMMITS], key=lambda one: one.patch.time):
-            touched = list(dict.fromkeys([*one.words, *(file.path for file in one.files)]))
+            touched = [*one.words, *(file.path for file in one.files)]
             what = _listed(touched or [file.path for file in one.patch.files], _MOST_LISTED)
             yield f"{_commit(one.patch, clean).replace('commit', 'Commit', 1)} It changed {what}."
             if with_code:

@@ -9,6 +9,7 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from metadocs.base.patterns import lazy_pattern
 from metadocs.base.text import one_line, shorten, visible
 from metadocs.entries.entry import Entry
 from metadocs.entries.markdown import unescape
@@ -18,7 +19,7 @@ _CODE_SPAN = re.compile(r"`([^`]+)`")
 _LABEL = re.compile(r"\*\*([A-Z][a-z ]{1,10}:)\*\*")
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~).*", re.MULTILINE)
 # What the check of a receipt ignores.
-_IGNORED = r"[\s*_`~]"
+_IGNORED = lazy_pattern(r"[\s*_`~]")
 _QUOTE_MARKS = "\"'‘’‚“”„«»"
 
 
@@ -88,9 +89,9 @@ def highlight(text: str, quote: str) -> Markup:
     text = visible(text)
     letters = (
         f"[{_QUOTE_MARKS}]" if letter in _QUOTE_MARKS else re.escape(letter)
-        for letter in re.sub(_IGNORED, "", visible(quote))
+        for letter in _IGNORED.sub("", visible(quote))
     )
-    found = re.search(f"`?{f'{_IGNORED}*+'.join(letters)}`?", text)
+    found = re.search(f"`?{f'{_IGNORED.pattern}*+'.join(letters)}`?", text)
     if not found or not found[0].strip("`"):
         return escape(text)
     before, after = text[: found.start()], text[found.end() :]

@@ -17,6 +17,7 @@ from metadocs.entries.kinds import OPEN_NOTE_DAYS
 from metadocs.hooks import background
 from metadocs.index.ledger import RunRecord
 from metadocs.schedule import timing
+from tests.support.clocks import clock_off_by
 from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT, RETIRE, UPDATE, learn, operation
 
 HOUR, DAY = 3600, 86_400
@@ -25,17 +26,6 @@ FUTURE = utc_day(time.time() + YEARS)
 OPEN = operation(
     "ADD note", BUG_PROMPT, title="Export to check", type="open", scope="project", text="Not run."
 )
-
-
-@contextmanager
-def clock_off_by(world, seconds):
-    """For metadocs and its git. Uptime goes on as it was, as when a real clock is set."""
-    real, env = time.time, dict(world.env)
-    moment = f"{int(real() + seconds)} +0000"
-    world.env |= {"GIT_AUTHOR_DATE": moment, "GIT_COMMITTER_DATE": moment}
-    with patch("time.time", lambda: real() + seconds):
-        yield
-    world.env = env
 
 
 @contextmanager
@@ -84,10 +74,7 @@ def test_a_reply_that_was_saved_under_a_slow_clock_keeps_its_day(world):
     world.session(day="2026-11-20").exchange(BUG_PROMPT, BUG_ANSWER)
     world.cli("index")
     world.model.replies(UPDATE)
-    hook = world.repo / ".git/hooks/pre-commit"
-    hook.parent.mkdir(exist_ok=True)
-    hook.write_text("#!/bin/sh\nexit 1\n")
-    hook.chmod(0o755)
+    hook = world.program("pre-commit", "exit 1", world.repo / ".git/hooks")
     with clock_off_by(world, -YEARS):
         world.cli("run", code=1)
     hook.unlink()

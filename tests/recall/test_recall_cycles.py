@@ -4,12 +4,14 @@ import json
 import re
 import shlex
 import sys
+import time
 from datetime import date
 
 import pytest
 
 from metadocs import config
 from metadocs.base.paths import Paths
+from metadocs.base.text import utc_day
 from metadocs.job import run as job
 from tests.hooks import moments
 from tests.support import eager_model
@@ -56,7 +58,7 @@ def run():
 
 
 def later_session(world, project="shop"):
-    return world.session(project, day=str(date.fromordinal(date.today().toordinal() + 1)))
+    return world.session(project, day=utc_day(time.time() + 86_400))
 
 
 def be_eager(world):
@@ -201,7 +203,8 @@ def test_a_correction_and_a_new_story_get_through_beside_an_echo(world, agent):
 
     assert (counts["updated"], counts["added"], counts["dropped"]) == (1, 1, 1)
     quotes = {one["title"]: [r["quote"] for r in one["receipts"]] for one in world.json("list")}
-    assert sorted(quotes["Sessions live in Postgres"]) == ["Keep sessions in cookies", correction]
+    # The later session is dated tomorrow, and a receipt from the future counts as the oldest.
+    assert quotes["Sessions live in Postgres"] == [correction, "Keep sessions in cookies"]
     assert quotes["The yearly export timed out"] == [news]
     assert len(quotes[BUG_TITLE]) == 1
 

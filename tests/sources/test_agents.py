@@ -38,16 +38,6 @@ ONE, TWO, THREE = (Turn(f"q{minute}", f"a{minute}", minute) for minute in (1, 2,
 FORK = "0199aaaa-bbbb-7ccc-8ddd-eeeeffff0002"
 
 
-@pytest.fixture
-def home(bare_world):
-    return bare_world.home
-
-
-@pytest.fixture
-def shop(bare_world):
-    return str(bare_world.checkout())
-
-
 def append(path, *records):
     with path.open("a") as file:
         file.writelines(json.dumps(record) + "\n" for record in records)

@@ -19,16 +19,6 @@ RULE = "never squash my commits"
 
 
 @pytest.fixture
-def home(bare_world):
-    return bare_world.home
-
-
-@pytest.fixture
-def shop(bare_world):
-    return str(bare_world.checkout())
-
-
-@pytest.fixture
 def chat(tmp_path):
     return Transcript(tmp_path / "transcripts", "/src/shop")
 

@@ -192,11 +192,12 @@ class World:
         return stored + objects + "".join(self.model.prompts).encode()
 
 
-def wait_until(condition, seconds=30):
+def wait_until(condition, seconds=30, every=0.02):
     deadline = time.monotonic() + seconds
-    while not condition():
+    while not (found := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
+        time.sleep(every)
+    return found
 
 
 def is_alive(pid):

@@ -9,6 +9,7 @@ import pytest
 
 from metadocs.base.text import utc_day
 from metadocs.distill.protocol import MAX_OPERATION_CHARS, MAX_OPERATIONS
+from tests.support.clocks import clock_off_by
 from tests.support.stories import (
     BUG,
     BUG_ANSWER,
@@ -184,12 +185,10 @@ def test_what_was_archived_is_listed_for_30_days_more(world):
 
 
 @pytest.mark.parametrize("days", [[400], [400, 400], [-400]])
-def test_a_wrong_clock_takes_nothing_out_of_review(world, monkeypatch, days):
+def test_a_wrong_clock_takes_nothing_out_of_review(world, days):
     learn(world, *[UNQUOTED] * (days[0] > 0))
-    now = time.time
     for ahead in days:
-        with monkeypatch.context() as patch:
-            patch.setattr(time, "time", lambda ahead=ahead: now() + ahead * 86_400)
+        with clock_off_by(world, ahead * 86_400):
             learn(world, UNQUOTED)
     for _ in range(2):
         world.run()
@@ -209,29 +208,25 @@ def test_it_is_erased_after_30_days_even_if_the_clock_was_fast(world, days, left
 
 
 @pytest.mark.parametrize("days", [[-400], [-400, -400], [400, -400]])
-def test_a_slow_clock_takes_nothing_off_either_list(world, monkeypatch, days):
+def test_a_slow_clock_takes_nothing_off_either_list(world, days):
     learn(world, BUG, UNQUOTED)
     echo(world)
     world.run()
-    now = time.time
     for ahead in days:
-        with monkeypatch.context() as patch:
-            patch.setattr(time, "time", lambda ahead=ahead: now() + ahead * 86_400)
+        with clock_off_by(world, ahead * 86_400):
             world.run()
     for _ in range(2):
         world.run()
         assert (len(dropped(world)), len(world.json("review"))) == (1, 1)
 
 
-def test_what_is_held_while_the_clock_stays_slow_is_not_old_once_it_is_right(world, monkeypatch):
+def test_what_is_held_while_the_clock_stays_slow_is_not_old_once_it_is_right(world):
     world.session().exchange(BUG_PROMPT)
     world.run()
     world.session(day="2025-01-01").exchange(f"{BUG_PROMPT} again")
     world.cli("index")
     world.model.replies(UNQUOTED)
-    now = time.time
-    with monkeypatch.context() as patch:
-        patch.setattr(time, "time", lambda: now() - 400 * 86_400)
+    with clock_off_by(world, -400 * 86_400):
         assert [world.run(*only)["held"] for only in (["--max-calls", "0"], [])] == [0, 1]
     world.run()
     assert len(world.json("review")) == 1

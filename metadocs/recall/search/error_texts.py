@@ -11,6 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from metadocs.base.language import FILLER
+from metadocs.base.patterns import lazy_pattern
 from metadocs.base.text import blocks
 from metadocs.recall.search.source_lines import is_source
 from metadocs.recall.search.terms import both_ends, folded, is_unspaced, tokens, without_folders
@@ -18,12 +19,14 @@ from metadocs.recall.search.terms import both_ends, folded, is_unspaced, tokens,
 _TEXT_CHARS = 200_000
 _SYMPTOM_CHARS = 10_000
 _LINE_CHARS = 1000
-_GOES_ON = r" (?:when|whenever|after|on|during|because|if|and) "
-_QUOTED = (
+_GOES_ON = lazy_pattern(r" (?:when|whenever|after|on|during|because|if|and) ")
+_QUOTED = lazy_pattern(
     r"`([^`\n]+)`|\"([^\"\n]+)\"|“([^”\n]+)”|「([^」\n]+)」|«([^»\n]+)»|(?<!\w)'([^'\n]+)'(?!\w)"
 )
-_NAMED = r"\b(?:[A-Z]\w*(?:Error|Exception)|[Ee]rror|ERROR|fatal|FATAL|panic)(?:\[\w+\])?: "
-_TROUBLE = (
+_NAMED = lazy_pattern(
+    r"\b(?:[A-Z]\w*(?:Error|Exception)|[Ee]rror|ERROR|fatal|FATAL|panic)(?:\[\w+\])?: "
+)
+_TROUBLE = lazy_pattern(
     r"(?i)error|exception|fail|fatal|panic|cannot|can't|could ?n[o']t|unable|invalid|denied|refused"
     r"|reject|\bnot\b|\bno\b|too (?:many|l)|timed? ?out|expected|unknown|missing|mismatch|exceed"
     r"|violat|deadlock|abort|killed|fault|illegal|unsupported|already|out of|reset by|broken"
@@ -31,20 +34,22 @@ _TROUBLE = (
     r"|异常|超时|拒绝|不存在|ません|切れ|無効|오류|실패|ошибк|не удалось"
     r"|erreur|échec|impossible|fehl|fall[oó]|falh"
 )
-_BOILERPLATE = r"\s*(?:Traceback \(most|File \"|at |During handling|The above exception|raise |\$ )"
+_BOILERPLATE = lazy_pattern(
+    r"\s*(?:Traceback \(most|File \"|at |During handling|The above exception|raise |\$ )"
+)
 # A constant such as ERR_OSSL_EVP_UNSUPPORTED names one error all by itself.
-_CONSTANT = r"\b(?:ERR|ERROR|E)(?:_[A-Z0-9]+){2,}\b"
+_CONSTANT = lazy_pattern(r"\b(?:ERR|ERROR|E)(?:_[A-Z0-9]+){2,}\b")
 _LABELS = ("error", "exception", "fatal", "panic", "warning", "fail", "cannot", "not al", "denied")
-_REPORT = (
+_REPORT = lazy_pattern(
     r"(?i)(?:error|exception|fatal|panic|warning|failed)(?:\[\w+\])?:|(?-i:\bERROR\b)"
     r"|: .{0,200}\b(?:cannot|not allowed|denied|failed)\b"
 )
-_FAILED_TEST = r"\b(?:FAIL|FAILED|ERROR)\b"
+_FAILED_TEST = lazy_pattern(r"\b(?:FAIL|FAILED|ERROR)\b")
 # These lines are made of the project's own names, so they are like many an entry.
-_OF_OWN_CODE = r"\W*FAIL|.*\.\w+:\d+:"
+_OF_OWN_CODE = lazy_pattern(r"\W*FAIL|.*\.\w+:\d+:")
 _TAG = r"\s*\[[A-Za-z][\w:.-]*\] "
 # A program's tag, a time or a level.
-_LOGGED = (
+_LOGGED = lazy_pattern(
     rf"{_TAG}(?!\$)|\W{{0,9}}(?:\d{{4}}[-/]\d\d[-/]\d\d[ T])?\d\d:\d\d:\d\d"
     r"|.{0,80}(?:\b(?:DEBUG|INFO|WARN|WARNING|ERROR)\b|\blevel(?:=|\": ?\")\w)"
 )
@@ -52,7 +57,7 @@ _MOST_LOGGED = 20
 # Advice follows a complaint, which may itself have no label.
 _ADVICE = ("hint:", "help:")
 _BEFORE_ADVICE = 2
-_TEST_NAME = r"\b(?:Test[A-Z_]|test_)\w{10,}\b(?!\.\w)"
+_TEST_NAME = lazy_pattern(r"\b(?:Test[A-Z_]|test_)\w{10,}\b(?!\.\w)")
 _VARIES = re.compile(r"[0-9].*|(?=.*[0-9])[0-9a-f-]{6,}|[ux][0-9a-f]{2,4}|[a-z]+[_-][0-9].*")
 _LEAST_WORDS = 4
 # A paste may be cut off. This many words from the start will then do.
@@ -69,7 +74,7 @@ class Sign(NamedTuple):
 
 def in_symptom(text: str) -> set[Sign]:
     """The errors that a bug or a gotcha tells of, whether or not it quotes them."""
-    constants = {Sign(False, one.lower(), one.lower()) for one in re.findall(_CONSTANT, text)}
+    constants = {Sign(False, one.lower(), one.lower()) for one in _CONSTANT.findall(text)}
     return constants | _forms([*_quoted(text), *_in_sentences(text)])
 
 
@@ -78,7 +83,7 @@ def in_quotes(text: str) -> set[Sign]:
 
 
 def of_tests(text: str) -> set[Sign]:
-    return {Sign(True, name.lower(), name.lower()) for name in re.findall(_TEST_NAME, text)}
+    return {Sign(True, name.lower(), name.lower()) for name in _TEST_NAME.findall(text)}
 
 
 class Printed:
@@ -99,7 +104,7 @@ class Printed:
         """How many words of an error it repeats, or 0 if that is not enough."""
         if sign.is_test:
             lines = (self._lines[at] for at in self._lines_with(sign.anchor))
-            failed = (line for line in lines if re.search(_FAILED_TEST, line))
+            failed = (line for line in lines if _FAILED_TEST.search(line))
             return int(any(sign.words in words_of(line) for line in failed))
         words = sign.words.split()
         if not self.words.issuperset(words[:_LEAST_IF_CUT]):
@@ -119,13 +124,13 @@ class Printed:
         """The lines that are worded as a program's report of a failure."""
         places = sorted({at for label in _LABELS for at in self._lines_with(label)})
         lines = dict.fromkeys(self._lines[at][:_LINE_CHARS] for at in places)
-        reports = (line for line in lines if re.search(_REPORT, line))
+        reports = (line for line in lines if _REPORT.search(line))
         return list(filter(_is_message, reports))
 
     def passages(self) -> list[str]:
         """Lines that tell of a failure only together: a short log, and what comes before advice."""
         lines = [line[:_LINE_CHARS] for line in self._lines]
-        logged = [line for line in dict.fromkeys(lines) if re.match(_LOGGED, line)]
+        logged = [line for line in dict.fromkeys(lines) if _LOGGED.match(line)]
         # A long log has a line about everything.
         groups = [logged] if len(logged) <= _MOST_LOGGED else []
         for label in _ADVICE:
@@ -151,7 +156,7 @@ class Printed:
 
 def _is_message(line: str) -> bool:
     said = re.sub(f"^{_TAG}", "", line)
-    return not (is_source(said) or re.match(_OF_OWN_CODE, said))
+    return not (is_source(said) or _OF_OWN_CODE.match(said))
 
 
 def _forms(messages: Iterable[str]) -> set[Sign]:
@@ -160,7 +165,7 @@ def _forms(messages: Iterable[str]) -> set[Sign]:
     for message in messages:
         # A command is no error for having a flag such as --no-verify.
         flagless = re.sub(r" --?\w\S*", "", message)
-        if re.match(_BOILERPLATE, message) or not re.search(_TROUBLE, flagless):
+        if _BOILERPLATE.match(message) or not _TROUBLE.search(flagless):
             continue
         for statement in (re.split(r"; |\. |…|\.\.\.", message)[0], message):
             clauses = statement.split(": ")[:12]
@@ -185,9 +190,9 @@ def words_of(text: str) -> list[str]:
 def _least(message: str, is_whole: bool) -> int:
     if any(map(is_unspaced, message)):
         return 2 * _LEAST_WORDS
-    if re.match(_NAMED, message) and re.search(r"['\"`]\w", message):
+    if _NAMED.match(message) and re.search(r"['\"`]\w", message):
         return 2
-    return _LEAST_WORDS - is_whole if re.search(_TROUBLE, message) else _LEAST_IF_CUT
+    return _LEAST_WORDS - is_whole if _TROUBLE.search(message) else _LEAST_IF_CUT
 
 
 def _quoted(text: str) -> Iterator[str]:
@@ -195,7 +200,7 @@ def _quoted(text: str) -> Iterator[str]:
         for line in (line[:_LINE_CHARS] for line in lines):
             if fence is None:
                 # One word, such as a path or a name, is no message.
-                spans = ("".join(groups) for groups in re.findall(_QUOTED, line))
+                spans = ("".join(groups) for groups in _QUOTED.findall(line))
                 yield from (span for span in spans if " " in span or not span.isascii())
             else:
                 yield line
@@ -211,9 +216,9 @@ def _in_sentences(text: str) -> Iterator[str]:
 
 def _unquoted(sentence: str) -> Iterator[str]:
     """What starts as an error does, or else a sentence too particular to be repeated by chance."""
-    if start := re.search(_NAMED, sentence) or re.search(r"(?<!\S)\S+: ", sentence):
+    if start := _NAMED.search(sentence) or re.search(r"(?<!\S)\S+: ", sentence):
         # The sentence may go on after the error has ended.
-        yield re.split(_GOES_ON, sentence[start.start() :])[0]
+        yield _GOES_ON.split(sentence[start.start() :])[0]
         yield sentence[start.start() :]
     elif len(set(words_of(sentence)) - FILLER) >= _LEAST_WORDS:
         yield sentence

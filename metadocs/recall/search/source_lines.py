@@ -1,10 +1,10 @@
 """Telling a line of source or of a document, which `cat` or `grep` shows, from a printed error."""
 
-import re
+from metadocs.base.patterns import lazy_pattern
 
 # What grep, `cat -n` and diff put in front of a line.
-_PREFIX = r"(?:[^\s:]{1,200}\.\w+[:-])?(?:\s*\d+[:\t-])?(?:[+-](?! [^ ]))?\s*"
-_SOURCE = (
+_PREFIX = lazy_pattern(r"(?:[^\s:]{1,200}\.\w+[:-])?(?:\s*\d+[:\t-])?(?:[+-](?! [^ ]))?\s*")
+_SOURCE = lazy_pattern(
     # A comment, or markdown.
     r"//|/\*|\*\*|#+ |\"\"\"|> \"|[-*] .*`"
     r"|(?:raise|throw|return|assert|echo|printf?|if|elif|case|const|let|var|def|func|fn)[ (]"
@@ -18,5 +18,5 @@ _SOURCE = (
 
 
 def is_source(line: str) -> bool:
-    prefix = re.match(_PREFIX, line)
-    return bool(re.match(_SOURCE, line[prefix.end() if prefix else 0 :]))
+    prefix = _PREFIX.match(line)
+    return bool(_SOURCE.match(line[prefix.end() if prefix else 0 :]))

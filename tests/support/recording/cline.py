@@ -28,10 +28,7 @@ def converse(terminal, home):
         check,
         chat_says(said.FIXED),
     )
-    terminal.see(said.CHOICES[1])
-    terminal.press("Down", "Down")
-    terminal.type(said.TYPED_ANSWER)
-    terminal.see(said.FIXED[-20:])
+    terminal.answer_in_own_words()
     terminal.press("Tab")
     terminal.type(said.PLAN_IT, chat_says(said.PLAN))
     terminal.see(said.PLAN[-15:])

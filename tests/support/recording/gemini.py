@@ -81,10 +81,7 @@ def converse(terminal):
         check,
         says(said.FIXED),
     )
-    terminal.see(said.CHOICES[1])
-    terminal.press("Down", "Down")
-    terminal.type(said.TYPED_ANSWER)
-    terminal.see(said.FIXED[-20:])
+    terminal.answer_in_own_words()
 
     terminal.type("/plan")
     leave = calls("exit_plan_mode", plan_filename="tax.md")

@@ -4,11 +4,11 @@ import os
 import shutil
 import subprocess
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support.loopback_only import loopback_only
+from tests.support.world import wait_until
 
 SAMPLES = Path(__file__).parents[2] / "samples/recorded"
 # What the scratch home is called in a sample.
@@ -77,10 +77,5 @@ def scratch_home():
         yield ScratchHome(Path(folder).resolve())
 
 
-def wait_for(find, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (found := find()):
-        if time.monotonic() > deadline:
-            raise TimeoutError("the agent did not get there")
-        time.sleep(0.2)
-    return found
+def wait_for(find):
+    return wait_until(find, seconds=120, every=0.2)

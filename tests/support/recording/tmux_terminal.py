@@ -3,6 +3,7 @@
 import time
 from contextlib import contextmanager
 
+from tests.support.recording import shop_script as said
 from tests.support.recording.shop_script import wait_for
 
 
@@ -18,7 +19,7 @@ class TmuxTerminal:
     def see(self, text):
         try:
             wait_for(lambda: text in self.tmux("capture-pane", "-p"))
-        except TimeoutError as error:
+        except AssertionError as error:
             error.add_note(f"No {text!r} in:\n{self.tmux('capture-pane', '-p')}")
             raise
         time.sleep(2)
@@ -36,6 +37,13 @@ class TmuxTerminal:
             time.sleep(1)
         self.see(text[-12:])
         self.press("Enter")
+
+    def answer_in_own_words(self):
+        """The script's question, whose field for that is below its two choices."""
+        self.see(said.CHOICES[1])
+        self.press("Down", "Down")
+        self.type(said.TYPED_ANSWER)
+        self.see(said.FIXED[-20:])
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from metadocs.sources import places
 from metadocs.sources.conversation import Conversation, drift
-from metadocs.sources.logfile import feed
+from metadocs.sources.logfile import drop_unknown_lines, feed
 from metadocs.sources.model import OnError, Reading, Source, Store
 from metadocs.sources.readers.copilot_chat.changes import ChangeLog
 from metadocs.sources.readers.copilot_chat.requests import take_session
@@ -32,8 +32,8 @@ def _read(store: Store, cursor: str, now: float) -> list[Reading]:
     log = ChangeLog()
     if path.suffix == ".jsonl":
         report = feed(store.path, conversation, log.take)
-        # The conversation was still empty, so every unknown line was reported. It is said below.
-        report.problems = [one for one in report.problems if "unknown" not in one.code]
+        # What is unknown is said below.
+        drop_unknown_lines(report)
     else:
         report = feed_whole(path, lambda whole: log.take({"kind": 0, "v": whole}))
     take_session(conversation, log, folders_of(path.parent.parent, log.session))

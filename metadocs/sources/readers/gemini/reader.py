@@ -14,7 +14,7 @@ import msgspec
 from metadocs.base.loose_json import object_at, text_at
 from metadocs.sources.conversation import Conversation, drift
 from metadocs.sources.jsonl import NeedsWholeFile, is_damaged, signature
-from metadocs.sources.logfile import feed
+from metadocs.sources.logfile import drop_unknown_lines, feed
 from metadocs.sources.model import Reading, Store
 from metadocs.sources.readers.gemini.chat_log import ChatLog, PromptStart
 from metadocs.sources.whole_json import feed_whole, side_file
@@ -51,9 +51,8 @@ def _read_from(path: Path, resume: _Cursor | None, now: float) -> list[Reading]:
     held_until = log.hold_back_burst(now)
     log.replay()
     # The log was fed before anything was replayed, so only now is it clear what was unknown.
-    report.problems = [
-        one for one in report.problems if conversation.is_empty or "unknown" not in one.code
-    ]
+    if not conversation.is_empty:
+        drop_unknown_lines(report)
     if conversation.drifted:
         report.problems.append(drift(str(path), "some messages are"))
     reading = conversation.reading(now)

@@ -11,7 +11,7 @@ PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
 
 
 def test_the_reference_has_exactly_the_commands_and_their_options():
-    usage, _, shapes = (CHECKOUT / "docs/commands.md").read_text().partition("\n## JSON")
+    usage, _, shapes = (CHECKOUT / "docs/reference/commands.md").read_text().partition("\n## JSON")
     documented = {}
     for cell in re.findall(r"^\| (`[a-z].*?`) \| ", usage, re.MULTILINE):
         for name, rest in re.findall(r"`([a-z]+)([^`]*)`", cell):
@@ -29,7 +29,7 @@ def test_the_reference_has_exactly_the_commands_and_their_options():
 
 
 def test_the_settings_page_lists_exactly_the_settings():
-    page = (CHECKOUT / "docs/settings.md").read_text()
+    page = (CHECKOUT / "docs/reference/settings.md").read_text()
     assert re.findall(r"^\| `([a-z_.]+)`", page, re.MULTILINE) == [
         key for key in SETTINGS if not key.startswith("sources.")
     ]

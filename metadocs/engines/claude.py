@@ -1,4 +1,4 @@
-"""Claude Code as a text-in, text-out call. docs/engines.md says what each flag shuts out."""
+"""Claude Code as a text-in, text-out call. docs/reference/engines.md explains each flag."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""What a pack holds: a header line, then one entry to a line. docs/packs.md is the contract."""
+"""A pack: a header line, then one entry to a line. docs/reference/packs.md is the contract."""
 
 import datetime
 import re

@@ -52,7 +52,9 @@ def test_how_a_pack_was_saved_makes_no_difference(saved):
 
 
 def test_the_example_in_the_docs_is_a_pack():
-    example = re.search(r"```jsonl\n(.*?)```", (CHECKOUT / "docs/packs.md").read_text(), re.DOTALL)
+    example = re.search(
+        r"```jsonl\n(.*?)```", (CHECKOUT / "docs/reference/packs.md").read_text(), re.DOTALL
+    )
     assert len(read(example[1].encode()).entries) == 2
 
 

@@ -320,7 +320,7 @@ def test_a_transcript_that_turns_up_after_its_copy_repeats_nothing(home, shop):
 
 
 def test_the_documented_inbox_example_is_read(bare_world):
-    page = (SAMPLES.parents[1] / "docs/agents.md").read_text()
+    page = (SAMPLES.parents[1] / "docs/reference/agents.md").read_text()
     example = page.partition("```json\n")[2].partition("```")[0]
     file = bare_world.state / "inbox/notes.jsonl"
     file.parent.mkdir(parents=True)

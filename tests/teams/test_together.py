@@ -90,7 +90,7 @@ def test_the_wrong_kind_of_remote_is_refused(remote, founder):
 
 
 def test_the_walk_through_in_the_docs(remote):
-    page = (CHECKOUT / "docs/sharing.md").read_text().partition("## From nothing")[2]
+    page = (CHECKOUT / "docs/reference/sharing.md").read_text().partition("## From nothing")[2]
     machines = {name: Machine(remote.parent / name, name) for name in ("first", "second")}
     for machine in machines.values():
         machine.program("metadocs", f'exec {shlex.quote(sys.executable)} -m metadocs "$@"')

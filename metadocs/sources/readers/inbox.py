@@ -1,4 +1,4 @@
-"""Our own JSON Lines format, for any other tool: one message to a line. See docs/agents.md."""
+"""Our own format for any other tool: one JSON message to a line. See docs/reference/agents.md."""
 
 from collections.abc import Iterator
 from os.path import getmtime

@@ -184,6 +184,21 @@ def test_the_demo_shows_documents_and_commits_and_leaves_nothing(bare_world):
     assert files_under(bare_world.root) == before
 
 
+def test_the_demo_ends_with_what_the_hook_tells_an_agent(bare_world):
+    printed = bare_world.cli("demo").stdout
+    met, told = printed.partition("a later session")[2].split("tells the agent:")
+    assert "KeyError: 'order_id'" in met
+    assert "was met before" in told
+    assert "utf-8-sig" in told
+    assert "print_jobs" not in told
+
+
+def test_the_demo_claims_no_warning_when_the_model_kept_nothing(world):
+    printed = world.cli("demo", "--engine", "command").stdout
+    assert "hook says nothing" in printed
+    assert "from a draft" not in printed
+
+
 def test_the_demo_offers_nothing_to_the_persons_me_md(world, monkeypatch):
     world.configure(me_md__offer=True)
     offers = []

@@ -66,6 +66,10 @@ def _change(key: str, typed: str, as_json: bool) -> None:
         remark("Run `metadocs enable` to move the scheduled run.")
     if key == "secrets.patterns":
         remark("The next run redacts the index again. Git history keeps what is already committed.")
+    if key in ("projects", "exclude.projects"):
+        from metadocs.store.project_names import unmatched_in_setting
+
+        complain("Warning", unmatched_in_setting(paths, key, typed))
     if key in RULE_KINDS:
         warnings: list[Problem] = []
         with collect_failures(warnings):

@@ -4,9 +4,7 @@ import click
 
 from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths
-from metadocs.base.text import shorten
 from metadocs.cli.context import json_option, load, scanner
-from metadocs.cli.guidance import closest
 from metadocs.cli.history import event_json, history_of, when_and_who
 from metadocs.cli.output import complain, remark, say, say_json, say_line, say_table
 from metadocs.cli.recall import open_outlet
@@ -18,6 +16,7 @@ from metadocs.recall.checkouts import current_folder
 from metadocs.recall.hit import UNMERGED, Freshness
 from metadocs.recall.wrapper import index_line
 from metadocs.store.memory import Located, Memory
+from metadocs.store.project_names import not_among_projects
 from metadocs.writing.review import ReviewQueue
 
 
@@ -39,12 +38,16 @@ def list_entries(project: str | None, kind: str | None, as_json: bool) -> None:
     hits = _checked(outlet, outlet.entries(memory, chosen, as_read=index_line))
     faults = (repo.fault_in(path) for repo in memory.repos for path in repo.all_paths())
     complain("Warning", [*memory.problems, *filter(None, faults)])
+    if project is not None and not listed:
+        remark(str(not_among_projects(outlet.paths, outlet.config, project)))
     if as_json:
         say_json([hit.as_json() for hit in hits], is_redacted=True)
     elif hits:
         say_table(["ID", "PROJECT", "KIND", "DATE", "TITLE"], map(_as_row, hits))
-    else:
-        remark(_why_none(memory, project, is_named=bool(listed)))
+    elif listed:
+        remark("No entries match.")
+    elif project is None:
+        remark("No entries yet. `metadocs run` distils your sessions.")
     _says_why_kept_back(outlet, hits)
 
 
@@ -120,18 +123,6 @@ def _says_why_kept_back(outlet: Outlet, hits: list[Hit]) -> bool:
     what = "The memory is paused, so its text" if outlet.paused else "What is withheld from agents"
     remark(f"{what} is shown only on a terminal and on the page.")
     return True
-
-
-def _why_none(memory: Memory, project: str | None, is_named: bool) -> str:
-    if not (entries := memory.all_entries()):
-        return "No entries yet. `metadocs run` distils your sessions."
-    if project is None or is_named:
-        return "No entries match."
-    labels = sorted({entry.project for _, entry in entries if entry.project})
-    if meant := closest(project, labels):
-        return f"No entries match the project `{project}`. Did you mean `{meant}`?"
-    known = shorten(", ".join(labels), 300) or "none"
-    return f"No entries match the project `{project}`. Projects with entries: {known}."
 
 
 def _find(paths: Paths, memory: Memory, typed: str) -> Located:

@@ -1,9 +1,10 @@
 """What to say after a wrong turn on the command line."""
 
-import difflib
 from collections.abc import Iterable
 
 import click
+
+from metadocs.base.spelling import closest
 
 # What other tools call the same thing.
 _KNOWN_ELSEWHERE = {
@@ -24,16 +25,6 @@ _KNOWN_ELSEWHERE = {
     "install --remove": ("uninstall",),
     "--version": ("version",),
 }
-
-
-def closest(typed: str, names: Iterable[str]) -> str | None:
-    listed, word = sorted(names), typed.lower()
-    begun = [name for name in listed if word and name.startswith(word)]
-    # difflib rates two swapped letters below a missing one.
-    swapped = [name for name in listed if sorted(name) == sorted(word)]
-    return next(
-        iter(difflib.get_close_matches(word, begun or swapped or listed, n=1) or begun), None
-    )
 
 
 def unknown_command(typed: str, names: Iterable[str]) -> str:

@@ -13,6 +13,7 @@ from metadocs.cli.writing import writing
 from metadocs.packs.exporting import export_pack
 from metadocs.packs.importing import Result, import_pack
 from metadocs.packs.reader import read_file
+from metadocs.store.project_names import not_among_projects
 
 _RESULTS: dict[Result, str] = {
     "added": "added",
@@ -102,14 +103,15 @@ def import_(file: Path, name: str, chosen: str | None, review: bool, as_json: bo
         raise click.UsageError("--project is empty.")
     pack = read_file(file)
     with writing() as writer:
+        unknown = chosen and not_among_projects(writer.paths, writer.config, chosen)
         project, is_new, results = import_pack(writer, pack, name, chosen, review)
     if as_json:
         counts = {key: results[key] for key in get_args(Result)}
         say_json({"project": project.label, "project_id": project.id, **counts})
         return
     if is_new and (results["added"] or results["held"]):
-        unmatched = "has that name" if chosen else "is known to be the pack's repository"
-        remark(f"No project of yours {unmatched}, so this starts {project.label}.")
+        unmatched = unknown or "No project of yours is known to be the pack's repository."
+        remark(f"{unmatched} This starts {project.label}.")
     told = ", ".join(f"{results[key]:,} {words}" for key, words in _RESULTS.items() if results[key])
     say(f"{project.label}: {told or 'the pack has no entries'}.")
     if results["held"] or results["waiting"]:

@@ -1,11 +1,10 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import click
 
-from metadocs.base.errors import Failure
 from metadocs.base.text import counted, one_line, shorten
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import complain, remark, say, say_json, say_table, say_unscanned
@@ -69,18 +68,23 @@ def search(
     elif path is not None:
         _show_hits(outlet, lambda recall: _about_file(recall, path, kind, limit), as_json)
     else:
-        _show_hits(outlet, lambda recall: _matching(recall, text, project, kind, limit), as_json)
+        _search_entries(outlet, text, project, kind, limit, as_json)
     if outlet.paused:
         remark(PAUSED)
 
 
-def _matching(
-    recall: Recall, text: str, project: str | None, kind: str | None, limit: int
-) -> list[Hit]:
-    hits = recall.search(text, recall.project_at(current_folder()), project, kind, limit)
-    if project and not hits and not recall.knows_project(project):
-        remark(f"No project is called {project}. `metadocs list` shows those with entries.")
-    return hits
+def _search_entries(
+    outlet: Outlet, text: str, project: str | None, kind: str | None, limit: int, as_json: bool
+) -> None:
+    unknown: list[str] = []
+
+    def find(recall: Recall) -> list[Hit]:
+        hits = recall.search(text, recall.project_at(current_folder()), project, kind, limit)
+        if project and not hits and not recall.knows_project(project):
+            unknown[:] = [str(recall.unknown_project(project))]
+        return hits
+
+    _show_hits(outlet, find, as_json, unknown)
 
 
 def _about_file(recall: Recall, path: str, kind: str | None, limit: int) -> list[Hit]:
@@ -90,16 +94,20 @@ def _about_file(recall: Recall, path: str, kind: str | None, limit: int) -> list
     return [hit for hit in hits if kind in (None, hit.kind)][:limit]
 
 
-def _show_hits(outlet: Outlet, find: Callable[[Recall], list[Hit]], as_json: bool) -> None:
+def _show_hits(
+    outlet: Outlet, find: Callable[[Recall], list[Hit]], as_json: bool, why_none: Sequence[str] = ()
+) -> None:
     hits = outlet.hits(
         find, as_printed=lambda hit: str(hit.as_json()) if as_json else _described(hit)
     )
     complain("Warning", outlet.notices)
+    for reason in why_none:
+        remark(reason)
     if as_json:
         say_json([hit.as_json() for hit in hits], is_redacted=True)
     elif hits:
         say_unscanned("\n\n".join(map(_described, hits)))
-    elif not outlet.paused:
+    elif not outlet.paused and not why_none:
         remark("No entries match.")
 
 
@@ -196,6 +204,4 @@ def _described(hit: Hit) -> str:
 def _named(recall: Recall, name: str) -> str:
     if project := recall.project_named(name):
         return project
-    raise Failure(
-        "unknown_project", f"No project is called {name}.", "`metadocs list` shows the projects."
-    )
+    raise recall.unknown_project(name)

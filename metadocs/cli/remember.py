@@ -6,13 +6,13 @@ import click
 
 from metadocs.base.text import utc_day, visible
 from metadocs.cli.context import json_option, setting_option
-from metadocs.cli.guidance import closest
 from metadocs.cli.output import remark, say, say_json
 from metadocs.cli.writing import named, writing
 from metadocs.entries.kinds import KINDS
 from metadocs.entries.project import Project
 from metadocs.recall.describe import describe_all
 from metadocs.store.memory import Located
+from metadocs.store.project_names import not_among_projects
 from metadocs.store.team import TeamRepo
 from metadocs.writing import operations
 from metadocs.writing.limits import Limits
@@ -80,8 +80,7 @@ def _project(writer: Writer, name: str | None) -> Project | None:
         if name is None:
             return here
         if not (project := registry.named(name)):
-            meant = closest(name, (one.label for one in registry.all()))
+            unknown = not_among_projects(writer.paths, writer.config, name)
             project = registry.add_by_name(name)
-            hint = f" If you meant {meant}, forget the entry and write it again." if meant else ""
-            remark(f"No project was called {project.label}, so this starts one.{hint}")
+            remark(f"{unknown} This starts {project.label}; `metadocs forget` undoes the entry.")
         return project

@@ -3,7 +3,6 @@ from dataclasses import asdict
 
 import click
 
-from metadocs.base.errors import Failure
 from metadocs.base.text import counted, start_of_day, utc_day
 from metadocs.cli.context import json_option, setting_option
 from metadocs.cli.output import iso_time, remark, say, say_json, say_table
@@ -13,6 +12,7 @@ from metadocs.recall.deliveries import deliveries_since
 from metadocs.recall.wrapper import index_line
 from metadocs.status.stats import Stats, count_up
 from metadocs.store.memory import Located, Memory
+from metadocs.store.project_names import not_among_projects
 
 _LISTED = 10
 
@@ -57,9 +57,7 @@ def stats(since: str | None, project: str | None, as_json: bool) -> None:
 def _id_of(outlet: Outlet, name: str) -> str:
     if found := ask(outlet.paths, outlet.config, lambda recall: recall.project_named(name)):
         return found
-    raise Failure(
-        "unknown_project", f"No project is called {name}.", "`metadocs list` shows the projects."
-    )
+    raise not_among_projects(outlet.paths, outlet.config, name)
 
 
 def _as_json(found: Stats, errors: _Counted, unused: _Counted) -> dict[str, object]:

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from metadocs.base.text import digest
+from metadocs.base.errors import Failure
+from metadocs.base.spelling import closest
+from metadocs.base.text import digest, one_line, shorten
 
 _RESERVED = frozenset({"topics", "user", "readme", "git", "all", "con", "prn", "aux", "nul"})
 _LABEL_CHARS = 48
@@ -29,6 +31,20 @@ class Project:
 def slug(name: str) -> str:
     lowered = unicodedata.normalize("NFKC", name).lower()
     return re.sub(r"[^\w.]+", "-", lowered)[:_LABEL_CHARS].strip("-.") or "project"
+
+
+def unknown_project(name: str, labels: Collection[str], lacks: str = "entries") -> Failure:
+    """The one wording for it. `lacks` is why a name that is among the labels is of no use."""
+    label = slug(name) if any(map(str.isalnum, name)) else ""
+    if label in labels:
+        message = f"The project {label} has no {lacks} yet."
+        remedy = "`metadocs run` reads new sessions, and `metadocs sessions` shows any it skips."
+        return Failure("unknown_project", message, remedy)
+    if meant := closest(label, labels):
+        remedy = f"Did you mean `{meant}`?"
+    else:
+        remedy = f"The projects: {shorten(', '.join(sorted(labels)), 300) or 'none yet'}."
+    return Failure("unknown_project", f"No project is called {one_line(name) or repr('')}.", remedy)
 
 
 def free_label(name: str, project_id: str, taken: Container[str]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from metadocs.base.database import Database
 from metadocs.base.errors import Problem, WrongUse
-from metadocs.base.text import counted, shorten
+from metadocs.base.text import counted
 from metadocs.base.usage import CHARS_PER_TOKEN
 from metadocs.config import Config
 from metadocs.distill import batches
@@ -15,6 +15,7 @@ from metadocs.distill.report import Estimate, Progress, RunReport, parked_proble
 from metadocs.distill.saved import apply_saved_replies
 from metadocs.engines import engine_for
 from metadocs.engines.window import Window
+from metadocs.entries.project import unknown_project
 from metadocs.index.backlog import Backlog, Batch, track_of
 from metadocs.index.selection import Selection
 from metadocs.projects.registry import all_projects
@@ -136,8 +137,8 @@ def selection_for(db: Database, config: Config, options: Options) -> Selection:
     projects = all_projects(db)
     project = next((one for one in projects if one.is_named(options.project)), None)
     if project is None:
-        known = shorten(", ".join(one.label for one in projects), 300) or "none yet"
-        raise WrongUse(f"There is no project `{options.project}`. The projects: {known}.")
+        labels = [one.label for one in projects if one.id in selection.projects]
+        raise WrongUse(str(unknown_project(options.project, labels)))
     if project.id not in selection.projects:
         raise WrongUse(
             f"The project `{project.label}` is left out by the setting `projects` or "

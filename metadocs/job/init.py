@@ -12,6 +12,7 @@ from metadocs.config.engines import ENGINES, PER_ENGINE, alternatives
 from metadocs.config.file import stored_values
 from metadocs.distill.report import Estimate, Progress
 from metadocs.engines import engine_for, installed_engine
+from metadocs.entries.project import unknown_project
 from metadocs.index.schema import open_index
 from metadocs.index.sessions import list_sessions, skipped_by_reason, unresolved_problem
 from metadocs.job.distilling import Options
@@ -129,8 +130,5 @@ def _survey(paths: Paths, config: Config, has_engine: bool) -> tuple[Counter[str
         sessions, known = list_sessions(db, config), all_projects(db)
     for name in set(config.projects) - {"git", "all"}:
         if not any(project.is_named(name) for project in known):
-            unseen = f"No session so far belongs to a project called `{name}`."
-            warnings.append(
-                Problem("unknown_project", unseen, "`metadocs sessions` shows the names.")
-            )
+            warnings.append(unknown_project(name, [one.label for one in known]).problem)
     return skipped_by_reason(sessions), warnings + unresolved_problem(sessions)

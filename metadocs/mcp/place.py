@@ -19,14 +19,6 @@ def folder_and_name(project: str) -> tuple[str, str | None]:
     return folder, None
 
 
-def unknown_project(name: str) -> Failure:
-    return Failure(
-        "unknown_project",
-        f"No project is called {name}.",
-        "Leave `project` out, or give the absolute path of its folder.",
-    )
-
-
 def _working_folder() -> str:
     named = (os.environ.get(name, "") for name in _FOLDER_VARIABLES)
     folders = (folder for value in named for folder in (value, value.partition(",")[0]))

@@ -6,7 +6,7 @@ from metadocs.base.errors import Failure
 from metadocs.base.text import counted, one_line, shorten
 from metadocs.entries.wrapper_tags import INDEX
 from metadocs.hooks.moments import BYTES_PER_TOKEN
-from metadocs.mcp.place import folder_and_name, unknown_project
+from metadocs.mcp.place import folder_and_name
 from metadocs.recall import Hit, Recall
 from metadocs.recall.wrapper import enclose, index_line, inert, wrap
 
@@ -24,7 +24,7 @@ def recall(memory: Recall, query: str, project: str, kind: str | None, max_token
         raise Failure("no_query", "The query is empty.", "Give keywords or an error's text.")
     folder, name = folder_and_name(project)
     if name and not memory.project_named(name):
-        raise unknown_project(name)
+        raise memory.unknown_project(name)
     hits = memory.search(query, memory.project_at(folder), name, kind, _MOST_HITS)
     room = min(max(max_tokens, FEWEST_TOKENS), MOST_TOKENS) * BYTES_PER_TOKEN
     found = within(hits, room) or "Nothing in the memory matches."

@@ -16,10 +16,11 @@ from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import are_twins
 from metadocs.index.privacy import ExcludedFolders, is_excluded
 from metadocs.mcp.drafts import MAX_CHARS, AgentNote, cleaned, not_stored
-from metadocs.mcp.place import folder_and_name, unknown_project
+from metadocs.mcp.place import folder_and_name
 from metadocs.opening import open_writer
 from metadocs.scanner import Scanner
 from metadocs.store.memory import Memory
+from metadocs.store.project_names import not_among_projects
 from metadocs.writing.agent_activity import note_write
 from metadocs.writing.gate import Verdict
 from metadocs.writing.writer import Paused
@@ -143,7 +144,7 @@ def _project(paths: Paths, config: Config, memory: Memory, where: str) -> Projec
             if name:
                 projects.append(registry.named(name))
         if name and not projects[-1]:
-            raise unknown_project(name)
+            raise not_among_projects(paths, config, name)
         if not any(one and is_excluded(one, config) for one in projects):
             return projects[-1]
     raise not_stored("the person keeps this project out of the memory", "Do not try again.")

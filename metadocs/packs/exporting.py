@@ -28,6 +28,7 @@ from metadocs.packs import format, matching, reader
 from metadocs.packs.format import Pack, PackedEntry, PackedProject, PackedReceipt
 from metadocs.scanner import Scanner
 from metadocs.store.memory import Memory
+from metadocs.store.project_names import not_among_projects
 from metadocs.store.repo import Repo
 from metadocs.store.trust import is_withheld
 
@@ -53,8 +54,10 @@ class Export:
 def export_pack(paths: Paths, config: Config, name: str, file: Path, quotes: bool) -> Export:
     """Nothing is written if it has a secret."""
     memory = Memory(paths, config)
+    if not (source := matching.source(memory, name)):
+        raise not_among_projects(paths, config, name)
     with open_index(paths) as db:
-        project, checkouts = matching.as_indexed(db, matching.source(memory, name))
+        project, checkouts = matching.as_indexed(db, source)
     scanner, today = Scanner.configured(config), utc_day(time.time())
     made = Exporter(memory, scanner, LocalPaths(checkouts), quotes, today).gather(project)
     if not made.secrets:

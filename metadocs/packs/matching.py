@@ -20,7 +20,7 @@ _PROJECT_ID = re.compile(r"[0-9a-f]{16}")
 _LABEL_CHARS = 31
 
 
-def source(memory: Memory, name: str) -> Project:
+def source(memory: Memory, name: str) -> Project | None:
     """The project of that name or id. A folder that was made by hand is one with no id."""
     recorded = {one.id: one for one in memory.projects() if one.is_named(name)}
     if len(recorded) > 1:
@@ -34,12 +34,7 @@ def source(memory: Memory, name: str) -> Project:
     folders = _folders(memory.home)
     if label := next((one for one in (name, slug(name)) if one in folders), None):
         return Project("", label)
-    names = sorted(folders | {one.label for one in memory.projects()})
-    raise Failure(
-        "unknown_project",
-        f"No project with entries is called {name}.",
-        f"Choose one of: {', '.join(names)}." if names else "Try `metadocs run` first.",
-    )
+    return None
 
 
 def as_indexed(db: Database, project: Project) -> tuple[Project, list[str]]:

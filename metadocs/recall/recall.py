@@ -96,6 +96,11 @@ class Recall:
             )
         return found[0] if found else None
 
+    def unknown_project(self, name: str, lacks: str = "entries") -> Failure:
+        from metadocs.store.project_names import not_among_projects
+
+        return not_among_projects(self._paths, self.config, name, lacks)
+
     def knows_project(self, name: str) -> bool:
         return bool(self._all.scopes_named(name))
 

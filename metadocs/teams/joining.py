@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from metadocs.base.errors import WrongUse, collect_failures
-from metadocs.base.text import shorten
-from metadocs.entries.project import NO_CHECKOUT, Project, free_label
+from metadocs.entries.project import NO_CHECKOUT, Project, free_label, unknown_project
 from metadocs.index.backlog import Backlog, track_of
 from metadocs.index.schema import open_index
 from metadocs.index.selection import Selection
@@ -56,10 +55,8 @@ def _matched(
     """For each of the team's projects that the person is to add to, what they know it as."""
     theirs = team.projects()
     if unknown := [name for name in names if not any(one.is_named(name) for one in theirs)]:
-        raise WrongUse(
-            f"You now read `{team.name}`, but it has no project `{unknown[0]}`. Its projects: "
-            f"{shorten(', '.join(one.label for one in theirs), 300)}."
-        )
+        wrong = unknown_project(unknown[0], [one.label for one in theirs])
+        raise WrongUse(f"{wrong} You now read `{team.name}`, and this added no project.")
     matched = {}
     with writer.memory.registry(writer.scanner) as registry:
         for project in theirs:

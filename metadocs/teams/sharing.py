@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from metadocs.base.errors import Failure, Problem, WrongUse
-from metadocs.base.text import shorten
 from metadocs.entries.entry import Entry
 from metadocs.entries.project import Project, slug
 from metadocs.store.git_repo import GitRepo
+from metadocs.store.project_names import not_among_projects
 from metadocs.store.team import TeamRepo
 from metadocs.sync.ledger import last_sync
 from metadocs.sync.sync import about_unfit, sync_repo
@@ -81,9 +81,7 @@ def _own_projects(writer: Writer, names: list[str]) -> list[Project]:
         for name in names:
             project = registry.named(name) or (slug(name) in typed and registry.add_by_name(name))
             if not project:
-                labels = {*filter(None, typed), *(one.label for one in registry.all())}
-                known = shorten(", ".join(sorted(labels)), 300) or "none yet"
-                raise WrongUse(f"There is no project `{name}`. The projects: {known}.")
+                raise WrongUse(str(not_among_projects(writer.paths, writer.config, name)))
             found.append(writer.memory.home.as_recorded(project, writer.scanner))
     return list(dict.fromkeys(found))
 

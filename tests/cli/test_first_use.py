@@ -78,7 +78,7 @@ def test_a_wrong_name_or_id_says_where_to_look(newcomer):
     newcomer.cli("init", newcomer.repo)
     newcomer.learn(BUG, fact(1, "never said"), said=BUG_ANSWER)
     assert "Did you mean `shop`?" in newcomer.cli("list", "--project", "shpo").stderr
-    assert "you meant shop" in newcomer.cli("remember", "Use UTC", "--project", "shpo").stderr
+    assert "you mean `shop`" in newcomer.cli("remember", "Use UTC", "--project", "shpo").stderr
     assert "metadocs search" in newcomer.cli("show", "export", code=1).stderr
     assert "is held" in newcomer.cli("show", newcomer.json("review")[0]["id"], code=1).stderr
     key = newcomer.entry(BUG_TITLE)["id"]

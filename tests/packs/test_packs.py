@@ -145,7 +145,7 @@ def test_export_names_each_secret_and_writes_nothing(world):
     [
         ("## A\n```\n", "shop", "line 2: a code fence is not closed"),
         ("## A\n<!-- metadocs id=A1 -->\n" + "long " * 60_000, "shop", "A1: it is over 256 KiB"),
-        ("## A\n", "topics", "Choose one of: shop"),
+        ("## A\n", "topics", "The projects: shop"),
     ],
     ids=["unclear", "too long", "unknown"],
 )

@@ -31,7 +31,7 @@ def test_share_previews_and_waits_for_a_yes(remote, founder):
     assert BUG_TITLE in asked.stdout
     assert BUG_TITLE in founder.cli("share", remote, "--projects", "shop", "--dry-run").stdout
     assert objects_in(remote) == b""
-    assert "no project `shoe`" in founder.cli("share", remote, "--projects", "shoe", code=2).stderr
+    assert "is called shoe" in founder.cli("share", remote, "--projects", "shoe", code=2).stderr
 
 
 def test_nothing_personal_enters_any_object(remote, founder):

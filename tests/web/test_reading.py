@@ -112,6 +112,7 @@ def test_search_filters_and_pages(world, visitor):
 
     assert listed(visitor.open("/entries", q="monday expo")) == [BUG_TITLE]
     assert listed(visitor.open("/entries", project="shop", kind="decision")) == [CHOICE_TITLE]
+    assert "No project is called shpo." in visitor.open("/entries", project="shpo").words
     assert "No entry matches" in visitor.open("/entries", q='"(* NEAR', author="nobody").words
     pages = [visitor.open("/entries", topic="food")]
     for _ in range(2):

@@ -87,11 +87,7 @@ def _selection(db: Database, recall: Recall, query: DialogueQuery) -> Selection:
     if query.project:
         named = {one.id for one in all_projects(db) if one.is_named(query.project)}
         if not named:
-            raise Failure(
-                "unknown_project",
-                f"No project is called {query.project}.",
-                "`metadocs sessions` shows each session's project.",
-            )
+            raise recall.unknown_project(query.project, "sessions")
         return replace(chosen, projects=chosen.projects & named)
     if query.all_projects:
         return chosen

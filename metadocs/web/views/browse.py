@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from metadocs.recall import Filters, Recall, ask
+from metadocs.recall import PERSONAL, Filters, Recall, ask
 from metadocs.web.cards import marks_of
 from metadocs.web.visit import Visit
 
@@ -25,6 +25,9 @@ def _page(visit: Visit, recall: Recall) -> Response:
         hits, _ = recall.browse(words, chosen, pager.offset, _SHOWN)
     live = visit.site.live()
     found = [(one.entry, marks_of(hit, one.repo)) for hit in hits if (one := live.get(hit.id))]
+    problems, project = recall.notices, chosen["project"]
+    if project not in ("", PERSONAL) and not recall.knows_project(project):
+        problems.append(recall.unknown_project(project).problem)
     return visit.page(
         "browse.html" if whole else "results.html",
         words=words,
@@ -32,6 +35,6 @@ def _page(visit: Visit, recall: Recall) -> Response:
         facets=recall.facets() if whole else {},
         found=found,
         pager=pager,
-        problems=recall.notices,
+        problems=problems,
         is_narrowed=bool(words.strip()) or any(chosen.values()),
     )

@@ -81,6 +81,8 @@ def show(entry_id: str, as_json: bool) -> None:
     say_line(hit.title, bold=True)
     say(f"{hit.id} in {hit.repo}/{hit.file}")
     say(", ".join(filter(None, about)))
+    if hit.source:
+        say_line(f"Imported from {hit.source}")
     if hit.is_stale:
         say_line(f"Stale: {hit.freshness.reason}")
     say(f"\n{hit.body}")

@@ -16,6 +16,8 @@ from metadocs.scanner import Scanner
 
 # `trust` asks only that agents be given an entry that a team repo already has.
 Operation = Literal["add", "update", "retire", "merge", "trust"]
+# A proposal names a project even when its entry belongs to none. No project has this label.
+NO_PROJECT = Project("personal", "user")
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Proposal:
     # For a finished entry, as from a pack. Its `fields` have a markdown `body`, not the kind's.
     expires: str = ""
     draft: bool = False
+    # For one from a markdown file: its `source` and `source_sum`. An update may change only these.
+    source_keys: dict[str, str] = field(default_factory=dict)
     # The person asked to see it first, even if nothing is wrong with it.
     for_review: bool = False
     # Empty where the dialogue behind its receipts made no edits.

@@ -12,7 +12,7 @@ from metadocs.entries import layout
 from metadocs.entries.entry import Entry, Receipt, compose
 from metadocs.entries.ids import new_id, short_id
 from metadocs.entries.project import Project
-from metadocs.entries.proposal import Proposal
+from metadocs.entries.proposal import NO_PROJECT, Proposal
 from metadocs.entries.similarity import are_twins
 from metadocs.index.privacy import ExcludedFolders, is_excluded
 from metadocs.mcp.drafts import MAX_CHARS, AgentNote, cleaned, not_stored
@@ -26,8 +26,6 @@ from metadocs.writing.gate import Verdict
 from metadocs.writing.writer import Paused
 
 ACTOR = "agent"
-# A proposal names a project even when its entry belongs to none. No project has this label.
-_NO_PROJECT = Project("personal", "user")
 # A shorter ending could fit an entry that the agent never saw.
 _SHORTEST_ID = 6
 
@@ -36,7 +34,7 @@ def remember(paths: Paths, config: Config, draft: AgentNote, where: str, agent: 
     memory, today = _unless_paused(Memory(paths, config)), utc_day(time.time())
     project = _project(paths, config, memory, where)
     fields = draft.fields(config.topics, Scanner.configured(config))
-    proposal = Proposal("add", new_id(), _NO_PROJECT, draft.kind, fields, (), today, ACTOR)
+    proposal = Proposal("add", new_id(), NO_PROJECT, draft.kind, fields, (), today, ACTOR)
     if draft.is_personal:
         name = re.sub(r"[^a-z0-9_-]+", "-", agent.lower())[:32] or ACTOR
         reason = Receipt(draft.reason(), "assistant", name, None, today)
@@ -68,8 +66,8 @@ def forget(paths: Paths, config: Config, typed_id: str, reason: str) -> str:
     memory = _unless_paused(Memory(paths, config))
     _project(paths, config, memory, "")
     repo, entry = memory.find(typed_id)
-    project = next((one for one in repo.projects() if one.label == entry.project), _NO_PROJECT)
-    if entry.project and project is _NO_PROJECT:
+    project = next((one for one in repo.projects() if one.label == entry.project), NO_PROJECT)
+    if entry.project and project is NO_PROJECT:
         # A folder that was made by hand has no record yet.
         with memory.registry(Scanner.configured(config)) as registry:
             project = registry.named(entry.project) or registry.add_by_name(entry.project)

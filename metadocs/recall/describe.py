@@ -49,5 +49,6 @@ def describe(
         branch=clean.basis.branch or None,
         commits=clean.basis.commits,
         open=entry.kind == "note" and entry.meta.get("type") == "open",
+        source=visible(clean.meta.get("source", "")) or None,
     )
     return hit, clean

@@ -46,6 +46,8 @@ class Hit(NamedTuple):
     commits: tuple[str, ...] = ()
     # Whether it tells of an open problem.
     open: bool = False
+    # The markdown file that it was imported from.
+    source: str | None = None
 
     @property
     def short_id(self) -> str:

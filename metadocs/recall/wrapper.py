@@ -38,6 +38,7 @@ def wrap(hit: Hit, limit: int | None = None, every_label: bool = False) -> str:
         "project": hit.project,
         "date": hit.date or (UNKNOWN if every_label else None),
         "origin": hit.origin if every_label else _origin(hit),
+        "source": hit.source,
         "author": hit.author,
         "freshness": _freshness(hit) or (hit.freshness.state if every_label else None),
         "marks": ", ".join([*_marks(hit), "cut short"] if is_cut else _marks(hit)),

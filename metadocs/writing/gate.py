@@ -164,9 +164,7 @@ def _judge_new(proposal: Proposal, context: GateContext) -> Verdict:
     if settled:
         return _merged(settled, proposal, context)
     if proposal.for_review:
-        return Verdict.held(
-            entry, Hold(HoldCode.IMPORTED, f"{proposal.origin} was imported for review")
-        )
+        return Verdict.held(entry, _for_review(proposal))
     if context.hold_all:
         return Verdict.held(entry, context.hold_all)
     staying = list(context.live.values())
@@ -175,6 +173,10 @@ def _judge_new(proposal: Proposal, context: GateContext) -> Verdict:
     if over := context.limits.exceeded_by(entry, staying, context.today):
         return Verdict.held(entry, Hold(HoldCode.CAP, over))
     return Verdict("added", entry, replaces=tuple(yielding))
+
+
+def _for_review(proposal: Proposal) -> Hold:
+    return Hold(HoldCode.IMPORTED, f"{proposal.origin} was imported for review")
 
 
 def _tell_one_story(entry: Entry, other: Entry, proposal: Proposal) -> bool:
@@ -224,10 +226,14 @@ def _gives_way(twin: Entry, proposal: Proposal) -> bool:
 
 
 def _judge_change(proposal: Proposal, target: Entry, context: GateContext) -> Verdict:
+    if proposal.source_keys and not proposal.fields:
+        return _with_new_source(proposal, target, context)
     is_update = proposal.operation == "update"
     entry = changed_entry(proposal, target, context.topics) if is_update else target
     hold = _suspicion(proposal, entry, context)
     if not hold and is_update and entry.fields == target.fields:
+        if proposal.source_keys:
+            return _with_new_source(proposal, target, context)
         return _merged(target, proposal, context)
     hold = hold or _protection(target, context) or _held_by_settings(proposal, entry, context)
     if hold:
@@ -235,6 +241,14 @@ def _judge_change(proposal: Proposal, target: Entry, context: GateContext) -> Ve
     if proposal.operation == "retire":
         return Verdict("retired", target, proposal.fields["reason"])
     return _if_it_retells(proposal, target, entry, context) or Verdict("updated", entry)
+
+
+def _with_new_source(proposal: Proposal, target: Entry, context: GateContext) -> Verdict:
+    """No word of the entry changes, so it needs no protection."""
+    entry = target.with_keys(**proposal.source_keys)
+    if entry is target or _unclear_file(target, context):
+        return Verdict("repeated")
+    return Verdict("updated", entry)
 
 
 def _judge_merge(proposal: Proposal, target: Entry, context: GateContext) -> Verdict:
@@ -287,6 +301,8 @@ def _if_it_retells(
 
 
 def _held_by_settings(proposal: Proposal, entry: Entry, context: GateContext) -> Hold | None:
+    if proposal.for_review:
+        return _for_review(proposal)
     if context.hold_all:
         return context.hold_all
     if proposal.operation in ("retire", "merge") and not context.model_may_retire:
@@ -307,8 +323,12 @@ def _composed(
     topics: Sequence[str],
 ) -> Entry:
     if proposal.is_finished:
-        path = layout.path_for(proposal.kind, {}, proposal.project.label)
-        dated = {**meta, "date": proposal.date, "expires": proposal.expires}
+        path = (
+            target.path
+            if target
+            else layout.path_for(proposal.kind, fields, proposal.project.label)
+        )
+        dated = {**meta, "date": proposal.date, "expires": proposal.expires, **proposal.source_keys}
         return with_body(path, dated, {**fields, "body": inert(fields["body"])}, receipts)
     # The topic becomes a file name, so it has to come from the list, or be the entry's own.
     topic = proposal.fields.get("topic", "").strip().lower()

@@ -47,7 +47,8 @@ _SECTIONS = {
     },
     "Share": {
         **{name: name for name in ("sync", "share", "join", "leave", "promote")},
-        **dict.fromkeys(("export", "import"), "packs"),
+        "export": "packs",
+        "import": "importing",
     },
     "For agents": {"serve": "serve", "hook": "hook"},
 }

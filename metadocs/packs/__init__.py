@@ -1,1 +1,1 @@
-"""Packs: one project's entries in one file, for people who share no remote."""
+"""What comes and goes as files: packs of entries, and markdown that people and agents wrote."""

@@ -8,8 +8,7 @@ from typing import Literal
 
 from metadocs.base.errors import Failure
 from metadocs.base.text import one_line, utc_day, visible
-from metadocs.entries import layout
-from metadocs.entries.entry import Receipt, with_body
+from metadocs.entries.entry import Receipt
 from metadocs.entries.ids import derived_id, short_id
 from metadocs.entries.project import Project, counterpart
 from metadocs.entries.proposal import Proposal
@@ -18,10 +17,12 @@ from metadocs.index.schema import open_index
 from metadocs.packs.format import Pack, PackedEntry, agent_name
 from metadocs.packs.matching import destination
 from metadocs.writing import approval
+from metadocs.writing.gate import Verdict, new_entry
 from metadocs.writing.writer import Paused, Writer
 
 Result = Literal["added", "merged", "held", "known", "waiting", "dropped", "expired"]
 
+ACTOR = "pack"
 _ULID = re.compile(r"[0-7][0-9A-HJKMNP-TV-Z]{25}")
 
 
@@ -29,8 +30,7 @@ def import_pack(
     writer: Writer, pack: Pack, name: str, chosen: str | None, review: bool
 ) -> tuple[Project, bool, Counter[Result]]:
     """Where it landed, whether that project is new, and what became of the entries."""
-    if writer.memory.is_paused():
-        raise _paused()
+    require_unpaused(writer)
     with open_index(writer.paths) as db, db.transaction():
         project, is_new = destination(db, writer.memory, writer.scanner, pack.project, chosen)
     importer = Importer(writer, name, project, bool(chosen), review, utc_day(time.time()))
@@ -65,37 +65,14 @@ class Importer:
                 results["expired"] += 1
             else:
                 proposals.append(self._proposal(entry, key))
-        fresh = self._without_waiting_twins(proposals)
-        results["waiting"] += len(proposals) - len(fresh)
-        try:
-            verdicts = self.writer.propose(fresh, "pack")
-        except Paused:
-            raise _paused() from None
-        for verdict in verdicts:
-            if verdict.outcome == "merged" and not verdict.twin_id:
+        for verdict in propose(self.writer, proposals):
+            if is_waiting(verdict):
                 results["waiting"] += 1
             elif verdict.outcome in ("added", "held", "dropped"):
                 results[verdict.outcome] += 1
             else:
                 results["merged" if verdict.outcome == "merged" else "known"] += 1
         return results
-
-    def _without_waiting_twins(self, proposals: list[Proposal]) -> list[Proposal]:
-        """Twins collapse in the queue, so one that was sent to review may have left no id."""
-        if self.review:
-            return proposals
-        waiting = [
-            held.entry.fingerprint
-            for held in self.writer.queue.waiting()
-            if held.proposal.for_review and held.proposal.project.id == self.project.id
-        ]
-
-        def is_waiting(proposal: Proposal) -> bool:
-            path = layout.path_for(proposal.kind, {}, self.project.label)
-            entry = with_body(path, {"kind": proposal.kind}, proposal.fields, proposal.receipts)
-            return any(are_twins(entry.fingerprint, other) for other in waiting)
-
-        return [one for one in proposals if not (waiting and is_waiting(one))]
 
     def _ids_in_use(self) -> tuple[dict[str, Result], set[str]]:
         """Ids that this project has dealt with, and those that belong to something else."""
@@ -164,6 +141,36 @@ class Importer:
             draft=entry.draft,
             for_review=self.review,
         )
+
+
+def propose(writer: Writer, proposals: list[Proposal]) -> list[Verdict]:
+    """Twins collapse in the queue, so one that was sent to review may have left no id there."""
+    sent = [held for held in writer.queue.waiting() if held.proposal.for_review]
+
+    def was_sent(proposal: Proposal) -> bool:
+        if not sent or proposal.for_review or proposal.operation != "add":
+            return False
+        told = new_entry(proposal, "", ()).fingerprint
+        near = (held for held in sent if held.proposal.project.id == proposal.project.id)
+        return any(are_twins(told, held.entry.fingerprint) for held in near)
+
+    kept_back = list(map(was_sent, proposals))
+    fresh = [one for one, is_kept in zip(proposals, kept_back, strict=True) if not is_kept]
+    try:
+        verdicts = iter(writer.propose(fresh, ACTOR))
+    except Paused:
+        raise _paused() from None
+    return [Verdict("waiting") if is_kept else next(verdicts) for is_kept in kept_back]
+
+
+def is_waiting(verdict: Verdict) -> bool:
+    """Whether it, or its twin, was in review already."""
+    return verdict.outcome == "waiting" or (verdict.outcome == "merged" and not verdict.twin_id)
+
+
+def require_unpaused(writer: Writer) -> None:
+    if writer.memory.is_paused():
+        raise _paused()
 
 
 def _paused() -> Failure:

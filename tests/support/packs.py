@@ -33,8 +33,18 @@ def take(world, content, *options, name="upstream", cwd=None):
     """The counts of an import that are not zero."""
     file = world.root / "in.jsonl"
     file.write_bytes(content)
-    report = call(world, "import", file, "--name", name, *options, cwd=cwd)
+    return take_path(world, file, *options, name=name, cwd=cwd)
+
+
+def take_path(world, path, *options, name="docs", cwd=None):
+    report = call(world, "import", path, "--name", name, *options, cwd=cwd)
     return {key: count for key, count in report.items() if isinstance(count, int) and count}
+
+
+def write(file, text):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text)
+    return file
 
 
 _SPLICES = [b"\n", b"\r", b"\0", b"\xff", b"\xef\xbb\xbf", b'"', b"\\", b"\\ud800", b"[" * 5_000]

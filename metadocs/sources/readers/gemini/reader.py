@@ -47,7 +47,7 @@ def _read_from(path: Path, resume: _Cursor | None, now: float) -> list[Reading]:
         return []
     header = {name: text_at(log.header, name) for name in ("sessionId", "projectHash")}
     conversation.session_id = header["sessionId"] or path.stem
-    conversation.folder = _folder(path.parent.parent, header["projectHash"])
+    conversation.folder = folder_of(path.parent.parent, header["projectHash"])
     held_until = log.hold_back_burst(now)
     log.replay()
     # The log was fed before anything was replayed, so only now is it clear what was unknown.
@@ -68,7 +68,7 @@ def _signature(path: Path, start: PromptStart) -> str:
         return signature(file, start.place.offset)
 
 
-def _folder(project: Path, project_hash: str) -> str:
+def folder_of(project: Path, project_hash: str) -> str:
     """Messages carry no folder. Where the side files do not name one, it stays unresolved."""
     marker = project / ".project_root"
     if marker.is_file() and (root := marker.read_text(errors="replace").strip()):

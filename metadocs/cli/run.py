@@ -9,12 +9,14 @@ from metadocs.base.text import counted
 from metadocs.cli.context import json_option, load, scanner, setting_option
 from metadocs.cli.output import complain, finish, problems_json, remark, say, say_json
 from metadocs.cli.progress import showing_progress
+from metadocs.cli.quota import quota_json
 from metadocs.config import Config
 from metadocs.diagnostics.logs import rotate_scheduler_log, start_log
 from metadocs.distill.report import Estimate, RunReport
 from metadocs.job import run as job
 from metadocs.job.distilling import Options
 from metadocs.status.log_wording import changes_in_words, waiting_as_json, waiting_in_words
+from metadocs.status.quota_wording import quota_lines
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +29,7 @@ log = logging.getLogger(__name__)
 @click.option("--retry", is_flag=True, help="Try parked batches again.")
 @click.option("--redo", is_flag=True, help="Distil again. Needs --project or --since.")
 @click.option("--scheduled", is_flag=True, help="For schedulers: run quietly, and only if due.")
+@click.option("--unattended", is_flag=True, help="Stop at the quota's limits, as the job does.")
 @json_option
 def run(
     dry_run: bool,
@@ -36,6 +39,7 @@ def run(
     retry: bool,
     redo: bool,
     scheduled: bool,
+    unattended: bool,
     as_json: bool,
 ) -> None:
     """Distil new dialogue and commit it to the memory repo.
@@ -50,13 +54,15 @@ def run(
         rotate_scheduler_log(Paths.locate())
     paths, config = load()
     start_log(paths, scanner())
-    options = Options(dry_run, project, max_calls, since, retry, redo, scheduled)
+    options = Options(dry_run, project, max_calls, since, retry, redo, scheduled, unattended)
     with nullcontext(lambda *_: None) if scheduled else showing_progress() as progress:
         report = job.run(paths, config, options, progress)
     for problem in report.warnings:
         log.warning("%s", problem)
     for problem in report.failures:
         log.error("%s", problem)
+    if report.stopped_for_quota:
+        log.debug("%s", " ".join(quota_lines(report.quota)))
     if report.stepped_aside and not scheduled:
         remark("Another run is in progress, so this one steps aside.")
     if not scheduled:
@@ -82,8 +88,11 @@ def summarise(report: RunReport) -> str:
     if report.paused:
         lines.append("Paused. `metadocs resume` goes on.")
     if report.pending_sessions:
-        capped = ", because the cap on calls was reached" if report.reached_cap else ""
-        lines.append(f"{counted(report.pending_sessions, 'session')} still pending{capped}.")
+        why = ", because the cap on calls was reached" if report.reached_cap else ""
+        why = ", to leave you your quota" if report.stopped_for_quota else why
+        lines.append(f"{counted(report.pending_sessions, 'session')} still pending{why}.")
+    if tally["calls"] or report.stopped_for_quota:
+        lines += quota_lines(report.quota)
     if tally["held"]:
         lines.append("`metadocs review` lists what is held, and why.")
     if tally["dropped"]:
@@ -111,6 +120,7 @@ def _as_json(report: RunReport, config: Config) -> dict[str, object]:
     shown: dict[str, object] = {**report.counts, **waiting_as_json(report.waiting)}
     if report.backlog:
         shown["backlog"] = asdict(report.backlog)
+    shown["quota"] = quota_json(report.quota) | {"stopped": report.stopped_for_quota}
     shown["problems"] = problems_json([*report.failures, *report.warnings])
     if config.offer_to_me_md:
         shown["offered"] = report.offered

@@ -9,11 +9,13 @@ from metadocs.base.text import counted
 from metadocs.base.usage import Usage
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import complain, iso_time, problems_json, say, say_fields, say_json
+from metadocs.cli.quota import quota_json
 from metadocs.cli.sessions import describe_skipped
 from metadocs.config import Config
 from metadocs.index.ledger import RunRecord
 from metadocs.status.gather import RECENT_DAYS, Status, gather, is_warning
 from metadocs.status.log_wording import changes_in_words, waiting_as_json, waiting_in_words
+from metadocs.status.quota_wording import used_in_words, wait_in_words
 from metadocs.status.repos import RepoStatus
 from metadocs.writing.review import DROPPED_DAYS
 
@@ -72,8 +74,16 @@ def _as_json(found: Status, config: Config) -> dict[str, object]:
         "dropped": found.dropped,
         **waiting_as_json(found.waiting),
         "new_entries": found.new_entries,
-        "spent": {"calls": found.spent[0], **asdict(found.spent[1])},
+        "spent": _spent_json(*found.spent),
+        "quota": quota_json(found.quota),
         "problems": problems_json(found.problems),
+    }
+
+
+def _spent_json(calls: int, usage: Usage) -> dict[str, object]:
+    return {
+        "calls": calls,
+        **{key: one for key, one in asdict(usage).items() if key != "allowances"},
     }
 
 
@@ -96,6 +106,8 @@ def _fields(found: Status, config: Config) -> list[tuple[str, str]]:
         ("Engine", config.engine if config.repo else ""),
         ("Last run", _last_run(found)),
         ("Next run", _next_run(found)),
+        ("Quota used", used_in_words(found.quota)),
+        ("Resumes", wait_in_words(found.quota)),
         ("Sessions", f"{found.sessions:,} indexed, {found.pending_sessions:,} pending"),
         ("Skipped", describe_skipped(found.skipped)),
         ("Parked", counted(found.parked, "batch", "batches") if found.parked else ""),
@@ -125,6 +137,7 @@ def _last_run(found: Status) -> str:
     run = found.runs[0]
     outcome = "ok" if run.ok else "FAILED" if run.finished else "interrupted"
     parts = [outcome, counted(run.counts.get("calls", 0), "call"), *changes_in_words(run.counts)]
+    parts += ["stopped to leave you your quota"] if run.stopped_for_quota else []
     return f"{datetime.fromtimestamp(run.started):%Y-%m-%d %H:%M}: {', '.join(parts)}{now}"
 
 

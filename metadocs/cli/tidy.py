@@ -10,6 +10,7 @@ from metadocs.entries.ids import short_id
 from metadocs.job import tidying
 from metadocs.job.distilling import Options
 from metadocs.status.log_wording import changes_in_words
+from metadocs.status.quota_wording import quota_lines
 
 _SIGNS = {
     "stale": "it is stale",
@@ -75,6 +76,7 @@ def _summary(done: tidying.Tidied) -> str:
     if done.pending:
         capped = ", because the cap on calls was reached" if done.report.reached_cap else ""
         lines.append(f"{counted(done.pending, 'suspect')} still pending{capped}.")
+    lines += quota_lines(done.report.quota)
     if tally["held"]:
         lines.append("`metadocs review` lists what is held, and why.")
     if tally["updated"] or tally["retired"] or tally["merged"]:

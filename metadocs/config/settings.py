@@ -72,6 +72,18 @@ class Config:
     parallel_calls: int = _setting(
         8, values.whole_number(1, 64), "Most calls at once, each for another project."
     )
+    quota_share: int = _setting(
+        50,
+        values.percent,
+        "Unattended runs wait once this percentage of a Claude allowance is used.",
+        "quota.share",
+    )
+    daily_tokens: int = _setting(
+        0,
+        values.whole_number(0, 10**11),
+        "Unattended runs wait once a day's calls have used so many tokens. 0: no budget.",
+        "quota.daily_tokens",
+    )
     semantic: bool = _setting(False, values.switch, "Also search by meaning.", "search.semantic")
     embedding_model: str = _setting(
         "Xenova/all-MiniLM-L6-v2",

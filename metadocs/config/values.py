@@ -37,6 +37,13 @@ def whole_number(least: int, most: int) -> Check:
     return check
 
 
+def percent(value: object) -> object:
+    try:
+        return whole_number(1, 100)(str(value).strip().removesuffix("%"))
+    except ValueError:
+        raise ValueError("a whole percentage from 1 to 100, such as 50") from None
+
+
 def one_of(*choices: str) -> Check:
     def check(value: object) -> str:
         word = str(value).strip().lower()

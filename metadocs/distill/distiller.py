@@ -13,6 +13,7 @@ from metadocs.distill.calls import BatchCalls, Call
 from metadocs.distill.discarded import keep_discarded
 from metadocs.distill.failures import CallFailure, FailurePolicy, StartedBatch
 from metadocs.distill.protocol import ProtocolError
+from metadocs.distill.quota import Quota
 from metadocs.distill.report import Progress, RunReport, parked_problem
 from metadocs.distill.saved import apply_saved_replies
 from metadocs.distill.trial import try_engine
@@ -26,13 +27,20 @@ class Distiller:
     """It alone calls the engine, and counts the calls."""
 
     def __init__(
-        self, db: Database, writer: Writer, engine: Engine, max_calls: int, report: RunReport
+        self,
+        db: Database,
+        writer: Writer,
+        engine: Engine,
+        max_calls: int,
+        quota: Quota,
+        report: RunReport,
     ) -> None:
         self._db = db
         self._writer = writer
         self._config = writer.config
         self._engine = engine
         self._max_calls = max_calls
+        self._quota = quota
         self._report = report
         self._projects = {project.id: project for project in all_projects(db)}
         self._backlog = Backlog(db, track_of(self._config.engine))
@@ -87,7 +95,7 @@ class Distiller:
     def _may_call(self) -> bool:
         report = self._report
         report.reached_cap = report.tally["calls"] >= self._max_calls
-        if report.reached_cap:
+        if report.reached_cap or not self._quota.allows_call():
             return False
         # For the rest of the run: a reply may be waiting, which later dialogue must not pass.
         report.paused = report.paused or self._writer.memory.is_paused()
@@ -115,7 +123,8 @@ class Distiller:
             return 1
         calls_left = self._max_calls - self._report.tally["calls"]
         waiting = len(self._to_go_on) + len(self._in_line)
-        return min(self._config.parallel_calls, len(self._pool) + min(waiting, calls_left))
+        most = min(self._config.parallel_calls, self._quota.most_at_once())
+        return min(most, len(self._pool) + min(waiting, calls_left))
 
     def _begin(self, progress: Progress, total: int) -> StartedBatch:
         project = self._in_line.popleft()

@@ -16,6 +16,7 @@ from metadocs.distill.budget import PromptBudget
 from metadocs.distill.calls import Call
 from metadocs.distill.protocol import ProtocolError
 from metadocs.engines import EngineDown, Unanswered
+from metadocs.engines.base import AllowanceUsedUp
 from metadocs.index.backlog import Backlog, Batch
 from metadocs.scanner import Scanner
 
@@ -144,6 +145,8 @@ class FailurePolicy:
 def _with_advice(down: EngineDown) -> EngineDown:
     """For a call that failed beside others, after one that was alone had worked."""
     problem = down.problem
+    if isinstance(down, AllowanceUsedUp):
+        return down
     if not down.unexplained and problem.code not in ("engine_over_quota", "engine_offline"):
         return down
     advice = "If it cannot take several calls at once, run `metadocs config parallel_calls 1`."

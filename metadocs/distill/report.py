@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from metadocs.base.errors import Problem
 from metadocs.base.text import counted
+from metadocs.distill.quota import Standing
 from metadocs.writing.gate import Verdict
 from metadocs.writing.unmerged import WaitingBranch
 
@@ -28,6 +29,8 @@ class RunReport:
     pending_sessions: int = 0
     backlog: Estimate | None = None
     reached_cap: bool = False
+    stopped_for_quota: bool = False
+    quota: Standing = field(default_factory=Standing)
     paused: bool = False
     pushed: bool = False
     stepped_aside: bool = False

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from metadocs.base.errors import Failure
 from metadocs.base.markers import FIRST_LINE
-from metadocs.base.usage import CHARS_PER_TOKEN, Usage
+from metadocs.base.usage import CHARS_PER_TOKEN, Allowance, Usage
 from metadocs.config import Config
 
 LATER = "The dialogue stays pending, and a later run catches up."
@@ -59,6 +59,14 @@ class EngineDown(Failure):
         super().__init__(code, message, remedy)
         # A timeout or a crash might, after all, come from this one batch.
         self.unexplained = unexplained
+
+
+class AllowanceUsedUp(EngineDown):
+    """The subscription refused the call, and said until when."""
+
+    def __init__(self, message: str, allowances: tuple[Allowance, ...]) -> None:
+        super().__init__("engine_over_quota", message, LATER)
+        self.allowances = allowances
 
 
 class Unanswered(Exception):

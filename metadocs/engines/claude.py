@@ -4,6 +4,7 @@ import json
 import os
 import re
 import tempfile
+import time
 from functools import cached_property
 from pathlib import Path
 
@@ -20,7 +21,6 @@ _CAGE = (
     *("--max-turns", "1"),
 )
 _SETTINGS = {
-    "verbose": False,
     "language": "",
     # Even a caged call runs the retention sweep, which would delete the person's transcripts.
     "cleanupPeriodDays": 36500,
@@ -65,13 +65,16 @@ class ClaudeEngine(Engine):
             argv = [
                 *(self.locate(), "-p", *_CAGE, "--model", self._config.model or "sonnet"),
                 *("--system-prompt-file", str(system), "--output-format", "json"),
+                # Only then is the subscription's allowance reported.
+                "--verbose",
                 *("--settings", json.dumps(_SETTINGS)),
             ]
             text = _FILE_MENTION.sub("\u200b@", prompt.text)
             seconds = prompt.seconds_allowed(self._config.timeout)
             env = self._environment()
             secrets = [env.get(name, "") for name in CREDENTIALS]
-            return claude_outcome.read(launch(argv, text, seconds, env), secrets)
+            asked_at = time.time()
+            return claude_outcome.read(launch(argv, text, seconds, env), secrets, asked_at)
 
     def _environment(self) -> dict[str, str]:
         paying = self._account.environment(self._key, self._config.login_gateway)

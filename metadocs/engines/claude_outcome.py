@@ -4,11 +4,20 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from metadocs.base.loose_json import count_at, loaded, number_at
+from metadocs.base.loose_json import count_at, loaded, number_at, objects_at
 from metadocs.base.processes import Finished
 from metadocs.base.text import one_line
-from metadocs.base.usage import Usage
-from metadocs.engines.base import LATER, EngineDown, Reply, Unanswered, bad_model, logged_out
+from metadocs.base.usage import Allowance, Usage
+from metadocs.engines.base import (
+    LATER,
+    AllowanceUsedUp,
+    EngineDown,
+    Reply,
+    Unanswered,
+    bad_model,
+    logged_out,
+)
+from metadocs.engines.claude_allowance import allowances_in
 from metadocs.engines.keys import without_keys
 
 _INPUT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
@@ -17,11 +26,12 @@ _NO_CREDIT = re.compile(r"credit balance|out of (?:credit|extra usage)", re.I)
 _LOGGED_OUT = re.compile(r"not logged in|/login|revoked|token has expired", re.I)
 
 
-def read(result: Finished, secrets: Sequence[str]) -> Reply:
-    report = _report_in(result.text)
+def read(result: Finished, secrets: Sequence[str], asked_at: float) -> Reply:
+    events = _events_in(result.text)
+    report = next((one for one in reversed(events) if one.get("type", "result") == "result"), None)
     if report is None:
         raise _without_report(result, secrets)
-    usage = _usage(report)
+    usage = _usage(report, allowances_in(events, asked_at))
     text = report.get("result")
     if result.code or report.get("is_error") is not False:
         raise _failure(
@@ -45,12 +55,10 @@ def too_old(flag: str) -> EngineDown:
     )
 
 
-def _report_in(printed: str) -> dict[str, Any] | None:
-    # A wrapper script may print a line of its own first.
-    for candidate in (printed, printed.strip().rpartition("\n")[2]):
-        if isinstance(report := loaded(candidate), dict):
-            return report
-    return None
+def _events_in(printed: str) -> list[dict[str, Any]]:
+    """A wrapper script may print lines of its own, or pass on the result alone."""
+    values = [loaded(printed)] if loaded(printed) else map(loaded, printed.split("\n"))
+    return [event for one in values for event in objects_at(one if type(one) is list else [one])]
 
 
 def _without_report(result: Finished, secrets: Sequence[str]) -> EngineDown:
@@ -83,7 +91,10 @@ def _failure(report: dict[str, Any], said: str, usage: Usage) -> Exception:
     if error == "no_credential" or status == 401 or _LOGGED_OUT.search(said):
         return logged_out("claude", said)
     if error == "usage_limit_reached" or status == 429:
-        return EngineDown("engine_over_quota", f"`claude` is over its usage limit: {said}.", LATER)
+        message = f"`claude` is over its usage limit: {said}."
+        if any(one.percent_used >= 100 for one in usage.allowances):
+            return AllowanceUsedUp(message, usage.allowances)
+        return EngineDown("engine_over_quota", message, LATER)
     if error in ("connection_failed", "request_timeout") or str(status).startswith("5"):
         return EngineDown("engine_offline", f"`claude` cannot reach its API: {said}.", LATER)
     if status == 404:
@@ -91,9 +102,10 @@ def _failure(report: dict[str, Any], said: str, usage: Usage) -> Exception:
     return EngineDown("engine_failed", f"`claude` failed: {said}.", LATER, unexplained=True)
 
 
-def _usage(report: dict[str, Any]) -> Usage:
+def _usage(report: dict[str, Any], allowances: tuple[Allowance, ...]) -> Usage:
     return Usage(
         input_tokens=sum(count_at(report, "usage", key) for key in _INPUT_KEYS),
         output_tokens=count_at(report, "usage", "output_tokens"),
         cost_usd=number_at(report, "total_cost_usd"),
+        allowances=allowances,
     )

@@ -78,7 +78,7 @@ def _step(paths: Paths, times: dict[Path, float]) -> None:
         file.unlink(missing_ok=True)
     if wanted:
         # How it went is in the log and in `status`, as for any run.
-        processes.run([*_PYTHON, "metadocs", "run"], timeout=_RUN_SECONDS)
+        processes.run([*_PYTHON, "metadocs", "run", "--unattended"], timeout=_RUN_SECONDS)
 
 
 def _catch_up(paths: Paths) -> None:

@@ -4,14 +4,17 @@ import json
 import math
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from metadocs.base import clock
 from metadocs.base.database import Database
 from metadocs.base.errors import Problem, decode_problems, encode_problems
 from metadocs.base.usage import Usage
+from metadocs.index import allowances
 
 _RUNS_KEPT = 1000
+# Among the counts of a run that left work for after a reset.
+STOPPED_FOR_QUOTA = "stopped_for_quota"
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,10 @@ class RunRecord:
     @property
     def ok(self) -> bool:
         return self.finished is not None and not self.failures
+
+    @property
+    def stopped_for_quota(self) -> bool:
+        return bool(self.counts.get(STOPPED_FOR_QUOTA))
 
 
 def start_run(db: Database, scheduled: bool) -> int:
@@ -68,9 +75,11 @@ def recent_runs(db: Database) -> list[RunRecord]:
 
 
 def record_call(db: Database, engine: str, usage: Usage) -> None:
-    db.execute(
-        "INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?)", [time.time(), engine, *astuple(usage)]
-    )
+    spent = [usage.input_tokens, usage.output_tokens, usage.cost_usd, usage.estimated]
+    db.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?)", [time.time(), engine, *spent])
+    # A call that counted no tokens never reached the account.
+    if usage.allowances or usage.input_tokens:
+        allowances.store(db, engine, usage.allowances)
 
 
 def believable(runs: Sequence[RunRecord], now: float) -> list[RunRecord]:

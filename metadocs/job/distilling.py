@@ -11,6 +11,7 @@ from metadocs.config import Config
 from metadocs.distill import batches
 from metadocs.distill.budget import share
 from metadocs.distill.prompt import instructions
+from metadocs.distill.quota import Quota
 from metadocs.distill.report import Estimate, Progress, RunReport, parked_problem
 from metadocs.distill.saved import apply_saved_replies
 from metadocs.engines import engine_for
@@ -36,6 +37,8 @@ class Options:
     retry: bool = False
     redo: bool = False
     scheduled: bool = False
+    # Nobody is watching, so it stops at the quota's limits.
+    unattended: bool = False
     # By earlier tries of the same scheduled run.
     calls_spent: int = 0
     # In place of the configured ones.
@@ -43,7 +46,12 @@ class Options:
 
 
 def distil(
-    db: Database, writer: Writer, options: Options, progress: Progress, report: RunReport
+    db: Database,
+    writer: Writer,
+    options: Options,
+    quota: Quota,
+    progress: Progress,
+    report: RunReport,
 ) -> None:
     config = writer.config
     report.warnings += writer.keep_hand_edits(writer.memory.home).values()
@@ -82,7 +90,7 @@ def distil(
     plan, waiting = batches.rationed(plan, max(cap // 2, 1))
     if waiting:
         report.warnings.append(_long_turn_waits(projects[waiting[0].project].label, len(waiting)))
-    Distiller(db, writer, engine, cap, report).work(plan, progress)
+    Distiller(db, writer, engine, cap, quota, report).work(plan, progress)
 
 
 def _long_turn_waits(project: str, calls: int) -> Problem:

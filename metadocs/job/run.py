@@ -1,6 +1,7 @@
 """A run, from start to end. Sync and me.md are options, loaded only for those who use them."""
 
 import logging
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -13,6 +14,7 @@ from metadocs.base.files import try_lock
 from metadocs.base.paths import Paths, team_roots
 from metadocs.base.text import counted, shorten
 from metadocs.config import Config
+from metadocs.distill.quota import Quota, standing
 from metadocs.distill.report import Progress, RunReport
 from metadocs.entries.project import Project
 from metadocs.index import ledger
@@ -56,6 +58,7 @@ def run(paths: Paths, config: Config, options: Options, progress: Progress) -> R
             with collect_failures(report.failures):
                 update_index(paths, db, config, progress, report, options.sources)
                 report.backlog = estimate(db, config, options)
+            report.quota = standing(db, config)
             report.pending_sessions = pending_sessions(db, config)
             return report
         with _recorded(db, lambda: config, options, report):
@@ -73,9 +76,7 @@ def run(paths: Paths, config: Config, options: Options, progress: Progress) -> R
                         report.warnings += shortfall.report_once(paths, writer.memory)
                     with collect_failures(report.failures):
                         _apply_landed(writer, report)
-                    with collect_failures(report.failures):
-                        distil(db, writer, options, progress, report)
-                        tidy_in_run(db, writer, options, progress, report)
+                    _make_calls(db, writer, options, progress, report)
                     report.waiting = waiting_branches(writer.memory, writer.queue)
                     _archive(writer, report)
                     if syncs:
@@ -119,11 +120,21 @@ def update_index(
 def _if_due(paths: Paths, config: Config, options: Options) -> Options | None:
     schedule = manager.installed(paths)
     with open_index(paths) as db:
-        runs = ledger.recent_runs(db)
-    daily_at, now = (schedule or config).daily_at, datetime.now()
-    if not timing.is_due(daily_at, runs, now):
+        runs, resumes_at = ledger.recent_runs(db), standing(db, config).resumes_at
+    daily_at, now = (schedule or config).daily_at, datetime.fromtimestamp(time.time())
+    if not timing.is_due(daily_at, runs, now, resumes_at):
         return None
-    return replace(options, calls_spent=timing.calls_spent(daily_at, runs, now))
+    return replace(options, unattended=True, calls_spent=timing.calls_spent(daily_at, runs, now))
+
+
+def _make_calls(
+    db: Database, writer: Writer, options: Options, progress: Progress, report: RunReport
+) -> None:
+    quota = Quota(db, writer.config, options.unattended)
+    with collect_failures(report.failures), quota.watching():
+        distil(db, writer, options, quota, progress, report)
+        tidy_in_run(db, writer, options, quota, progress, report)
+    report.stopped_for_quota, report.quota = quota.has_stopped, standing(db, writer.config)
 
 
 def _has_remotes(writer: Writer) -> bool:
@@ -218,5 +229,6 @@ def _recorded(
     report.pending_sessions = pending_sessions(db, config)
     # A transcript's problems are kept with its file.
     notices = [one for one in report.warnings if not one.code.startswith("transcript_")]
-    ledger.finish_run(db, key, report.counts, report.failures, notices)
+    counts = report.counts | ({ledger.STOPPED_FOR_QUOTA: True} if report.stopped_for_quota else {})
+    ledger.finish_run(db, key, counts, report.failures, notices)
     log.debug("Run finished: %s", report.counts)

@@ -9,6 +9,7 @@ from metadocs.base.files import try_lock
 from metadocs.base.paths import Paths
 from metadocs.base.usage import CHARS_PER_TOKEN
 from metadocs.config import Config
+from metadocs.distill.quota import Quota, standing
 from metadocs.distill.report import Progress, RunReport
 from metadocs.index.schema import open_index
 from metadocs.job.distilling import Options, call_cap, selection_for
@@ -32,17 +33,22 @@ class Tidied:
 
 
 def tidy_in_run(
-    db: Database, writer: Writer, options: Options, progress: Progress, report: RunReport
+    db: Database,
+    writer: Writer,
+    options: Options,
+    quota: Quota,
+    progress: Progress,
+    report: RunReport,
 ) -> None:
     config, cap = writer.config, call_cap(writer.config, options)
     is_wanted = config.tidy_in_run and config.engine_kind.uses_model
-    if not is_wanted or report.paused or report.tally["calls"] >= cap:
+    if not is_wanted or report.paused or quota.has_stopped or report.tally["calls"] >= cap:
         return
     selection = selection_for(db, config, options)
     if has_moved(db, writer.memory, selection):
         from metadocs.tidy.tidier import Tidier
 
-        tidier = Tidier(db, writer, selection, report)
+        tidier = Tidier(db, writer, selection, quota, report)
         tidier.work(cap, False, progress)
         # A checkout that git cannot read loses no dialogue, and is looked at again.
         report.warnings += tidier.unseen
@@ -64,7 +70,8 @@ def tidy(paths: Paths, config: Config, options: Options, progress: Progress) -> 
         if not won:
             raise Failure("run_in_progress", "A run is in progress.", "Let it finish, then tidy.")
         with open_writer(paths, config) as writer:
-            tidier = Tidier(db, writer, selection_for(db, config, options), report)
+            quota = Quota(db, config, unattended=False)
+            tidier = Tidier(db, writer, selection_for(db, config, options), quota, report)
             report.paused = writer.memory.is_paused()
             if report.paused:
                 return done
@@ -76,9 +83,10 @@ def tidy(paths: Paths, config: Config, options: Options, progress: Progress) -> 
                     chars // CHARS_PER_TOKEN,
                 )
             else:
-                with collect_failures(report.failures):
+                with collect_failures(report.failures), quota.watching():
                     report.warnings += writer.keep_hand_edits(writer.memory.home).values()
                     tidier.work(call_cap(config, options), True, progress)
+            report.quota = standing(db, config)
             report.failures += tidier.unseen
             report.warnings += writer.notices
     done.suspects = tidier.suspects

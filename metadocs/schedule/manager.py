@@ -53,7 +53,7 @@ def enable(job: ScheduledJob, providers: dict[str, str]) -> tuple[Schedule, list
         raise Failure(
             "no_scheduler",
             "There is no systemd user session here, and no `crontab` on the PATH.",
-            "Install cron, or run `metadocs run` from a scheduler of your own.",
+            "Install cron, or run `metadocs run --unattended` from a scheduler of your own.",
         )
     make_private_dir(job.paths.data_dir)
     # Made here, since the scheduler would make it readable by all.

@@ -16,8 +16,15 @@ def last_slot(daily_at: str, now: datetime) -> datetime:
     return slot if slot <= now else slot - timedelta(days=1)
 
 
-def is_due(daily_at: str, runs: Sequence[RunRecord], now: datetime) -> bool:
-    """Once for each slot, however many were missed. `runs` has the newest first."""
+def is_due(
+    daily_at: str, runs: Sequence[RunRecord], now: datetime, resumes_at: float | None = None
+) -> bool:
+    """Once for each slot, however many were missed, and again when the quota is back.
+
+    `runs` has the newest first. `resumes_at` is given while a limit of the quota is reached.
+    """
+    if not resumes_at and _waits_for_quota(runs, now):
+        return True
     tries = _tries(daily_at, runs, now)
     if not tries:
         return True
@@ -33,8 +40,15 @@ def calls_spent(daily_at: str, runs: Sequence[RunRecord], now: datetime) -> int:
     return sum(max(run.counts.get("calls", 0) - _went_offline(run), 0) for run in tries)
 
 
-def next_run(daily_at: str, runs: Sequence[RunRecord], now: datetime) -> datetime:
-    return now if is_due(daily_at, runs, now) else last_slot(daily_at, now) + timedelta(days=1)
+def next_run(
+    daily_at: str, runs: Sequence[RunRecord], now: datetime, resumes_at: float | None = None
+) -> datetime:
+    if is_due(daily_at, runs, now, resumes_at):
+        return now
+    slot = last_slot(daily_at, now) + timedelta(days=1)
+    if resumes_at and _waits_for_quota(runs, now):
+        return min(slot, datetime.fromtimestamp(resumes_at))
+    return slot
 
 
 def is_overdue(enabled_at: float, runs: Sequence[RunRecord], now: datetime) -> bool:
@@ -47,6 +61,13 @@ def _tries(daily_at: str, runs: Sequence[RunRecord], now: datetime) -> list[RunR
     slot = last_slot(daily_at, now)
     runs = believable(runs, now.timestamp())
     return [run for run in runs if run.scheduled and slot <= datetime.fromtimestamp(run.started)]
+
+
+def _waits_for_quota(runs: Sequence[RunRecord], now: datetime) -> bool:
+    """A run that a hook started counts too. Any later scheduled run has taken over its work."""
+    runs = believable(runs, now.timestamp())
+    last = next((run for run in runs if run.scheduled or run.stopped_for_quota), None)
+    return bool(last and last.stopped_for_quota)
 
 
 def _went_offline(run: RunRecord) -> bool:

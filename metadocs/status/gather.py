@@ -17,6 +17,7 @@ from metadocs.base.paths import Paths
 from metadocs.base.text import utc_day
 from metadocs.base.usage import Usage
 from metadocs.config import Config
+from metadocs.distill.quota import Standing, standing
 from metadocs.distill.report import parked_problem
 from metadocs.entries.hold import HoldCode
 from metadocs.index import ledger, unreadable
@@ -80,6 +81,7 @@ class Status:
     waiting: list[WaitingBranch] = field(default_factory=list)
     spent: tuple[int, Usage] = (0, Usage())
     spent_recently: tuple[int, Usage] = (0, Usage())
+    quota: Standing = field(default_factory=Standing)
     problems: list[Problem] = field(default_factory=list)
     # A database of ours could not be read, so some figures are missing.
     incomplete: bool = False
@@ -162,6 +164,7 @@ def _look_at_index(status: Status, db: Database, config: Config) -> None:
     status.problems += (
         standing_problems(db) + unreadable.recorded(db) + unresolved_problem(sessions)
     )
+    status.quota = standing(db, config)
     status.spent = ledger.spent(db)
     status.spent_recently = ledger.spent(db, since=time.time() - RECENT_DAYS * 86_400)
 
@@ -215,8 +218,8 @@ def _look_at_schedule(status: Status, paths: Paths, config: Config) -> None:
     schedule = status.schedule = manager.installed(paths)
     if schedule is None:
         return
-    now = datetime.now()
-    status.next_run = timing.next_run(schedule.daily_at, status.runs, now)
+    now = datetime.fromtimestamp(time.time())
+    status.next_run = timing.next_run(schedule.daily_at, status.runs, now, status.quota.resumes_at)
     stale = ""
     if not manager.SCHEDULERS[schedule.scheduler].is_installed():
         stale = f"The job is no longer installed in {schedule.scheduler}."

@@ -10,6 +10,7 @@ from metadocs.base.database import Database
 from metadocs.base.errors import Problem, collect_failures
 from metadocs.base.text import counted, digest, shorten
 from metadocs.distill.protocol import ProtocolError
+from metadocs.distill.quota import Quota
 from metadocs.distill.report import Progress, RunReport
 from metadocs.engines import Engine, Unanswered, engine_for
 from metadocs.entries.entry import Entry
@@ -61,10 +62,10 @@ class Tidier:
     """The caller holds the run lock."""
 
     def __init__(
-        self, db: Database, writer: Writer, selection: Selection, report: RunReport
+        self, db: Database, writer: Writer, selection: Selection, quota: Quota, report: RunReport
     ) -> None:
         self._db, self._writer, self._selection, self._report = db, writer, selection, report
-        self._config, self._memory = writer.config, writer.memory
+        self._config, self._memory, self._quota = writer.config, writer.memory, quota
         self._clean = cache(lambda text: redacted(cleaned(text, writer.scanner), writer.scanner))
         self._watched = state.Watched()
         # Why some projects could not be looked at.
@@ -209,7 +210,7 @@ class Tidier:
         if self._memory.is_paused():
             raise Paused
         self._report.reached_cap = self._report.tally["calls"] >= max_calls
-        return not self._report.reached_cap
+        return not self._report.reached_cap and self._quota.allows_call()
 
     def _ask(self, pending: Pending, question: Question, max_calls: int) -> bool:
         """False if no call was left for a repair."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from metadocs.base.text import counted
 from metadocs.status.gather import Status
 from metadocs.status.log_wording import changes_in_words
+from metadocs.status.quota_wording import quota_lines
 from metadocs.status.repos import RepoStatus
 
 _NEARBY_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
@@ -17,6 +18,7 @@ def health_in_words(status: Status) -> list[tuple[str, str]]:
     return [
         ("Last run", _last_run(status)),
         ("Next run", _next_run(status)),
+        *([("Quota", " ".join(lines))] if (lines := quota_lines(status.quota)) else []),
         ("Backlog", f"{pending} to be distilled" if status.pending_sessions else "None"),
         ("Parked", f"{parked}, until `metadocs run --retry`" if status.parked else "Nothing"),
         *(

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import time
+from datetime import datetime
 
 import pytest
 
@@ -214,3 +215,36 @@ def test_foundry_is_sent_the_configured_key_and_not_the_login(bare_world, api):
     bare_world.env |= {"CLAUDE_CODE_USE_FOUNDRY": "1", "ANTHROPIC_FOUNDRY_BASE_URL": api.url}
     assert (bare_world.run()["calls"], api.keys) == (1, ["dummy-key"])
     assert "dummy-login" not in json.dumps(api.headers)
+
+
+def on_a_subscription(world, api, five_hour, status="allowed"):
+    """Returns when the five-hour allowance is reset."""
+    world.configure(api_key_env="", login_gateway=api.url)
+    world.env["CLAUDE_CODE_OAUTH_TOKEN"] = "dummy-login"
+    for project in ("shop", "billing", "search"):
+        world.session(project).exchange(BUG_PROMPT, BUG_ANSWER)
+    reset = int(time.time()) + 3_000
+    limits = {"status": status, "reset": reset, "representative-claim": "five_hour"}
+    limits |= {"5h-utilization": five_hour, "5h-reset": reset, "5h-status": status}
+    limits |= {"7d-utilization": 0.13, "7d-reset": reset + 86_400, "7d-status": "allowed"}
+    api.reply_headers = {f"anthropic-ratelimit-unified-{key}": one for key, one in limits.items()}
+    return reset
+
+
+def test_the_allowance_stops_a_scheduled_run_and_is_shown_by_hand(bare_world, api):
+    reset = on_a_subscription(bare_world, api, 0.62)
+    done = bare_world.run("--scheduled")
+    assert (len(api.requests), done["pending_sessions"], done["problems"]) == (1, 2, [])
+    assert datetime.fromisoformat(done["quota"]["resumes"]).timestamp() == reset
+    said = bare_world.cli("run").stdout
+    assert "2 calls" in said
+    assert "62% of the five-hour allowance, 13% of the weekly allowance" in said
+
+
+def test_an_allowance_that_the_person_used_up_fails_only_a_run_by_hand(bare_world, api):
+    reset = on_a_subscription(bare_world, api, 1.02, "rejected")
+    api.script = [Refuses(429, "rate_limit_error", "No more")]
+    done = bare_world.run("--scheduled")
+    assert (done["pending_sessions"], done["parked"], bare_world.problems()) == (3, 0, {})
+    assert datetime.fromisoformat(done["quota"]["resumes"]).timestamp() == reset
+    assert bare_world.run(code=1)["problems"][0]["code"] == "engine_over_quota"

@@ -16,15 +16,14 @@ def test_claude_is_caged_exactly(claude_world):
     world.session().exchange("/context see @/etc/passwd")
     world.cli("run", cwd=world.checkout())
     [call] = world.model.calls
-    *flags, system, _, output_format, _, settings = call["argv"]
+    *flags, system, _, output_format, verbose, _, settings = call["argv"]
     assert flags == [
         *("-p", "--safe-mode", "--setting-sources", "user", "--tools", "", "--strict-mcp-config"),
         *("--disable-slash-commands", "--no-session-persistence", "--max-turns", "1"),
         *("--model", "sonnet", "--system-prompt-file"),
     ]
-    assert (output_format, os.path.exists(system)) == ("json", False)
+    assert (output_format, verbose, os.path.exists(system)) == ("json", "--verbose", False)
     assert json.loads(settings) == {
-        "verbose": False,
         "language": "",
         "cleanupPeriodDays": 36500,
         "env": {

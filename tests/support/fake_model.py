@@ -38,7 +38,9 @@ def main(folder):
     if as_claude and "stderr" not in rule:
         usage = {"input_tokens": 900, "cache_read_input_tokens": 100, "output_tokens": 50}
         report = {"is_error": False, "num_turns": 1, "total_cost_usd": 0.25, "usage": usage}
-        reply = json.dumps({**report, "result": reply, **rule.get("report", {})})
+        report |= {"type": "result", "result": reply, **rule.get("report", {})}
+        limits = {"type": "rate_limit_event", "rate_limit_info": rule.get("limits")}
+        reply = json.dumps([limits, report] if "limits" in rule else report)
     print(rule.get("stderr", ""), file=sys.stderr)
     print("" if "stderr" in rule else reply)
     sys.exit(rule.get("exit", 0))

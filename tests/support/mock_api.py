@@ -32,6 +32,8 @@ class MockApi(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = [("=== DONE TAG ===", "end_turn")]
         self.before_reply = lambda: None
+        # Sent with every reply.
+        self.reply_headers = {}
         self.requests = []
         self.keys = []
         # Of every request, whatever its path.
@@ -57,17 +59,19 @@ class _Handler(BaseHTTPRequestHandler):
         step = step(request) if callable(step) else step
         api.before_reply()
         if isinstance(step, Refuses):
-            self.send_response(step.status)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
+            self._begin(step.status, "application/json")
             error = {"type": step.type, "message": step.message}
             self.wfile.write(json.dumps({"type": "error", "error": error}).encode())
             return
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
+        self._begin(200, "text/event-stream")
         for event in _answer(step, request, len(api.requests)):
             self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+
+    def _begin(self, status, content_type):
+        self.send_response(status)
+        for name, value in {"Content-Type": content_type, **self.server.reply_headers}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
 
     def log_message(self, *_):
         pass

@@ -70,7 +70,10 @@ class CodexEngine(Engine):
 
     def complete(self, prompt: Prompt) -> Reply:
         seconds = prompt.seconds_allowed(self._config.timeout)
-        return outcome.read(self._exec(prompt, seconds), self._account.secrets)
+        reply = outcome.read(self._exec(prompt, seconds), self._account.secrets)
+        # Some providers count no tokens, and a daily budget must hold for them too.
+        usage = reply.usage if reply.usage.input_tokens else prompt.estimated_usage(reply.text)
+        return Reply(reply.text, usage)
 
     def _exec(self, prompt: Prompt, timeout: int) -> Finished:
         with tempfile.TemporaryDirectory(prefix="metadocs-") as folder:

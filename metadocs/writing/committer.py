@@ -13,6 +13,7 @@ from pathlib import Path
 from metadocs.base.errors import Failure
 from metadocs.base.files import read_if_present, scratch_name, try_lock, write_atomically
 from metadocs.base.git.changing import Changer, File
+from metadocs.base.plain_paths import is_plain_path
 from metadocs.store.git_repo import (
     ACTOR_TRAILER,
     BRANCH_SETTING,
@@ -105,6 +106,10 @@ class Committer:
     @contextmanager
     def _written(self, files: Mapping[str, bytes | None], paths: Sequence[str]) -> Iterator[None]:
         for path in files:
+            # A queue or an index that was restored from an archive may name any path.
+            if not is_plain_path(path):
+                message = f"{path!r} is not a file of {self.root}, and was not written."
+                raise Failure("bad_path", message, "Reject the operation that names it.")
             self._refuse_link_above(path)
         journal = {path: _sha(files[path] or b"") if path in files else None for path in paths}
         write_atomically(self._journal, json.dumps(journal).encode())

@@ -22,6 +22,8 @@ _SECTIONS = {
         "disable": "schedule",
         "install": "install",
         "doctor": "doctor",
+        "backup": "backup",
+        "uninstall": "uninstall",
     },
     "Distil": {
         "run": "run",

@@ -22,7 +22,7 @@ _KNOWN_ELSEWHERE = {
     "log": ("history",),
     "ui": ("open", "web"),
     "serve": ("mcp",),
-    "install --remove": ("uninstall",),
+    "backup": ("archive", "save", "dump"),
     "--version": ("version",),
 }
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from metadocs import config as settings
+from metadocs.cli.backup import from_option, restore_from
 from metadocs.cli.context import TakesProjectNames, json_option, load, setting_option
 from metadocs.cli.output import complain, problems_json, remark, say, say_fields, say_json
 from metadocs.cli.progress import showing_progress
@@ -27,6 +28,7 @@ def _as_folder(typed: str) -> Path:
 @click.command(cls=TakesProjectNames)
 @click.argument("repo")
 @click.option("--into", metavar="FOLDER", help="Where a URL is cloned. Default: ~/memory.")
+@from_option
 @click.option("--mine", is_flag=True, help="The repo is yours, under another git identity.")
 @click.option(
     "--projects", metavar="git|all|NAME...", multiple=True, help="What to distil. Default: git."
@@ -44,6 +46,7 @@ def _as_folder(typed: str) -> Path:
 def init(
     repo: str,
     into: str | None,
+    archive: Path | None,
     mine: bool,
     projects: tuple[str, ...],
     as_json: bool,
@@ -66,6 +69,8 @@ def init(
         raise click.UsageError("--into is for a URL, and REPO is already a folder.")
     root = _as_folder(into or "~/memory" if address else repo)
     changes = _changes(root, projects, options, before)
+    if archive:
+        restore_from(archive, root, address, changes)
     with showing_progress() as progress:
         done = set_up(paths, changes, address, mine, progress)
     config = done.config
@@ -83,6 +88,7 @@ def init(
         )
         return
     how = "cloned" if address else "created" if done.created else "already there"
+    how = "restored" if archive else how
     fields = [
         ("Memory repo", f"{root} ({how})"),
         ("Settings", str(paths.config_file)),

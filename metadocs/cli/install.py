@@ -57,14 +57,14 @@ def install(
         outcome = operations.install(paths, agents, preferences, dry_run)
     if as_json:
         say_json(_as_json(paths, outcome, dry_run))
-    elif lines := _describe(paths, outcome, dry_run):
+    elif lines := describe(paths, outcome, dry_run):
         say("\n".join(lines))
     else:
         say("There is nothing to remove." if remove else "Nothing was changed.")
     finish(outcome.failures, outcome.warnings)
 
 
-def _describe(paths: Paths, outcome: InstallOutcome, dry_run: bool) -> list[str]:
+def describe(paths: Paths, outcome: InstallOutcome, dry_run: bool) -> list[str]:
     lines = []
     for agent, title in TITLES.items():
         if changes := [one for one in outcome.changes if one.target.agent == agent]:
@@ -96,16 +96,20 @@ def _as_json(paths: Paths, outcome: InstallOutcome, dry_run: bool) -> dict[str, 
     return {
         "dry_run": dry_run,
         "launcher": str(launcher.path_in(paths)),
-        "files": [
-            {
-                "agent": change.target.agent,
-                "path": str(change.target.path),
-                "part": change.target.part_name,
-                "action": change.action,
-                "backup": change.backup and str(change.backup),
-            }
-            for change in outcome.changes
-        ],
+        "files": files_json(outcome),
         "next_steps": [] if dry_run else _next_steps(outcome),
         "problems": problems_json([*outcome.failures, *outcome.warnings]),
     }
+
+
+def files_json(outcome: InstallOutcome) -> list[dict[str, object]]:
+    return [
+        {
+            "agent": change.target.agent,
+            "path": str(change.target.path),
+            "part": change.target.part_name,
+            "action": change.action,
+            "backup": change.backup and str(change.backup),
+        }
+        for change in outcome.changes
+    ]

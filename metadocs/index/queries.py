@@ -1,9 +1,11 @@
 """What recall and the page ask of the index. Those that take its file never wait or fail."""
 
+import os
 from pathlib import Path
 
 from metadocs.base.connection import peek
 from metadocs.base.database import Database
+from metadocs.base.stamps import of_file
 from metadocs.base.text import valid_unicode
 
 
@@ -26,6 +28,17 @@ def aliases(index: Path) -> list[tuple[str, str]]:
 def labels(index: Path) -> dict[str, str]:
     """By the project's id."""
     return dict(peek(index, "SELECT id, label FROM projects"))
+
+
+def read_to_the_end(index: Path, source: str) -> set[str]:
+    """The real paths of its one-file stores in which nothing is new, waiting or unreadable."""
+    is_done = "settles_at IS NULL AND problems IS NULL"
+    rows = peek(index, f"SELECT path, stamp FROM files WHERE source = ? AND {is_done}", [source])
+    return {
+        os.path.realpath(path)
+        for path, stamp in ((os.fsdecode(path), stamp) for path, stamp in rows)
+        if (now := of_file(path)) and stamp.endswith(f":{now.inode}:{now.written}")
+    }
 
 
 def last_run_failed(index: Path) -> bool:

@@ -1,6 +1,7 @@
 """Deciding what to offer after a run. Each entry is offered once."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -66,6 +67,14 @@ def offer(paths: Paths, config: Config, offered: Offered) -> None:
             present.append(MeMdProposal("", preference.body, {"status": "pending"}))
             done.append(preference.entry_id)
             _file(paths).write(record)
+
+
+def follow_stores(paths: Paths, moved: Callable[[str], str]) -> None:
+    """What was offered to a store is not offered again at its new place."""
+    if record := _file(paths).read():
+        for root, done in list(record.offered.items()):
+            record.offered.setdefault(moved(root), done)
+        _file(paths).write(record)
 
 
 def _preferences(memory: Memory, done: set[str]) -> list[Preference]:

@@ -77,6 +77,9 @@ class Spare(Database):
         rows = self.rows("SELECT path, content FROM files WHERE repo = ?", [repo])
         return {os.fsdecode(path): content for path, content in rows}
 
+    def all_paths(self) -> set[str]:
+        return {os.fsdecode(path) for (path,) in self.rows("SELECT CAST(path AS BLOB) FROM files")}
+
     def put(self, repo: str, path: str, blob: str, content: bytes) -> None:
         row = [repo, os.fsencode(path), blob, content]
         self.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", row)

@@ -145,6 +145,13 @@ def private_spans(paths: Paths, home: Repo) -> list[Pause]:
     return spans
 
 
+def forget_uptimes(paths: Paths) -> None:
+    """Set beside another machine's uptime, they would move a pause off what was said in it."""
+    if seen := _file(paths).read():
+        pauses = tuple(replace(one, uptime=None) for one in seen.pauses)
+        _file(paths).write(replace(seen, pauses=pauses))
+
+
 def _no_later(moment: float, uptime: float | None) -> float:
     latest = moment if uptime is None else clock.time_of_uptime(uptime)
     return latest if latest < moment - _SLACK_SECONDS else moment

@@ -17,6 +17,7 @@ from metadocs.entries.kinds import OPEN_NOTE_DAYS
 from metadocs.hooks import background
 from metadocs.index.ledger import RunRecord
 from metadocs.schedule import timing
+from tests.support.backups import back_up, new_machine, restore
 from tests.support.clocks import clock_off_by
 from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT, RETIRE, UPDATE, learn, operation
 
@@ -164,6 +165,21 @@ def test_a_restart_ends_a_pause_at_the_latest(world):
         say(world, "said after")
     with clock_off_by(world, HOUR + 1), patch.object(clock, "uptime", lambda: 2):
         assert distilled(world) == ["after"]
+
+
+def test_the_uptime_of_another_machine_moves_no_pause(world):
+    with clock_off_by(world, -2 * HOUR):
+        switch(world, "pause")
+    with clock_off_by(world, -HOUR):
+        say(world, "said during")
+    with patch.object(clock, "uptime", lambda: 60):
+        switch(world, "resume")
+        file = back_up(world)
+    new = new_machine(world)
+    with patch.object(clock, "uptime", lambda: 100 * HOUR):
+        restore(new, file)
+    seen = json.loads((new.state / "pauses.json").read_text())["pauses"]
+    assert [one["until"] for one in seen] == [one["end"] for one in seen] != []
 
 
 def test_a_clock_that_falls_back_lets_nothing_out(world):

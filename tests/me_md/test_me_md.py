@@ -13,6 +13,7 @@ from metadocs.base.paths import Paths
 from metadocs.entries.entry import Receipt, compose
 from metadocs.me_md import proposals
 from metadocs.me_md.offering import MOST_PENDING, Offered, offer
+from tests.support.backups import back_up, new_machine, restore
 from tests.support.stories import made_up_token, made_up_words, operation
 
 SAID = "always write my commit messages in British English"
@@ -256,3 +257,11 @@ def test_a_large_memory_comes_a_few_at_a_time_even_from_a_second_machine(world, 
         file.write_text(file.read_text().replace("pending", "accepted") + "and more\n")
     shutil.move(world.state / "me-md.json", world.root)
     assert offered().count == 2
+
+
+def test_a_deleted_proposal_is_not_offered_again_under_another_home(world, store):
+    assert world.run()["offered"] == 1
+    shutil.rmtree(store / "proposals")
+    restore(new := new_machine(world), back_up(world))
+    shutil.copytree(store, new.home / ".me")
+    assert new.run()["offered"] == 0

@@ -12,6 +12,7 @@ from metadocs.base.work import FailedCommand, MadeCommit, Work
 from metadocs.config.settings import AGENTS, agents_in
 from metadocs.sources import source_of
 from tests.support.agents import SESSION, Edit, Run, Turn
+from tests.support.backups import back_up, new_machine, restore
 from tests.support.indexing import Indexed
 
 ONE, TWO, THREE = (
@@ -108,6 +109,19 @@ def test_it_yields_prompts_final_answers_and_the_project(store):
     [session] = index.sessions
     assert (session.id, session.project, session.skipped) == (SESSION, "my_shop.v2", None)
     assert (index.said, index.problems) == (texts(ONE, TWO), [])
+
+
+@pytest.mark.slow
+def test_nothing_is_new_again_after_a_restore_under_another_home(store, bare_world):
+    bare_world.set_up(engine="command", engine_command=str(bare_world.model.program))
+    store(ONE, TWO)
+    assert bare_world.run()["calls"] == 1
+    restore(new := new_machine(bare_world), back_up(bare_world))
+    for kept in (*bare_world.home.glob(".*"), *bare_world.state.glob("inbox")):
+        shutil.copytree(kept, new.home / kept.relative_to(bare_world.home))
+    assert new.run()["calls"] == 0
+    with new.in_use():
+        assert Indexed().said == texts(ONE, TWO)
 
 
 def test_it_yields_the_work_as_far_as_it_is_recorded(store):

@@ -24,14 +24,11 @@ def plan(pending: Iterable[Piece], limit: int, text_of: TextOf) -> list[list[Bat
     return [list(_project_batches(pieces, limit, text_of)) for pieces in by_project.values()]
 
 
-def rationed(planned: list[list[Batch]], calls: int) -> tuple[list[list[Batch]], list[Batch]]:
-    """What is for this run and what must wait, if very long turns may have so many calls."""
-    filled = Counter(_only_turn(batch) for batches in planned for batch in batches)
+def over_ration(planned: list[Batch], calls: int) -> list[Batch]:
+    """What must wait for another run, if very long turns may have so many calls."""
+    filled = Counter(map(_only_turn, planned))
     too_long = {turn for turn, count in filled.items() if turn is not None and count > calls}
-    theirs = [batch for batches in planned for batch in batches if _only_turn(batch) in too_long]
-    waiting = set(theirs[calls:])
-    kept = ([batch for batch in batches if batch not in waiting] for batches in planned)
-    return list(filter(None, kept)), theirs[calls:]
+    return [batch for batch in planned if _only_turn(batch) in too_long][calls:]
 
 
 def halves(batch: Batch, text_of: TextOf) -> list[Batch]:
@@ -58,7 +55,8 @@ def within(batch: Batch, limit: int, text_of: TextOf) -> list[Batch]:
     pieces = list(batch.pieces)
     if _size(pieces) <= limit:
         return [batch]
-    return [Batch(tuple(group), strikes=batch.strikes) for group in _packed(pieces, limit, text_of)]
+    fresh = replace(batch, key=None, complaint="")
+    return [replace(fresh, pieces=tuple(group)) for group in _packed(pieces, limit, text_of)]
 
 
 def _only_turn(batch: Batch) -> int | None:

@@ -15,6 +15,7 @@ from metadocs.distill.echo import Echoes
 from metadocs.distill.neighbours import with_neighbours
 from metadocs.distill.prompt import Request, build_request
 from metadocs.distill.related import RelatedEntries
+from metadocs.distill.same_day import dropped_if_earlier
 from metadocs.distill.saved import save_reply
 from metadocs.engines import Reply, Unanswered
 from metadocs.entries.entry import Entry
@@ -73,6 +74,8 @@ class BatchCalls:
             kept = self._checked_for_echoes(found, call)
             redone = self._backlog.is_redone(call.batch)
             kept = [replace(one, redone=redone) for one in kept]
+            known = {entry.id: entry for entry in call.request.known.values()}
+            kept = [dropped_if_earlier(one, known, self._db) for one in kept]
             unseen = self._updates[call.updates_seen :]
             kept = [proposals.held_if_crossed(one, unseen) for one in kept]
             save_reply(self._backlog, call.batch, kept)
@@ -113,7 +116,14 @@ class BatchCalls:
         known = [entry for entry in known if not self._is_withheld(entry)]
         topics = self._config.topics
         request = build_request(
-            project, sessions, known, topics, batch.complaint, self._scanner, budget.work
+            project,
+            sessions,
+            known,
+            topics,
+            batch.complaint,
+            self._scanner,
+            budget.work,
+            batch.is_ahead,
         )
         around = with_neighbours(self._db, batch, sessions, self._excluded)
         return replace(request, with_neighbours=around)

@@ -12,6 +12,7 @@ from metadocs.distill.call_pool import CallPool
 from metadocs.distill.calls import BatchCalls, Call
 from metadocs.distill.discarded import keep_discarded
 from metadocs.distill.failures import CallFailure, FailurePolicy, StartedBatch
+from metadocs.distill.order import Stage, Stages
 from metadocs.distill.protocol import ProtocolError
 from metadocs.distill.quota import Quota
 from metadocs.distill.report import Progress, RunReport, parked_problem
@@ -56,16 +57,11 @@ class Distiller:
         # Until a call has worked, and again after one has failed, calls are made one at a time.
         self._engine_works = False
 
-    def work(self, plan: list[list[Batch]], progress: Progress) -> None:
-        self._planned = {batches[0].project: deque(batches) for batches in plan}
-        self._in_line = deque(self._planned)
-        total = min(sum(map(len, plan)), self._max_calls)
+    def work(self, stages: Stages, progress: Progress) -> None:
+        total = min(len(stages.batches), self._max_calls)
         try:
-            while self._start_calls(progress, total):
-                self._save_replies(at_least=1)
-                apply_saved_replies(self._backlog, self._writer, self._report)
-                if not self._pool:
-                    self._deal_with_failures()
+            for stage in filter(None, stages):
+                self._work_through(stage, progress, total)
         except (Exception, KeyboardInterrupt) as ending:
             # These replies are paid for, and the next run applies them. Ctrl-C waits for none.
             with suppress(Failure, OSError):
@@ -73,6 +69,15 @@ class Distiller:
             raise
         finally:
             self._report_parked()
+
+    def _work_through(self, stage: Stage, progress: Progress, total: int) -> None:
+        self._planned = {batches[0].project: deque(batches) for batches in stage}
+        self._in_line = deque(self._planned)
+        while self._start_calls(progress, total):
+            self._save_replies(at_least=1)
+            apply_saved_replies(self._backlog, self._writer, self._report)
+            if not self._pool:
+                self._deal_with_failures()
 
     def _start_calls(self, progress: Progress, total: int) -> bool:
         """As many as may be made now. Whether there is an answer to wait for."""

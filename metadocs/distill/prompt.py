@@ -46,6 +46,7 @@ def build_request(
     complaint: str,
     scanner: Scanner,
     work_room: int = 0,
+    is_ahead: bool = False,
 ) -> Request:
     handles = {f"e{number}": entry for number, entry in enumerate(known, start=1)}
     # The dialogue was redacted when it was indexed, but a person can type a secret into an entry.
@@ -55,6 +56,9 @@ def build_request(
     ]
 
     work, times = work_blocks(sessions, work_room), _times(sessions)
+    turns = [turn for session in sessions for turn in session]
+    first_day = min(turn.date for turn in turns if turn.is_new)
+    is_past = any(entry.last_receipt_day > first_day for entry in known)
 
     def text(tag: str) -> str:
         return render(
@@ -67,11 +71,12 @@ def build_request(
             sessions=sessions,
             work=work,
             times=times,
+            is_past=is_past,
+            is_ahead=is_ahead,
             complaint=complaint,
         )
 
     tag = unforgeable_tag(text(""))
-    turns = [turn for session in sessions for turn in session]
     grammar = reply_grammar(tag, {handle: entry.kind for handle, entry in handles.items()})
     return Request(Prompt(instructions(topics), text(tag), grammar), tag, project, handles, turns)
 

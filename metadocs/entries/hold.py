@@ -13,7 +13,7 @@ class HoldCode(StrEnum):
     CROSSED = auto()
     # Between a project's entries, or a teammate's, and the personal ones.
     COPIED = auto()
-    # It may bring back what the person removed or rejected.
+    # It may bring back what the person removed or rejected, or what newer dialogue reversed.
     RETOLD = auto()
     PROTECTED = auto()
     UNCLEAR_FILE = auto()

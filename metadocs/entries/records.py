@@ -61,6 +61,8 @@ class Tombstone:
     pinned: bool = False
     # The id of the entry that took its place in a merge.
     merged_into: str | None = None
+    # The day of the dialogue or commit that retired it. `date` is when that was distilled.
+    as_of: str = ""
 
     @classmethod
     def of(

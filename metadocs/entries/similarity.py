@@ -119,6 +119,15 @@ def are_twins(one: Fingerprint, other: Fingerprint) -> bool:
     return alike >= (_ALIKE_WITH_SAME_TITLE if one.title == other.title else _ALIKE)
 
 
+def are_rivals(one: Fingerprint, other: Fingerprint) -> bool:
+    """Two choices in the words of twins, but with the sense reversed or other numbers."""
+    alike = len(one.words & other.words) / max(len(one.words | other.words), 1)
+    if not one.family == other.family == "choice" or alike < _ALIKE_WITH_SAME_TITLE:
+        return False
+    differ_in_numbers = one.numbers - other.words and other.numbers - one.words
+    return bool(differ_in_numbers) or _opposed(one, other, same_evidence=False)
+
+
 def is_retold(one: Fingerprint, other: Fingerprint, quote_suffices: bool = False) -> bool:
     """A looser test, for two entries that are known to come from the same dialogue."""
     same_evidence = not one.evidence.isdisjoint(other.evidence)

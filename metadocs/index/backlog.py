@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Literal, NamedTuple
 
+from metadocs.base import clock
 from metadocs.base.database import Database
 from metadocs.config.engines import ENGINES
 from metadocs.index.selection import SELECTED, Selection
@@ -57,6 +58,8 @@ class Batch:
     complaint: str = ""
     # The number of runs that ended on this batch.
     strikes: int = 0
+    # Older sessions of the project are to be distilled after it.
+    is_ahead: bool = False
 
     @property
     def project(self) -> str:
@@ -74,6 +77,13 @@ class Distilled(NamedTuple):
     role: str
     time: float
     text: str
+
+
+class ProjectHistory(NamedTuple):
+    # The time of its latest turn, distilled or not.
+    latest: float = 0
+    # Whether any of its turns has been distilled.
+    is_begun: bool = False
 
 
 class Parked(NamedTuple):
@@ -134,6 +144,19 @@ class Backlog:
             self._parameters(selection) | {"also": "parked" if with_parked else "open"},
         )
         return [Piece(*row) for row in rows]
+
+    def histories(self, selection: Selection) -> dict[str, ProjectHistory]:
+        rows = self._db.rows(
+            f"""
+            SELECT turns.project, max(time), max(redone OR NOT EXISTS
+                (SELECT 1 FROM backlog WHERE track = :track AND turn = turns.key))
+            FROM turns JOIN texts ON texts.turn = turns.key
+            JOIN sessions ON sessions.key = turns.session
+            WHERE time <= :latest AND {SELECTED} GROUP BY 1
+            """,
+            self._parameters(selection) | {"latest": clock.latest()},
+        )
+        return {project: ProjectHistory(latest, bool(begun)) for project, latest, begun in rows}
 
     def pending_sessions(self, selection: Selection) -> int:
         unparked = f"{_ROWS} AND batches.state IS NOT 'parked' AND {SELECTED}"

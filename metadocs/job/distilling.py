@@ -10,6 +10,7 @@ from metadocs.base.usage import CHARS_PER_TOKEN
 from metadocs.config import Config
 from metadocs.distill import batches
 from metadocs.distill.budget import share
+from metadocs.distill.order import Stages, in_stages
 from metadocs.distill.prompt import instructions
 from metadocs.distill.quota import Quota
 from metadocs.distill.report import Estimate, Progress, RunReport, parked_problem
@@ -17,7 +18,7 @@ from metadocs.distill.saved import apply_saved_replies
 from metadocs.engines import engine_for
 from metadocs.engines.window import Window
 from metadocs.entries.project import unknown_project
-from metadocs.index.backlog import Backlog, Batch, track_of
+from metadocs.index.backlog import Backlog, track_of
 from metadocs.index.selection import Selection
 from metadocs.projects.registry import all_projects
 from metadocs.schedule import providers
@@ -39,6 +40,7 @@ class Options:
     scheduled: bool = False
     # Nobody is watching, so it stops at the quota's limits.
     unattended: bool = False
+    recent_only: bool = False
     # By earlier tries of the same scheduled run.
     calls_spent: int = 0
     # In place of the configured ones.
@@ -68,14 +70,15 @@ def distil(
         report.tally["parked"] += len(parked)
         report.failures.append(parked_problem(len(parked), parked[-1].project, parked[-1].reason))
     projects = {project.id: project for project in all_projects(db)}
-    plan = []
-    for planned in _plan(backlog, selection, config.batch_chars):
+    plan = _plan(backlog, selection, config.batch_chars, options)
+    writable = set()
+    for project in dict.fromkeys(batch.project for batch in plan.batches):
         # A call would be wasted on a project whose files cannot be written.
-        if unwritable := writer.unwritable(projects[planned[0].project]):
+        if unwritable := writer.unwritable(projects[project]):
             report.failures += unwritable
         else:
-            plan.append(planned)
-    if not plan:
+            writable.add(project)
+    if not writable:
         return
     # Only now, so that a run with nothing to do needs no server, and loads no checks of replies.
     from metadocs.distill.distiller import Distiller
@@ -84,11 +87,12 @@ def distil(
     engine.locate()
     providers.require_recorded(writer.paths, config, engine)
     if (limit := share(engine.room, config).dialogue) < config.batch_chars:
-        writable = {planned[0].project for planned in plan}
-        plan = [one for one in _plan(backlog, selection, limit) if one[0].project in writable]
+        plan = _plan(backlog, selection, limit, options)
+    plan = plan.keeping(lambda batch: batch.project in writable)
     cap = call_cap(config, options)
-    plan, waiting = batches.rationed(plan, max(cap // 2, 1))
-    if waiting:
+    if waiting := batches.over_ration(plan.batches, max(cap // 2, 1)):
+        left_out = set(waiting)
+        plan = plan.keeping(lambda batch: batch not in left_out)
         report.warnings.append(_long_turn_waits(projects[waiting[0].project].label, len(waiting)))
     Distiller(db, writer, engine, cap, quota, report).work(plan, progress)
 
@@ -110,8 +114,7 @@ def estimate(db: Database, config: Config, options: Options) -> Estimate:
     with db.rehearsal():
         if options.redo:
             backlog.requeue(selection)
-        plan = _plan(backlog, selection, budget.dialogue, with_parked=options.retry)
-    planned = [batch for project in plan for batch in project]
+        planned = _plan(backlog, selection, budget.dialogue, options).batches
     pieces = [piece for batch in planned for piece in batch.pieces]
     chars = sum(piece.chars + batches.MARKER_CHARS for piece in pieces)
     context = min(_TYPICAL_CONTEXT_CHARS, budget.known + budget.lead_in)
@@ -131,11 +134,13 @@ def call_cap(config: Config, options: Options) -> int:
     return left if config.engine_kind.uses_model else sys.maxsize
 
 
-def _plan(
-    backlog: Backlog, selection: Selection, limit: int, with_parked: bool = False
-) -> list[list[Batch]]:
-    plan = batches.plan(backlog.pending(selection, with_parked), limit, backlog.text)
-    return [[backlog.with_history(batch) for batch in planned] for planned in plan]
+def _plan(backlog: Backlog, selection: Selection, limit: int, options: Options) -> Stages:
+    pending = backlog.pending(selection, with_parked=options.retry)
+    recent, past = (
+        [list(map(backlog.with_history, planned)) for planned in stage]
+        for stage in in_stages(pending, limit, backlog.text, lambda: backlog.histories(selection))
+    )
+    return Stages(recent, [] if options.recent_only else past)
 
 
 def selection_for(db: Database, config: Config, options: Options) -> Selection:

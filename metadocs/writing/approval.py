@@ -138,7 +138,7 @@ def _change(transaction: Transaction, held: Held) -> Entry:
             f"Drop it with `metadocs reject {short_id(held.id)}`, and edit the entry yourself.",
         )
     if held.proposal.operation == "retire":
-        transaction.retire(target, held.proposal.fields["reason"])
+        transaction.retire(target, held.proposal.fields["reason"], held.proposal.date)
         return target
     entry = held.entry.with_receipts(target.receipts)
     # What the person had made their own stays theirs.

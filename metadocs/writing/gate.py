@@ -10,6 +10,7 @@ from metadocs.entries.drop import Drop, DropCode
 from metadocs.entries.entry import MAX_RECEIPTS, Entry, Receipt, compose, with_body
 from metadocs.entries.formatted import inert
 from metadocs.entries.hold import Hold, HoldCode
+from metadocs.entries.ids import short_id
 from metadocs.entries.injection import planted_instruction
 from metadocs.entries.joining import joined
 from metadocs.entries.kinds import OPEN_NOTE_DAYS
@@ -24,6 +25,7 @@ from metadocs.entries.similarity import (
     word_hashes,
 )
 from metadocs.scanner import Scanner
+from metadocs.writing import outdated
 from metadocs.writing.limits import Limits
 
 # `repeated` is an operation that was applied before a crash.
@@ -98,7 +100,7 @@ def judge(proposal: Proposal, context: GateContext) -> Verdict:
         return Verdict.dropped(DropCode.GONE, "the entry is gone")
     if proposal.is_draft:
         return Verdict.dropped(DropCode.DRAFT, "a draft never changes another entry")
-    if _rests_on_newer_dialogue(target, proposal):
+    if outdated.rests_on_newer_dialogue(target, proposal):
         return Verdict.dropped(DropCode.OUTDATED, "the entry rests on newer dialogue")
     if proposal.operation == "merge":
         return _judge_merge(proposal, target, context)
@@ -130,10 +132,6 @@ def _as_quoted(proposal: Proposal) -> Proposal:
     return replace(proposal, receipts=tuple(replace(one, quote=None) for one in proposal.receipts))
 
 
-def _rests_on_newer_dialogue(entry: Entry, proposal: Proposal) -> bool:
-    return entry.last_receipt_day > proposal.date
-
-
 def _judge_new(proposal: Proposal, context: GateContext) -> Verdict:
     if proposal.entry_id in context.live:
         return Verdict("repeated")
@@ -157,8 +155,9 @@ def _judge_new(proposal: Proposal, context: GateContext) -> Verdict:
         return Verdict.dropped(DropCode.CORRECTED, "the person corrected this story")
     if hold := _suspicion(proposal, entry, context):
         return Verdict.held(entry, hold)
-    if removed == "perhaps":
-        return Verdict.held(entry, _MAY_RETELL)
+    doubt = _MAY_RETELL if removed == "perhaps" else _reversed_since(proposal, entry, context)
+    if doubt and not settled:
+        return Verdict.held(entry, doubt)
     if settled and proposal.is_draft and not settled.is_draft:
         return Verdict.dropped(DropCode.DRAFT, "a draft gives way to its twin")
     if settled:
@@ -177,6 +176,14 @@ def _judge_new(proposal: Proposal, context: GateContext) -> Verdict:
 
 def _for_review(proposal: Proposal) -> Hold:
     return Hold(HoldCode.IMPORTED, f"{proposal.origin} was imported for review")
+
+
+def _reversed_since(proposal: Proposal, entry: Entry, context: GateContext) -> Hold | None:
+    for newer in outdated.reversals(proposal, entry, context.live.values()):
+        if not context.is_withheld(newer):
+            reason = f"entry {short_id(newer.id)} rests on newer dialogue, and may reverse it"
+            return Hold(HoldCode.RETOLD, reason)
+    return None
 
 
 def _tell_one_story(entry: Entry, other: Entry, proposal: Proposal) -> bool:
@@ -258,7 +265,7 @@ def _judge_merge(proposal: Proposal, target: Entry, context: GateContext) -> Ver
         if stone and stone.heir == target.id:
             return Verdict("repeated")
         return Verdict.dropped(DropCode.GONE, "the other entry is gone, or in another repo")
-    if _rests_on_newer_dialogue(absorbed, proposal):
+    if outdated.rests_on_newer_dialogue(absorbed, proposal):
         return Verdict.dropped(DropCode.OUTDATED, "the other entry rests on newer dialogue")
     unquoted = replace(proposal, receipts=())
     kept = changed_entry(unquoted, target, context.topics) if proposal.fields else target
@@ -364,7 +371,8 @@ def _was_forgotten(entry: Entry, proposal: Proposal, context: GateContext) -> Re
     return strongest(
         stone.recurs_in(entry, proposal.redone)
         for stone in context.tombstones.values()
-        if stone.state in states and stone.project in places
+        if stone.state in states or outdated.was_retired_since(stone, proposal)
+        if stone.project in places
     )
 
 

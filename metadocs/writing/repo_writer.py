@@ -161,7 +161,7 @@ class RepoWriter:
         for place, proposal in sorted(enumerate(proposals), key=lambda x: x[1].operation == "add"):
             verdict = self._judge(proposal, context)
             decided[place] = (proposal, verdict, live.get(proposal.entry_id))
-            _stage(verdict, proposal.reason, transaction, live)
+            _stage(verdict, proposal, transaction, live)
         if transaction.is_outdated():
             return None
         if not transaction.documents.keys().isdisjoint(self.repo.paths_of(project.label)):
@@ -315,10 +315,12 @@ def _refuse_misreading(transaction: Transaction) -> None:
             )
 
 
-def _stage(verdict: Verdict, reason: str, transaction: Transaction, live: dict[str, Entry]) -> None:
-    entry = verdict.entry
+def _stage(
+    verdict: Verdict, proposal: Proposal, transaction: Transaction, live: dict[str, Entry]
+) -> None:
+    entry, reason = verdict.entry, proposal.reason
     if entry and verdict.outcome == "retired":
-        transaction.retire(live.pop(entry.id), verdict.reason)
+        transaction.retire(live.pop(entry.id), verdict.reason, proposal.date)
     elif entry and verdict.absorbed and verdict.outcome == "merged":
         transaction.merge(entry, live[entry.id], live.pop(verdict.absorbed.id), reason)
         live[entry.id] = entry

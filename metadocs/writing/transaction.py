@@ -80,9 +80,9 @@ class Transaction:
         if entry_id in self.document(path).entries:
             self.documents[path] = self.document(path).without(entry_id)
 
-    def retire(self, entry: Entry, reason: str) -> None:
+    def retire(self, entry: Entry, reason: str, as_of: str = "") -> None:
         self.remove(entry.id, entry.path)
-        self.bury(entry, "retired", reason)
+        self.bury(entry, "retired", reason, as_of=as_of)
 
     def merge(self, entry: Entry, old: Entry, absorbed: Entry, reason: str) -> Entry:
         """`entry` is `old` joined with `absorbed`, whose id and pin lead to it from now on."""
@@ -109,6 +109,7 @@ class Transaction:
         reason: str,
         earlier: Entry | None = None,
         merged_into: str | None = None,
+        as_of: str = "",
     ) -> None:
         old = self.tombstones.get(entry.id)
         pinned = state != "restored" and entry.id in self.repo.pins()
@@ -120,6 +121,7 @@ class Transaction:
             earlier=earlier.fingerprint if earlier else None,
             pinned=pinned,
             merged_into=merged_into,
+            as_of=as_of,
         )
         self.tombstones[entry.id] = stone
         self.record(stone.path, stone)

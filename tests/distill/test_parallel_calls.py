@@ -35,7 +35,10 @@ def projects(world, *prompts):
     """One for each prompt, oldest first, after one that opens the run."""
     for number, prompt in enumerate(["opener", *prompts]):
         session = world.session(f"project{number}", day=f"2026-11-{number + 1:02}")
-        session.exchange(prompt, BUG_ANSWER)
+        session.user(prompt)
+        # They end together, so that none goes ahead for being the latest.
+        session.clock = session.clock.replace(day=10)
+        session.assistant(BUG_ANSWER)
 
 
 def calls_begun(world):
@@ -63,7 +66,7 @@ def test_calls_overlap_up_to_the_setting(world):
 def test_a_projects_next_call_sees_what_its_last_one_added(world):
     world.configure(batch_chars=2000)
     projects(world, BUG_PROMPT, "slow")
-    world.session("project1", day="2026-11-20").exchange("later " * 310)
+    world.session("project1", day="2026-11-12").exchange("later " * 310)
     world.model.follow({"when": "later"}, {"when": "slow", "until": 4}, OPENER, {"reply": BUG})
     assert world.run()["added"] == 1
     assert "later" in world.model.prompts[3]

@@ -63,10 +63,15 @@ def upgrade(paths: Paths, scratch: Path) -> None:
 
 def is_unused(paths: Paths, file: Path) -> bool:
     """As `status` or `doctor` leaves them on a machine where nothing is set up."""
-    table = {paths.index_file: "turns", paths.review_file: "held"}.get(file)
+    if file not in (paths.index_file, paths.review_file):
+        return False
     try:
         with closing(connect(file, _BUSY_SECONDS)) as db:
-            return bool(table) and not db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchall()
+            found = db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+            # The rest of the index is about its turns. Any table of the queue may hold a decision.
+            tables = {"turns"} if file == paths.index_file else {row[0] for row in found}
+            tables -= {"facts"}
+            return not any(db.execute(f'SELECT 1 FROM "{one}"').fetchone() for one in tables)
     except sqlite3.Error:
         return False
 

@@ -10,6 +10,8 @@ from contextlib import closing
 import pytest
 
 from metadocs.backup import archive, restoring
+from metadocs.base.paths import Paths
+from metadocs.writing.review import ReviewQueue
 from tests.support.backups import all_but_logs, back_up, files_of, forge, new_machine, restore
 from tests.support.stories import BUG, BUG_TITLE, fact, learn, made_up_token
 
@@ -167,6 +169,18 @@ def test_a_machine_with_data_of_its_own_loses_none(file, new):
     new.repo = new.home / "second"
     assert "index.db" in refusal(new, file)
     assert new.titles() == [BUG_TITLE]
+
+
+def test_an_empty_queue_is_replaced_but_not_one_with_a_record_of_any_kind(world, new):
+    learn(world, fact(1, "never said"))
+    file = back_up(world)
+    with ReviewQueue(Paths.at(new.state)) as queue:
+        queue.execute("CREATE TABLE later AS SELECT 1")
+    assert "review.db" in refusal(new, file)
+    with ReviewQueue(Paths.at(new.state)) as queue:
+        queue.execute("DELETE FROM later")
+    restore(new, file)
+    assert len(new.json("review")) == 1
 
 
 def test_what_a_killed_restore_left_is_cleared_away(file, new):

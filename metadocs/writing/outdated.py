@@ -1,5 +1,6 @@
 """Older dialogue never overturns newer, nor adds what was since reversed."""
 
+import re
 from collections.abc import Iterable
 
 from metadocs.base import clock
@@ -8,10 +9,8 @@ from metadocs.entries.proposal import Proposal
 from metadocs.entries.records import Tombstone
 from metadocs.entries.similarity import are_rivals, word_hashes
 
-# The fields in which an entry says what was given up.
-_GIVEN_UP = ("rejected", "dead_ends")
-# The share of a title's words that a newer entry must have, to be about the same choice.
-_SAME_CHOICE = 0.75
+# A line of `rejected` names a thing, and may go on to say what was wrong with it.
+_NAMED = re.compile(r"^(.+?)(?:[,:;.(]\s|$)", re.MULTILINE)
 
 
 def rests_on_newer_dialogue(entry: Entry, proposal: Proposal) -> bool:
@@ -36,12 +35,7 @@ def reversals(proposal: Proposal, entry: Entry, live: Iterable[Entry]) -> list[E
 
 
 def _is_given_up_by(entry: Entry, newer: Entry) -> bool:
-    """Whether the entry's title has the newer one's subject, and what that one gave up."""
-    given_up = word_hashes("\n".join(newer.fields.get(name, "") for name in _GIVEN_UP))
-    title, subject = set(entry.fingerprint.title), set(newer.fingerprint.title)
-    if not (title & subject and title & given_up):
-        return False
-    kept = (text for name, text in newer.fields.items() if name in ("title", "decided", "fix"))
-    chosen = word_hashes("\n".join(kept))
-    is_covered = len(title & (chosen | given_up)) >= _SAME_CHOICE * len(title)
-    return is_covered and bool(title & (given_up - chosen))
+    """Whether the entry's title has the newer one's subject, and all of a thing that it rejects."""
+    title, chosen = set(entry.fingerprint.title), set(newer.fingerprint.title)
+    rejected = map(word_hashes, _NAMED.findall(newer.fields.get("rejected", "")))
+    return any(words - chosen and words <= title and (title - words) & chosen for words in rejected)

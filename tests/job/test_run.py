@@ -176,7 +176,7 @@ def test_since_and_project_filter_without_marking_anything_done(world):
 
 def test_wrong_usage_is_no_failed_run(world):
     world.session().exchange("hello")
-    assert "The projects: shop" in world.cli("run", "--project", "shpo", code=2).stderr
+    assert "Did you mean `shop`?" in world.cli("run", "--project", "shpo", code=2).stderr
     assert "a date such as" in world.cli("run", "--since", "11/03/2026", code=2).stderr
     assert world.json("status")["last_run"] is None
 

@@ -134,7 +134,8 @@ def _require_vacant(paths: Paths, moves: Mapping[Path, Path]) -> None:
             "restore_in_use",
             "Nothing was restored, since this machine has data of its own: "
             f"{shorten(', '.join(sorted(map(str, taken))), 1000)}.",
-            "Move those elsewhere, or set METADOCS_HOME to a new folder.",
+            "Move those elsewhere, or set METADOCS_HOME to a new folder. If only the repo is lost, "
+            "run `init` without --from, and the next run brings its entries back.",
         )
 
 

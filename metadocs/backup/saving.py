@@ -1,7 +1,6 @@
 """`backup`: copy, check the copy as a restore would, and only then replace the file."""
 
 import os
-import shutil
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,18 +9,16 @@ from pathlib import Path
 from metadocs.backup import archive, contents, credentials, databases, repos
 from metadocs.backup.archive import Manifest, Unfit
 from metadocs.backup.contents import CONFIG_FILE, INBOX, SETTINGS, STATE
+from metadocs.backup.draft import draft_folder
 from metadocs.backup.homes import names_of_home
 from metadocs.backup.snapshot import Snapshot
 from metadocs.base.errors import Failure, Problem
-from metadocs.base.files import scratch_name, try_lock
 from metadocs.base.paths import Paths
 from metadocs.base.text import one_line, shorten
 from metadocs.config import Config
 from metadocs.index.queries import read_to_the_end
 from metadocs.scanner import Scanner
 from metadocs.store.repo import Repo
-
-_LOCK_WAIT_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -37,11 +34,7 @@ def save(paths: Paths, config: Config, file: Path) -> Saved:
     root = Repo(config.require_repo()).root
     file = Path(os.path.realpath(file))
     _require_free(file, [root, paths.data_dir])
-    # Not beside the archive, which may be in a folder that others sync or read.
-    folder = scratch_name(paths.data_dir / "backup")
-    with try_lock(paths.data_dir / "backup.lock", _LOCK_WAIT_SECONDS) as won:
-        if not won:
-            raise Failure("backup_busy", "Another backup is being made.", "Let it finish.")
+    with draft_folder(paths) as folder:
         try:
             return _write(Snapshot(paths, root, folder), folder, file, Scanner.configured(config))
         except Unfit as cause:
@@ -51,8 +44,6 @@ def save(paths: Paths, config: Config, file: Path) -> Saved:
                 "Mend that, or move it elsewhere. `metadocs doctor` looks for damage. A repo that "
                 "borrows another's objects needs `git repack -a`.",
             ) from None
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _write(snapshot: Snapshot, folder: Path, file: Path, scanner: Scanner) -> Saved:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
+from metadocs.backup.draft import clear_abandoned_draft
 from metadocs.base.database import Database
 from metadocs.base.errors import Problem, WrongUse, collect_failures
 from metadocs.base.files import try_lock
@@ -104,6 +105,7 @@ def update_index(
     sources: tuple[Source, ...] | None = None,
 ) -> Refreshed:
     """The caller holds the run lock."""
+    clear_abandoned_draft(paths)
     shared: list[Project] = []
     with collect_failures(report.failures):
         if config.repo:

@@ -267,6 +267,20 @@ def test_it_waits_for_a_writer(world):
     writer.join()
 
 
+def test_the_next_run_clears_what_a_killed_backup_left_but_not_a_live_one(world):
+    learn(world, BUG)
+    real = (world.bin / "git").resolve()
+    world.program("git", f'case "$*" in *fsck*) kill -9 $PPID;; esac; exec "{real}" "$@"')
+    world.process("backup", file := world.root / "saved", code=-9)
+    (left,) = world.state.glob(".backup*")
+    assert not file.exists()
+    with try_lock(world.state / "backup.lock", 0):
+        world.run()
+    assert (left / "state/index.db").exists()
+    world.run()
+    assert not left.exists()
+
+
 def test_git_may_pack_its_objects_meanwhile(world, monkeypatch):
     copy, packed = shutil.copyfile, []
 

@@ -18,6 +18,8 @@ _KEY = re.compile(r"(?m)^[ \t]*([\w-]+):(?:[ \t]+(.*))?$")
 _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _EMPHASIS = re.compile(r"\*\*|(?<!\S)[*_](?=[^\W_])|(?<=[^\W_])[*_](?!\S)")
+# On some keyboards the key for `#` is held a moment too long, and the space is a hard one.
+_MARK_AND_HARD_SPACE = re.compile(r"(?m)^(#{1,6}|[-*])\u00a0")
 _BULLET = re.compile(r"\s*(?:[-*+]|[0-9]{1,9}[.)])\s+")
 
 
@@ -67,7 +69,7 @@ def outline(text: str) -> Outline:
     front: dict[str, str] = {}
     if (found := _FRONT_MATTER.match(text)) and _KEY.search(found[1]):
         front, text = _front_matter(found[1][:_FRONT_MATTER_CHARS]), text[found.end() :]
-    root = _sections(text)
+    root = _sections(_MARK_AND_HARD_SPACE.sub(r"\1 ", text))
     if len(root.children) == 1 and (root.children[0].level == 1 or not root.blocks):
         [only] = root.children
         root = Section(only.title, only.level, root.blocks + only.blocks, only.children)

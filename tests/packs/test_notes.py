@@ -118,6 +118,10 @@ def test_a_file_is_split_at_its_headings_and_never_inside_code():
     ]
 
 
+def test_a_hard_space_after_the_hash_still_makes_a_heading():
+    assert [one.title for one in read("#\u00a0Deploys\n\nUse the VPN.")] == ["Deploys"]
+
+
 def test_a_file_with_no_heading_is_named_after_itself():
     assert [one.title for one in read("Use the VPN.", "notes/deploy-tips.md")] == ["Deploy tips"]
 

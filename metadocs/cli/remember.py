@@ -23,6 +23,7 @@ from metadocs.writing.writer import Writer
 @click.argument("text")
 @click.option("--project", metavar="NAME", help="Default: the current folder's.")
 @click.option("--kind", type=click.Choice(list(KINDS)), default="note", help="Default: note.")
+@click.option("--preference", is_flag=True, help="How you like to work, in all your projects.")
 @click.option("--title", help="Default: the text's first sentence.")
 @click.option("--tag", "tags", multiple=True, metavar="WORD", help="May be repeated.")
 @setting_option("--expires", "since", "DATE", help="Its last day.")
@@ -31,6 +32,7 @@ def remember(
     text: str,
     project: str | None,
     kind: str,
+    preference: bool,
     title: str | None,
     tags: tuple[str, ...],
     expires: str | None,
@@ -38,10 +40,12 @@ def remember(
 ) -> None:
     """Write an entry yourself.
 
-    Outside any project, and with `--kind user`, it goes to USER.md. `-` reads standard input.
+    It goes to the current project. With --preference, or outside any project, it is a personal
+    preference. `--kind user` says where some information of yours lives. `-` reads standard input.
 
     \b
     metadocs remember "Deploys need the VPN" --tag network
+    metadocs remember "Keep answers short" --preference
     metadocs remember "We chose SQLite: one file to back up" --kind decision
     """
     text = visible(sys.stdin.buffer.read().decode(errors="replace") if text == "-" else text)
@@ -53,9 +57,11 @@ def remember(
         )
     if kind == "user" and project:
         raise click.UsageError("A `user` entry is personal, so it takes no --project.")
+    if preference and (project or kind != "note"):
+        raise click.UsageError("A preference is a personal note: leave out --project and --kind.")
     note = operations.Note(text, kind, title and visible(title), [*map(visible, tags)], expires)
     with writing() as writer:
-        place = None if kind == "user" else _project(writer, project)
+        place = None if preference or kind == "user" else _project(writer, project)
         if place is None and kind not in ("note", "user"):
             raise click.UsageError(f"This folder is in no project, so a {kind} needs --project.")
         entry, is_new = operations.remember(writer, note, place)
@@ -68,6 +74,8 @@ def remember(
             say(f"{'Remembered' if is_new else 'Already there:'} {named(entry)}")
         if isinstance(repo, TeamRepo):
             remark(f"This project is shared, so it goes to `{repo.name}` with the next sync.")
+    if kind == "user" and not as_json:
+        remark("That says where information lives. For agents to follow it, use --preference.")
     if entry.has_expired(utc_day(time.time())):
         remark("Its last day has passed, so agents will not be given it.")
     if over := Limits.configured(writer.config).exceeded_by(entry, before, utc_day(time.time())):

@@ -141,7 +141,8 @@ class MemoryServer(MCPServer):
             _about("Of a note. A rule is the person's standing instruction."),
         ] = "fact",
         scope: Annotated[
-            Literal["project", "user"], _about("`user` for a note that holds in all their work.")
+            Literal["project", "user"],
+            _about("`user` for a preference, or any note that holds in all their work."),
         ] = "project",
         why: Annotated[
             str,

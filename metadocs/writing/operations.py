@@ -55,7 +55,7 @@ def remember(writer: Writer, note: Note, project: Project | None) -> tuple[Entry
         title = one_line(note.title or "") or shorten(one_line(first_line), _TITLE_CHARS) or "Note"
         entry = transaction.fitted(in_own_words(path, meta, title, note.text, ",".join(note.tags)))
         for other in transaction.document(path).entries.values():
-            if other.text_sum == entry.text_sum:
+            if (other.kind, other.text_sum) == (entry.kind, entry.text_sum):
                 return other, False
         transaction.put(entry, "add")
         if place and entry.project:

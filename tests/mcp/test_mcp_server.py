@@ -131,6 +131,14 @@ def test_the_reply_tells_a_twin_and_a_forgotten_story_from_a_new_entry(world, ag
     assert entries(world) == []
 
 
+def test_an_agents_preference_is_shown_as_one_but_not_as_the_persons_word(world, agent):
+    agent.call("remember", text=TASTE, scope="user", why=WHY)
+    world.cli("remember", "Keep answers short", "--preference", cwd=world.checkout())
+    own, _, reported = world.cli("brief").stdout.partition("## Preferences that the person is not")
+    assert (TASTE in reported, TASTE in own, "Keep answers short" in own) == (True, False, True)
+    assert "Keep answers short" in agent.call("read", topic="preferences")
+
+
 def test_to_say_a_personal_note_again_adds_no_receipt(world, agent):
     agent.call("remember", text=TASTE, scope="user", why=WHY)
     head = world.git("rev-parse", "HEAD")

@@ -292,3 +292,15 @@ def test_pause_and_resume_keep_the_keys_of_a_later_release(world):
     stored = json.loads(file.read_text())
     assert (stored["why"], len(stored["pauses"])) == ("travel", 2)
     assert stored["pauses"][0] == {"start": 1.0, "end": 2.0, "by": "laptop"}
+
+
+def test_a_preference_stated_in_one_project_is_a_standing_instruction_in_another(world):
+    shop, text = world.checkout(), "Keep answers short"
+    assert "--preference" in world.cli("remember", text, "--kind", "user", cwd=shop).stderr
+    assert "in USER.md" in world.cli("remember", text, "--preference", cwd=shop).stdout
+    assert "Already there" in world.cli("remember", text, "--preference", cwd=shop).stdout
+    brief = world.cli("brief", cwd=world.checkout("blog")).stdout
+    standing = brief.partition("# Standing instructions")[2].partition("\n# Notes")[0]
+    assert text in standing.partition("## The person's preferences")[2]
+    for other in (["--project", "shop"], ["--kind", "bug"]):
+        assert "personal" in world.cli("remember", text, "--preference", *other, code=2).stderr

@@ -56,8 +56,7 @@ class Moments:
 
     def brief(self) -> str:
         def question(recall: Recall) -> str:
-            # Codex counts bytes, and cuts out the middle of what is too long.
-            return recall.brief(self._here(recall), in_bytes=self._call.agent == "codex")
+            return recall.brief(self._here(recall), self._call.agent)
 
         brief = self._ask("brief", question) if self._config.give_brief else ""
         self.given.note(wrapped_ids(brief))

@@ -5,18 +5,11 @@ import re
 from pathlib import Path
 
 from metadocs.base.errors import Failure, Problem
-from metadocs.base.text import Fences, blocks, one_line
+from metadocs.base.text import Fences, one_line
+from metadocs.projects.instruction_files import AGENTS, CLAUDE, CODEX_BYTES, OVERRIDE, imported_from
 from metadocs.promote.checkout_file import CheckoutFile, PromotedFile
 from metadocs.promote.inert import inert_in_instructions
 from metadocs.promote.marks import END, checksum, mark, marks_in
-
-_AGENTS = "AGENTS.md"
-_CLAUDE = ("CLAUDE.md", ".claude/CLAUDE.md")
-_OVERRIDE = "AGENTS.override.md"
-_CODEX_BYTES = 32 * 1024
-_IMPORT_DEPTH = 4
-_IMPORT = re.compile(r"(?<![^\s\ufeff])@([^\s#\0]+)")
-_NOT_PROSE = re.compile(r"(?s)`[^`\n]*`|<!--.*?(?:-->|\Z)")
 
 
 def plan_rule(top: Path, entry_id: str, title: str, text: str) -> tuple[str, list[PromotedFile]]:
@@ -31,53 +24,34 @@ def plan_rule(top: Path, entry_id: str, title: str, text: str) -> tuple[str, lis
 def unread_warnings(top: Path, changes: list[PromotedFile]) -> list[Problem]:
     """Why Codex would not see the rule where it goes."""
     for change in changes:
-        if str(change.target.file.path) != os.path.realpath(top / _AGENTS):
+        if str(change.target.file.path) != os.path.realpath(top / AGENTS):
             continue
-        if os.path.exists(top / _OVERRIDE):
-            cause = f"Codex reads {_OVERRIDE} instead of {_AGENTS}."
+        if os.path.exists(top / OVERRIDE):
+            cause = f"Codex reads {OVERRIDE} instead of {AGENTS}."
             return [Problem("rule_unread", cause, "Copy the rule there, or remove that file.")]
-        if len(change.content) > _CODEX_BYTES:
-            cause = f"{_AGENTS} is over 32 KiB, and by default Codex reads no further."
+        if len(change.content) > CODEX_BYTES:
+            cause = f"{AGENTS} is over 32 KiB, and by default Codex reads no further."
             return [Problem("rule_unread", cause, "Move the rule up, with its two comments.")]
     return []
 
 
 def _files_read(top: Path, entry_id: str) -> list[CheckoutFile]:
     """So that each agent that has instructions here reads the rule once."""
-    agents = CheckoutFile.read(top, _AGENTS)
-    claudes = [CheckoutFile.read(top, name) for name in _CLAUDE if os.path.lexists(top / name)]
+    agents = CheckoutFile.read(top, AGENTS)
+    claudes = [CheckoutFile.read(top, name) for name in CLAUDE if os.path.lexists(top / name)]
     if not claudes:
         return [agents]
     # Where git cannot make links, it checks one out as a file that holds the target's name.
-    has_agents = os.path.lexists(top / _AGENTS) and agents.text not in _CLAUDE
-    reaches_claude = any(
-        one.is_same(agents) or one.text == _AGENTS or _imports(one.file.path, agents.file.path, top)
-        for one in claudes
-    )
+    has_agents = os.path.lexists(top / AGENTS) and agents.text not in CLAUDE
+    is_link = any(one.is_same(agents) or one.text == AGENTS for one in claudes)
+    imported = imported_from([one.file.path for one in claudes], top)
+    reaches_claude = is_link or agents.file.path in imported
     files = [agents] if has_agents or reaches_claude else []
     holding = [one for one in claudes if marks_in(one.text, entry_id)]
     for file in holding if holding or reaches_claude else claudes[:1]:
         if not any(map(file.is_same, files)):
             files.append(file)
     return files
-
-
-def _imports(start: Path, wanted: Path, top: Path) -> bool:
-    """Whether Claude Code gets from one file to the other by `@path`, within the checkout."""
-    reached = {start}
-    for _ in range(_IMPORT_DEPTH):
-        readable = [path for path in reached if path.is_relative_to(top) and os.path.isfile(path)]
-        reached = {imported for path in readable for imported in _imported_by(path)}
-        if wanted in reached:
-            return True
-    return False
-
-
-def _imported_by(path: Path) -> list[Path]:
-    parts = blocks(path.read_text("utf-8", "replace"))
-    prose = "\n".join("\n".join(lines) for fence, lines in parts if fence is None)
-    names = _IMPORT.findall(_NOT_PROSE.sub(" ", prose))
-    return [Path(os.path.realpath(path.parent / name)) for name in names]
 
 
 def _change(file: CheckoutFile, entry_id: str, block: str, content: str) -> PromotedFile:

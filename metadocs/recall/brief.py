@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from metadocs.base.connection import peek
 from metadocs.base.paths import Paths
-from metadocs.base.text import counted, shorten
+from metadocs.base.text import counted, one_line, shorten
 from metadocs.entries.wrapper_tags import BRIEF, INDEX
 from metadocs.index.queries import last_run_failed
 from metadocs.recall.hit import Hit
@@ -22,6 +22,7 @@ _FOR_THE_BRANCH = "For the files that this branch changes"
 _BRANCH_IN_FULL = 3
 _ENTRY_CHARS = 700
 _TOPICS_CHARS = 400
+_FILES_CHARS = 120
 _INTRODUCTION = (
     "From metadocs, the memory of this person's earlier sessions. Stale means that the code no "
     "longer agrees with what an entry cites. For more, use the `recall` and `read` tools, or "
@@ -70,7 +71,7 @@ def compose(
     news: str,
     in_bytes: bool = False,
 ) -> str:
-    if not (chosen.total or topics or news):
+    if not (chosen.total or chosen.said or topics or news):
         return ""
     size = _bytes if in_bytes else _characters
     sections = _sections(chosen, size)
@@ -94,6 +95,7 @@ def compose(
             news,
             _under(_TO_FOLLOW, [preferences, rules]),
             _under(_TO_CHECK, [*notes, _topics(topics)]),
+            _left_out(chosen),
             f"Search finds {counted(more, 'more entry', 'more entries')}." if more > 0 else "",
         )
         return enclose(BRIEF, {"project": project or "none"}, "\n\n".join(filter(None, parts)))
@@ -153,6 +155,14 @@ def _written(section: _Section, lines: Sequence[str]) -> str:
 
 def _under(lead_in: str, parts: Sequence[str]) -> str:
     return "\n\n".join([lead_in, *filter(None, parts)]) if any(parts) else ""
+
+
+def _left_out(chosen: Chosen) -> str:
+    """An agent that has not read those files can still do so."""
+    if not chosen.said:
+        return ""
+    files = inert(shorten(one_line(" or ".join(chosen.said_in)), _FILES_CHARS))
+    return f"Left out, since {files} says the same: {counted(chosen.said, 'entry', 'entries')}."
 
 
 def _topics(topics: Mapping[str, int]) -> str:

@@ -16,9 +16,13 @@ class Checkouts:
         self._cache = cache
         self._index = paths.index_file
         self._trees: dict[str, WorkTree | None] = {}
+        # Of the checkout around the folder that was last asked about, even if it is no project's.
+        self.top_here: str | None = None
 
     def project_at(self, folder: str) -> str | None:
-        if tree := _tree_around(folder):
+        tree = _tree_around(folder)
+        self.top_here = tree.top if tree else None
+        if tree:
             if project := self._project_of(tree):
                 self._trees[project] = tree
             return project

@@ -204,8 +204,9 @@ class Recall:
         chosen = self._recalled.where("scope = '' AND standing")
         return list(chosen.hits(chosen.keys(), _HOOK_SECONDS).values())
 
-    def brief(self, here: str | None, in_bytes: bool = False) -> str:
-        """Empty if there is nothing to say. Its limit is in characters, unless `in_bytes`."""
+    def brief(self, here: str | None, agent: str | None = None) -> str:
+        """Empty if there is nothing to say."""
+        from metadocs.projects.instruction_files import read_instructions
         from metadocs.recall import branch, brief, deliveries, worth
 
         scopes = self._checkouts.scopes(here)
@@ -215,8 +216,12 @@ class Recall:
             close = branch.entries_for(files, project, lambda path: self.for_file(path, here))
         use = deliveries.use_by_entry(self._paths.data_dir)
         chosen = worth.choose(self._recalled, scopes, close, use, _HOOK_SECONDS)
+        # Asked for from elsewhere, it is for a session that has not read that checkout's files.
+        if here == self.here and (top := self._checkouts.top_here):
+            chosen = worth.without_what_is_said(chosen, read_instructions(top, agent))
         news = brief.needs_attention(self._paths, self._all.where("awaits_review").count())
-        return brief.compose(self._label(here), chosen, self.topics(), news, in_bytes)
+        # Codex counts bytes, and cuts out the middle of what is too long.
+        return brief.compose(self._label(here), chosen, self.topics(), news, agent == "codex")
 
     def rules(self, here: str | None) -> str:
         """The project's rules alone, for a subagent's start. Empty if it has none."""

@@ -1,6 +1,6 @@
 """Which entries a session starts with, under which heading, and in what order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from metadocs.recall.hit import Hit
@@ -40,6 +40,9 @@ class Chosen(NamedTuple):
     for_the_branch: Sequence[Hit] = ()
     # By heading.
     spread: Mapping[str, Sequence[Hit]] = {}
+    # How many were left out since the checkout's instructions say them, and those files.
+    said: int = 0
+    said_in: Sequence[str] = ()
 
 
 def is_the_persons_word(hit: Hit) -> bool:
@@ -86,6 +89,33 @@ def choose(
         pinned=_by_worth(found(pinned), use),
         for_the_branch=sorted(found(branch_keys), key=lambda hit: hit.is_stale),
         spread={heading: _by_worth(found(keys), use) for heading, keys in spread.items()},
+    )
+
+
+def without_what_is_said(chosen: Chosen, files: Mapping[str, str]) -> Chosen:
+    """`files` are the texts of the instructions that the agent has, by their paths."""
+    if not (files and chosen.total):
+        return chosen
+    from metadocs.recall.already_said import Instructions
+
+    instructions, said = Instructions(files.values()), []
+
+    def news(hits: Sequence[Hit], is_said: Callable[[Hit], bool]) -> list[Hit]:
+        said.extend(repeats := [hit for hit in hits if is_said(hit)])
+        return [hit for hit in hits if hit not in repeats]
+
+    whole, line = instructions.say_all_of, instructions.say_the_line_of
+    return Chosen(
+        preferences=news(chosen.preferences, whole),
+        rules=news(chosen.rules, whole),
+        reported_preferences=news(chosen.reported_preferences, whole),
+        reported_rules=news(chosen.reported_rules, whole),
+        pinned=news(chosen.pinned, whole),
+        for_the_branch=news(chosen.for_the_branch, whole),
+        spread={heading: news(hits, line) for heading, hits in chosen.spread.items()},
+        total=chosen.total - len(said),
+        said=len(said),
+        said_in=list(files),
     )
 
 

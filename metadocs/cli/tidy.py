@@ -2,7 +2,7 @@ import click
 
 from metadocs.base.text import counted
 from metadocs.cli.context import json_option, load, scanner
-from metadocs.cli.output import finish, problems_json, say, say_json, say_table
+from metadocs.cli.output import finish, problems_json, say, say_json, say_line, say_table
 from metadocs.cli.progress import showing_progress
 from metadocs.diagnostics.logs import start_log
 from metadocs.distill.report import COUNTS
@@ -21,6 +21,7 @@ _SIGNS = {
     "conflict": "a later entry may contradict it",
     "missing": "it names something that never reached the code",
     "reworked": "a later entry tells of more work on its file",
+    "instructions": "AGENTS.md or CLAUDE.md speaks of its subject",
 }
 
 
@@ -51,6 +52,8 @@ def tidy(dry_run: bool, project: str | None, as_json: bool) -> None:
         _list_suspects(done)
     elif done.suspects or report.tally or not report.failures:
         say(_summary(done))
+    if not as_json:
+        _list_contradictions(done)
     finish(report.failures, report.warnings)
 
 
@@ -66,11 +69,18 @@ def _list_suspects(done: tidying.Tidied) -> None:
     )
 
 
+def _list_contradictions(done: tidying.Tidied) -> None:
+    for entry, reason in done.contradictions:
+        say_line(f"{short_id(entry.id)} {entry.title}: {reason}.")
+    if done.contradictions:
+        say("`metadocs approve ID` mends or retires the entry. If the file is wrong, `reject ID`.")
+
+
 def _summary(done: tidying.Tidied) -> str:
     tally = done.report.tally
     changes = ", ".join(changes_in_words(tally))
     if not (done.suspects or changes):
-        return "Nothing to tidy."
+        return "Nothing new to tidy." if done.contradictions else "Nothing to tidy."
     asked = f"{counted(len(done.suspects), 'suspect')}, {counted(tally['calls'], 'call')}"
     lines = [f"{asked}: {changes or 'no entries changed'}."]
     if done.pending:
@@ -95,8 +105,13 @@ def _as_json(done: tidying.Tidied, dry_run: bool) -> dict[str, object]:
             "signs": one.signs,
             "evidence": one.lines,
             "later": [entry.id for entry in one.later],
+            "instructions": [excerpt._asdict() for excerpt in one.excerpts],
         }
         for one in done.suspects
+    ]
+    shown["contradictions"] = [
+        {"id": entry.id, "project": entry.project, "title": entry.title, "reason": reason}
+        for entry, reason in done.contradictions
     ]
     shown |= {"pending": done.pending, "paused": report.paused}
     if dry_run:

@@ -136,6 +136,12 @@ class Config:
     tidy_file_contents: bool = _setting(
         False, values.switch, "Let tidy send lines of code to the engine.", "tidy.file_contents"
     )
+    tidy_instructions: bool = _setting(
+        False,
+        values.switch,
+        "Let tidy report entries that contradict AGENTS.md or CLAUDE.md.",
+        "tidy.instructions",
+    )
     excluded_projects: tuple[str, ...] = _setting(
         (), values.names, "Projects whose dialogue is not kept.", "exclude.projects"
     )

@@ -22,6 +22,8 @@ class HoldCode(StrEnum):
     SETTING = auto()
     TEAM_REVIEW = auto()
     LOST_EDIT = auto()
+    # The entry and the checkout's instructions disagree, and either may be the one to mend.
+    CONTRADICTION = auto()
     # Stored without a code, or with one that this release does not know.
     OTHER = auto()
 

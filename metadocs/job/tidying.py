@@ -18,6 +18,7 @@ from metadocs.tidy.watching import has_moved
 from metadocs.writing.writer import Writer
 
 if TYPE_CHECKING:
+    from metadocs.tidy.contradictions import Contradiction
     from metadocs.tidy.suspects import Suspect
 
 
@@ -27,6 +28,7 @@ class Tidied:
     suspects: list["Suspect"] = field(default_factory=list)
     # Suspects that the model has not answered for.
     pending: int = 0
+    contradictions: list["Contradiction"] = field(default_factory=list)
     # Of a dry run.
     estimated_calls: int = 0
     estimated_tokens: int = 0
@@ -45,7 +47,7 @@ def tidy_in_run(
     if not is_wanted or report.paused or quota.has_stopped or report.tally["calls"] >= cap:
         return
     selection = selection_for(db, config, options)
-    if has_moved(db, writer.memory, selection):
+    if has_moved(db, writer.memory, selection, config.tidy_instructions):
         from metadocs.tidy.tidier import Tidier
 
         tidier = Tidier(db, writer, selection, quota, report)
@@ -87,6 +89,7 @@ def tidy(paths: Paths, config: Config, options: Options, progress: Progress) -> 
                     report.warnings += writer.keep_hand_edits(writer.memory.home).values()
                     tidier.work(call_cap(config, options), True, progress)
             report.quota = standing(db, config)
+            done.contradictions = tidier.contradictions()
             report.failures += tidier.unseen
             report.warnings += writer.notices
     done.suspects = tidier.suspects

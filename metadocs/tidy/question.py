@@ -37,10 +37,14 @@ class EvidenceBlock:
     day: str
     # If it is a later entry, and not what git shows.
     later: Entry | None = None
+    # If it is from the checkout's instructions.
+    file: str = ""
 
 
-def instructions() -> str:
-    return render("prompts", "tidy_instructions.md.j2", kinds=PROJECT_KINDS)
+def instructions(with_excerpts: bool) -> str:
+    return render(
+        "prompts", "tidy_instructions.md.j2", kinds=PROJECT_KINDS, with_excerpts=with_excerpts
+    )
 
 
 class Question:
@@ -67,6 +71,8 @@ class Question:
                 break
             fitting = question
         first = suspects[0]
+        if not fitting and len(first.excerpts) > 1:
+            return cls.first_of(project, [replace(first, excerpts=first.excerpts[:1])], clean, room)
         if not fitting and len(first.later) + len(first.lines) > 1:
             later = first.later[:-1] if len(first.later) > 1 or first.lines else first.later
             lines = first.lines if later != first.later else first.lines[: len(first.lines) // 2]
@@ -76,7 +82,8 @@ class Question:
     def prompt(self, complaint: str = "") -> Prompt:
         tag = self._tag()
         grammar = reply_grammar(tag, self._kinds, may_add=False)
-        return Prompt(instructions(), self._text(tag, complaint), grammar)
+        with_excerpts = any(block.file for block in self._blocks)
+        return Prompt(instructions(with_excerpts), self._text(tag, complaint), grammar)
 
     def proposals_in(self, reply: str, scanner: Scanner) -> list[Proposal]:
         """Raises ProtocolError."""
@@ -111,6 +118,10 @@ class Question:
             told = shorten(self._clean(f"{later.title}\n{later.prose}"), _LATER_ENTRY_CHARS)
             text = f"About {handle}, from the later entry {self._handles[later.id]}:\n{told}"
             yield EvidenceBlock(suspect.entry, text, later.last_held, later)
+        for file in dict.fromkeys(one.file for one in suspect.excerpts):
+            said = (one.text for one in suspect.excerpts if one.file == file)
+            text = "\n".join([f"About {handle}, from the instructions in {one_line(file)}:", *said])
+            yield EvidenceBlock(suspect.entry, text, "", file=one_line(file))
 
     def _proposal(self, parsed: Parsed, scanner: Scanner) -> Proposal:
         target, absorbed = self._known[parsed.handle], self._known.get(parsed.absorbed)
@@ -142,12 +153,18 @@ class Question:
             reason=words
             and f'the evidence says "{shorten(scanner.redact(words), MAX_QUOTE_CHARS)}"',
         )
+        contradiction = _contradiction(parsed, holders, scanner)
+        # The instructions lend names only to a change that the person will see.
+        blocks = [block for block in blocks if contradiction or not block.file]
         if not holders or not all(holders):
             fault = "it does not quote the evidence about this entry"
         elif unknown := _unsupported(parsed, entries, blocks, scanner):
             fault = f"it has names that are not in the evidence ({shorten(unknown, 120)})"
         else:
             fault = _oversteps(parsed, target, quoted)
+        if contradiction:
+            why = f"{contradiction}. As for the change, {fault}" if fault else contradiction
+            return proposal.held_for(HoldCode.CONTRADICTION, why)
         return proposal.held_for(HoldCode.RECEIPTS, fault) if fault else proposal
 
 
@@ -155,6 +172,17 @@ def _is_quoted(words: str, block: EvidenceBlock) -> bool:
     # The first line is ours, and shows nothing.
     is_telling = len("".join(words.split()).strip("*_`~").encode()) >= _SHORTEST_QUOTE_BYTES
     return is_telling and occurs_in(words, block.text.partition("\n")[2])
+
+
+def _contradiction(
+    parsed: Parsed, holders: Sequence[Sequence[EvidenceBlock]], scanner: Scanner
+) -> str:
+    """If it quotes the instructions. They may be what is out of date, so the person decides."""
+    for quote, blocks in zip(parsed.evidence, holders, strict=True):
+        if file := next((block.file for block in blocks if block.file), ""):
+            said = shorten(scanner.redact(one_line(quote.words)), MAX_QUOTE_CHARS)
+            return f'the entry contradicts {file}, which says "{said}"'
+    return ""
 
 
 def _unsupported(

@@ -1,7 +1,7 @@
 """What tidying remembers between runs. It is among the index's facts, and losing it costs calls."""
 
-from collections.abc import Container, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
 from metadocs.base import jsonfile
@@ -9,6 +9,7 @@ from metadocs.base.database import Database
 
 Record = TypeVar("Record")
 WATCHED, SAVED_REPLY = "watched", "saved reply"
+_MOST_EXCERPTS = 20
 
 
 @dataclass
@@ -20,6 +21,8 @@ class Seen:
     stale: str = ""
     # A suspect is `due` until the model has answered, or `parked` if it gave no usable reply.
     state: Literal["settled", "due", "parked"] = "settled"
+    # Hashes of the passages of the checkout's instructions that it has been set against.
+    excerpts: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -32,12 +35,16 @@ class Looked:
     entries: dict[str, Seen] = field(default_factory=dict)
 
     def carried_over(
-        self, claims: Mapping[str, str], suspects: Mapping[str, str], gone: Container[str]
+        self,
+        claims: Mapping[str, str],
+        suspects: Mapping[str, str],
+        gone: Container[str],
+        excerpts: Mapping[str, Sequence[str]],
     ) -> dict[str, Seen]:
         """After a look at entries with these claims. `suspects` says why each is stale, if so."""
         # Those that are gone stay on record, so that one which is restored is not asked about.
         found = {
-            key: Seen(one.claim, one.stale) for key, one in self.entries.items() if key in gone
+            key: replace(one, state="settled") for key, one in self.entries.items() if key in gone
         }
         for key, claim in claims.items():
             old = self.entries.get(key)
@@ -47,6 +54,9 @@ class Looked:
                 found[key] = Seen(claim, suspects[key] or old.stale, "due")
             else:
                 found[key] = Seen(claim, old.stale) if old.state == "due" else old
+            # Earlier ones stay, since passages come and go as new entries change words' weights.
+            shown = dict.fromkeys([*excerpts.get(key, ()), *old.excerpts])
+            found[key] = replace(found[key], excerpts=[*shown][:_MOST_EXCERPTS])
         return found
 
 
@@ -57,6 +67,7 @@ class Watched:
     stamp: str = ""
     # The stamp of each checkout's refs, by its folder.
     refs: dict[str, str] = field(default_factory=dict)
+    with_instructions: bool = False
 
 
 def load(db: Database, name: str, shape: type[Record]) -> Record | None:

@@ -7,6 +7,7 @@ from metadocs.base.text import start_of_day, utc_day
 from metadocs.entries.entry import Entry
 from metadocs.tidy.changes import Changes
 from metadocs.tidy.codebase import Codebase
+from metadocs.tidy.contradictions import Excerpt
 from metadocs.tidy.evidence import Findings
 from metadocs.tidy.names import Names
 from metadocs.tidy.pairs import Pair, pairs_with
@@ -18,12 +19,15 @@ _MOST_RELATED = 3
 @dataclass
 class Suspect:
     entry: Entry
-    # `stale`, `removed`, `missing`, `changed`, `open`, `twin`, `conflict` or `reworked`.
+    # `stale`, `removed`, `missing`, `changed`, `open`, `twin`, `conflict`, `reworked` or
+    # `instructions`.
     signs: list[str] = field(default_factory=list)
     # What git shows, clean, and the day of the newest commit in it.
     lines: list[str] = field(default_factory=list)
     day: str = ""
     later: list[Entry] = field(default_factory=list)
+    # What the checkout's instructions say on its subject, clean.
+    excerpts: list[Excerpt] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Inspection:
     restored: Container[str]
     looked: Looked
     code: Codebase | None
+    # By id.
+    excerpts: Mapping[str, list[Excerpt]]
 
     def pick(self, clean: Callable[[str], str], with_code: bool) -> tuple[list[Suspect], set[str]]:
         """The suspects, and the ids of entries that cannot be judged until their work lands."""
@@ -46,6 +52,11 @@ class Inspection:
         }
         due = changed | {key for key, one in seen.items() if one.state == "due"}
         stale = {key for key, why in self.stale.items() if key in due or seen[key].stale != why}
+        instructed = {
+            key
+            for key, found in self.excerpts.items()
+            if key in due or any(one.hash not in seen[key].excerpts for one in found)
+        }
         pairs = self._pairs(changed, due)
         paired = {entry.id for pair in pairs for entry in (pair.earlier, pair.later)}
         due |= self._touched_since(due)
@@ -75,9 +86,15 @@ class Inspection:
                         *findings.lines(clean, with_code, self.stale.get(entry.id, "")),
                     ]
                     suspect.lines, suspect.day = list(map(clean, told)), findings.day
+            if entry.id in instructed:
+                suspect.signs.append("instructions")
+                suspect.excerpts = self.excerpts[entry.id]
+            if suspect.signs:
                 suspects.append(suspect)
         # Those that are surely out of date first, in case the calls run out.
-        return sorted(suspects, key=lambda one: one.signs == ["changed"]), waiting
+        return sorted(
+            suspects, key=lambda one: {*one.signs} <= {"changed", "instructions"}
+        ), waiting
 
     def _pairs(self, changed: set[str], due: set[str]) -> list[Pair]:
         found = {}

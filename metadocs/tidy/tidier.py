@@ -1,8 +1,9 @@
 """Going through the projects: pick the suspects, ask, save the reply, commit, then note it done."""
 
 import logging
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -14,6 +15,7 @@ from metadocs.distill.quota import Quota
 from metadocs.distill.report import Progress, RunReport
 from metadocs.engines import Engine, Unanswered, engine_for
 from metadocs.entries.entry import Entry
+from metadocs.entries.hold import HoldCode
 from metadocs.entries.kinds import PROJECT_KINDS
 from metadocs.entries.project import Project
 from metadocs.entries.proposal import Proposal
@@ -21,15 +23,18 @@ from metadocs.entries.redaction import redacted
 from metadocs.index import ledger, queries
 from metadocs.index.privacy import cleaned
 from metadocs.index.selection import Selection
+from metadocs.projects.instruction_files import read_instructions
 from metadocs.projects.registry import all_projects
 from metadocs.store.repo import Repo
 from metadocs.store.trust import is_withheld
 from metadocs.tidy import state, watching
 from metadocs.tidy.codebase import Codebase
+from metadocs.tidy.contradictions import Contradiction, related_excerpts
 from metadocs.tidy.marks import StaleMarks, read_marks
 from metadocs.tidy.question import PROMPT_CHARS, Question, instructions
 from metadocs.tidy.state import Looked
 from metadocs.tidy.suspects import Inspection, Suspect
+from metadocs.writing.approval import target_of
 from metadocs.writing.pauses import private_spans
 from metadocs.writing.writer import Paused, Writer
 
@@ -76,7 +81,8 @@ class Tidier:
 
     def survey(self, retry: bool) -> list[Pending]:
         """It stores nothing. With `retry`, parked suspects count again."""
-        self._watched = state.Watched(watching.stamp_of(self._db, self._memory, self._selection))
+        stamp = watching.stamp_of(self._db, self._memory, self._selection)
+        self._watched = state.Watched(stamp, with_instructions=self._config.tidy_instructions)
         found = []
         for project in all_projects(self._db):
             if project.id in self._selection.projects:
@@ -115,6 +121,16 @@ class Tidier:
         except Paused:
             self._report.paused = True
 
+    def contradictions(self) -> list[Contradiction]:
+        """Those that the person has yet to rule on, also from earlier runs."""
+        return [
+            Contradiction(entry, held.reason)
+            for held in self._writer.queue.waiting()
+            if held.hold.code is HoldCode.CONTRADICTION
+            if held.proposal.project.id in self._selection.projects
+            if (entry := target_of(self._memory, held))
+        ]
+
     def _look(self, project: Project, repo: Repo, retry: bool) -> Pending:
         folders = self._folders(project)
         refs = {folder: watching.refs_of(folder) for folder in folders}
@@ -125,7 +141,9 @@ class Tidier:
         for seen in looked.entries.values():
             if retry and seen.state == "parked":
                 seen.state = "due"
-        stamp = digest(*refs.values(), *(entry.id + entry.claim for entry in entries))
+        files = {folder: self._instructions_in(folder) for folder in folders}
+        texts = (text for some in files.values() for text in some.values())
+        stamp = digest(*refs.values(), *texts, *(entry.id + entry.claim for entry in entries))
         if looked.refs == stamp and all(one.state != "due" for one in looked.entries.values()):
             return pending
         marks, code = self._marks(project), None
@@ -138,13 +156,24 @@ class Tidier:
             stale = {one.id: marks.stale[one.id] for one in entries if one.id in marks.stale}
         stones = repo.tombstones()
         restored = {key for key, stone in stones.items() if stone.state == "restored"}
-        inspection = Inspection(entries, stale, restored, looked, code)
+        excerpts = related_excerpts(entries, files.get(marks.top or "", {}))
+        inspection = Inspection(entries, stale, restored, looked, code, excerpts)
         pending.suspects, unlanded = inspection.pick(self._clean, self._config.tidy_file_contents)
         claims = {entry.id: entry.claim for entry in entries if entry.id not in unlanded}
         due = {one.entry.id: stale.get(one.entry.id, "") for one in pending.suspects}
         pending.looked = Looked(stamp, code.tip if code else looked.tip)
-        pending.looked.entries = looked.carried_over(claims, due, stones)
+        hashes = {key: [one.hash for one in found] for key, found in excerpts.items()}
+        pending.looked.entries = looked.carried_over(claims, due, stones, hashes)
         return pending
+
+    def _instructions_in(self, top: str) -> dict[str, str]:
+        files = read_instructions(top) if self._config.tidy_instructions else {}
+        is_excluded = self._selection.excluded_folders.covers
+        return {
+            self._clean(name): self._clean(text)
+            for name, text in files.items()
+            if not is_excluded(os.path.join(top, name))
+        }
 
     def _entries(self, project: Project, repo: Repo) -> list[Entry]:
         """Of one repo only, so that nothing private can be worked into a team's entry."""
@@ -192,8 +221,8 @@ class Tidier:
         kept = []
         for one in suspects:
             later = [live[entry.id] for entry in one.later if entry.id in live]
-            if one.entry.id in live and (later or one.lines):
-                kept.append(Suspect(live[one.entry.id], one.signs, one.lines, one.day, later))
+            if one.entry.id in live and (later or one.lines or one.excerpts):
+                kept.append(replace(one, entry=live[one.entry.id], later=later))
         return kept
 
     @cached_property
@@ -203,7 +232,7 @@ class Tidier:
         return engine
 
     def _room(self) -> int:
-        room = self._engine.room(instructions())
+        room = self._engine.room(instructions(self._config.tidy_instructions))
         return PROMPT_CHARS if room is None else min(room, PROMPT_CHARS)
 
     def _may_call(self, max_calls: int) -> bool:

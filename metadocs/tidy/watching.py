@@ -23,8 +23,10 @@ def refs_of(top: str) -> str:
     return tree.refs_stamp() if tree else ""
 
 
-def has_moved(db: Database, memory: Memory, selection: Selection) -> bool:
+def has_moved(db: Database, memory: Memory, selection: Selection, with_instructions: bool) -> bool:
     watched = state.load(db, state.WATCHED, state.Watched)
+    if watched and watched.with_instructions != with_instructions:
+        return True
     if not watched or watched.stamp != stamp_of(db, memory, selection):
         return True
     return any(refs_of(top) != refs for top, refs in watched.refs.items())

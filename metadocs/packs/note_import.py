@@ -1,7 +1,7 @@
 """Bringing a project's entries into step with the notes of a file or folder, through the writer."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Literal
@@ -60,7 +60,7 @@ class NoteImporter:
     def take(
         self, notes: Sequence[SourceNote], unplaced: Sequence[SourceNote]
     ) -> Counter[NoteResult]:
-        """In one commit. `unplaced` notes go nowhere this time, but are not gone."""
+        """In one commit a project. `unplaced` notes go nowhere this time, but are not gone."""
         memory, prefix = self.writer.memory, self.ids.prefix
         live = {entry.id: entry for _, entry in memory.all_entries()}
         stones = {key: one for repo in memory.repos for key, one in repo.tombstones().items()}
@@ -186,9 +186,25 @@ class NoteImporter:
             elif is_within(source, self.root) or not self.paths.exists(source):
                 # Approving it would write what the file no longer says.
                 self.writer.queue.remove(held)
-        steps = list(proposals.values())
-        counts.update(map(_result, steps, propose(self.writer, steps)))
+        for steps in self._by_project(proposals.values()):
+            counts.update(map(_result, steps, propose(self.writer, steps)))
         return counts
+
+    def _by_project(self, proposals: Iterable[Proposal]) -> Iterable[list[Proposal]]:
+        """The person may have moved an entry, and its changes follow it there."""
+        memory = self.writer.memory
+        others = {one.id: one for one in memory.projects() if one.id != self.project.id}
+        ids = {repo: memory.project_ids(repo) for repo in memory.repos}
+        moved = {
+            entry.id: others[key]
+            for repo, entry in memory.all_entries()
+            if (key := ids[repo].get(entry.project, "")) in others
+        }
+        groups = defaultdict(list)
+        for proposal in proposals:
+            project = moved.get(proposal.entry_id, self.project)
+            groups[project.id].append(replace(proposal, project=project))
+        return groups.values()
 
     def _is_outdated(self, claim: str | None) -> bool:
         """Whether the entry that a held change was for has changed since."""

@@ -30,7 +30,7 @@ _REMEDIES = {
     "pack_damaged": "Ask for the pack again, or mend that line.",
     "pack_too_large": "Ask for a smaller pack.",
     "pack_newer": "Upgrade metadocs.",
-    "not_a_pack": "Give a file that `metadocs export` wrote.",
+    "not_a_pack": "Give a file that `metadocs export` wrote, or markdown whose name ends in `.md`.",
 }
 _TYPES = {
     "str": "a string",
@@ -55,7 +55,7 @@ class Refusal(Exception):
 def read_file(file: Path) -> Pack:
     if not file.exists():
         raise Failure(
-            "file_error", f"There is no file {file}.", "Name a pack that `metadocs export` wrote."
+            "file_error", f"There is no file {file}.", "Name a pack, a markdown file or a folder."
         )
     with file.open("rb") as stream:
         return read_pack(stream, str(file))
@@ -114,7 +114,7 @@ def _lines(stream: BinaryIO) -> Iterator[tuple[int, str]]:
 def _header(number: int, line: str) -> Header:
     if not line:
         raise Refusal(number, "the file is empty", "not_a_pack")
-    if _decoded(number, line, _Unknown).format != FORMAT:
+    if not line.startswith("{") or _decoded(number, line, _Unknown).format != FORMAT:
         raise Refusal(number, f'it is not a header with "format": "{FORMAT}"', "not_a_pack")
     # Before anything else is looked at, since a newer header may have another shape.
     if (version := _decoded(number, line, Stamp).version) > VERSION:

@@ -81,6 +81,27 @@ def test_a_deleted_file_retires_its_entry_until_it_comes_back(world, docs):
     assert take_path(world, docs) == {"known": 1}
 
 
+def test_an_entry_that_was_moved_to_another_project_still_follows_its_file(world, docs):
+    world.cli("remember", "Posts are static", cwd=world.checkout("blog"))
+    write(docs / "a.md", page(1, "Deploys"))
+    take_path(world, docs)
+    old, new = world.repo / "shop/notes.md", world.repo / "blog/notes.md"
+    heading, mark, entry = old.read_text().partition("## ")
+    old.write_text(heading)
+    new.write_text(f"{new.read_text()}\n{mark}{entry}")
+    write(docs / "a.md", page(2, "Deploys"))
+    assert take_path(world, docs) == {"updated": 1}
+    assert made_up_words(2, 15) in new.read_text()
+    (docs / "a.md").unlink()
+    assert take_path(world, docs) == {"retired": 1}
+
+
+def test_a_file_that_is_neither_pack_nor_markdown_gets_both_remedies(world, docs):
+    text = write(docs / "a.txt", page(1))
+    assert "`.md`" in world.cli("import", text, "--name", "docs", code=1).stderr
+    assert "a folder" in world.cli("import", docs / "none", "--name", "docs", code=1).stderr
+
+
 def test_another_folder_under_the_same_name_retires_nothing(world, docs):
     write(docs / "one/a.md", page(1))
     write(docs / "two/a.md", page(2))

@@ -127,7 +127,8 @@ def _sentences(passage: Passage) -> Iterator[_Sentence]:
     doubt = "" if is_forbidden else " ".join(filter(NEGATION.search, above))
     # Emphasis would hide the full stop before it.
     for text in clauses(passage.text.replace("**", "")):
-        if words := _words(text):
+        # "Do not:" is counted with each item under it.
+        if (words := _words(text)) and not (words == [_NOT] and text.endswith(":")):
             words = [_NOT, *words] if is_forbidden and _NOT not in words else words
             yield _Sentence(text, words, f"{passage.heading} {passage.lead_in}", doubt)
 

@@ -9,7 +9,7 @@ from metadocs.base.text import digest, shorten
 from metadocs.entries.entry import Entry
 from metadocs.entries.similarity import word_hashes
 from metadocs.recall.already_said import Instructions
-from metadocs.recall.passages import passages
+from metadocs.recall.passages import Passage, passages
 
 # A cosine, over words that are weighed by their rarity among entries and passages.
 _RELATED = 0.15
@@ -40,13 +40,13 @@ def related_excerpts(
     """By the entry's id, the closest first. Only a model can tell whether they disagree."""
     if not files:
         return {}
-    found = (
-        Excerpt(file, _in_context(one.heading, one.lead_in, one.text))
-        for file, text in files.items()
-        for one in passages(text)
-    )
-    # Two files often say the same.
-    excerpts = list({one.text: one for one in found}.values())
+    # By its text, since two files often say the same.
+    found = {
+        _in_context(one): (file, one) for file, text in files.items() for one in passages(text)
+    }
+    excerpts = [Excerpt(file, text) for text, (file, _) in found.items()]
+    # Or every line under a fitting heading would crowd out the passages that say something.
+    own_words = [word_hashes(one.text) for _, one in found.values()]
     words = [word_hashes(one.text) for one in excerpts]
     counts = Counter(word for some in words for word in some)
     counts.update(word for entry in entries for word in entry.fingerprint.words)
@@ -68,12 +68,14 @@ def related_excerpts(
             place
             for place in sorted(likeness, key=lambda place: (-likeness[place], place))
             if likeness[place] >= _RELATED and len(own & words[place]) >= _FEWEST_SHARED
+            if own & own_words[place]
         ]
         if close and not instructions.say(entry.body):
             related[entry.id] = [excerpts[place] for place in close[:_MOST_FOR_AN_ENTRY]]
     return related
 
 
-def _in_context(heading: str, lead_in: str, text: str) -> str:
+def _in_context(passage: Passage) -> str:
+    text, heading, lead_in = passage
     above = (heading and f"[{shorten(heading, 80)}]", lead_in[-160:])
     return " ".join(filter(None, [*above, shorten(text, _PASSAGE_CHARS)]))

@@ -52,6 +52,7 @@ RULE = "Run the linter before every commit"
         "Run `make test-all` before every commit.",
         "A deploy needs the VPN.",
         "Never edit generated files.",
+        "Don't:\n\n- edit generated files",
         "Lint with `make lint`.",
         "价格用整数表示。",
     ],

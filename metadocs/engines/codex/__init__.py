@@ -1,4 +1,4 @@
-"""Codex as a text-in, text-out call. docs/reference/engines.md explains each flag."""
+"""Codex as a text-in, text-out call. docs/internals/engine-calls.md explains each flag."""
 
 import json
 import os

@@ -66,5 +66,10 @@ def user_name() -> str:
         return str(os.getuid())
 
 
+def place_of(path: Path) -> str:
+    """As it is shown, with `~` for the home."""
+    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
+
+
 def holds_home(folder: Path | str) -> bool:
     return Path.home().resolve().is_relative_to(folder)

@@ -11,11 +11,15 @@ from metadocs.cli.context import TakesProjectNames, json_option, load, setting_o
 from metadocs.cli.output import complain, problems_json, remark, say, say_fields, say_json
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.run import describe_backlog
-from metadocs.cli.sessions import describe_skipped, ways_to_take_in
+from metadocs.cli.sessions import describe_skipped, why_none_is_pending
+from metadocs.cli.writing import has_terminal
 from metadocs.config import Config
-from metadocs.config.engines import ENGINES
-from metadocs.job.init import OPTION_FOR, SetUp, set_up
+from metadocs.config.engines import ENGINES, OPTION_FOR
+from metadocs.job.init import USUAL_REPO, SetUp, set_up
 from metadocs.sync.remote import is_address
+from metadocs.writing.create import holds_other_files
+
+PUSHING_IS_ON = "Pushing is on. It sends the whole repo to its remote, including USER.md."
 
 
 def _as_folder(typed: str) -> Path:
@@ -26,7 +30,7 @@ def _as_folder(typed: str) -> Path:
 
 
 @click.command(cls=TakesProjectNames)
-@click.argument("repo")
+@click.argument("repo", required=False)
 @click.option("--into", metavar="FOLDER", help="Where a URL is cloned. Default: ~/memory.")
 @from_option
 @click.option("--mine", is_flag=True, help="The repo is yours, under another git identity.")
@@ -42,20 +46,23 @@ def _as_folder(typed: str) -> Path:
 @setting_option("--base-url", "base_url", "URL", help="The server that the openai engine calls.")
 @setting_option("--model", "model", "NAME", help="The model to ask for. Default: the engine's own.")
 @setting_option("--since", "since", "DATE", help="Leave older dialogue undistilled.")
+@click.option("--no-input", is_flag=True, help="Ask nothing, even in a terminal.")
 @json_option
 def init(
-    repo: str,
+    repo: str | None,
     into: str | None,
     archive: Path | None,
     mine: bool,
     projects: tuple[str, ...],
+    no_input: bool,
     as_json: bool,
     **options: object,
 ) -> None:
     """Create the memory repo, and show the backlog.
 
     REPO is a folder or, on a second machine, a clone or the URL of your own memory repo.
-    It makes no model call and installs no schedule. Run again, it changes only what you name.
+    In a terminal it then offers to distil your recent sessions, schedule the job and connect
+    your agents, and does none of that unasked. Run again, it changes only what you name.
 
     \b
     metadocs init ~/memory
@@ -64,13 +71,19 @@ def init(
     metadocs init ~/memory --base-url http://localhost:11434/v1 --model my-model
     """
     paths, before = load()
+    is_guided = has_terminal() and not (no_input or as_json)
+    if repo is None:
+        repo = _ask_for_repo(before, is_guided)
     address = repo if is_address(repo) else None
     if into and not address:
         raise click.UsageError("--into is for a URL, and REPO is already a folder.")
-    root = _as_folder(into or "~/memory" if address else repo)
+    root = _as_folder(into or USUAL_REPO if address else repo)
     changes = _changes(root, projects, options, before)
     if archive:
         restore_from(archive, root, address, changes)
+    elif is_guided and not address and (in_use := holds_other_files(root)):
+        complain("Warning", [in_use])
+        click.confirm("Keep the memory there all the same?", abort=True)
     with showing_progress() as progress:
         done = set_up(paths, changes, address, mine, progress)
     config = done.config
@@ -78,8 +91,10 @@ def init(
     if has_server and config.review != "all":
         remark("A small model invents things. With one, set `metadocs config review all`.")
     if config.push:
-        remark("Pushing is on. It sends the whole repo to its remote, including USER.md.")
-    complain("Warning", done.warnings)
+        remark(PUSHING_IS_ON)
+    # The guided start has told of the one, and tells of the other in its place.
+    told = ("folder_in_use", "engine_missing") if is_guided else ()
+    complain("Warning", [one for one in done.warnings if one.code not in told])
     if as_json:
         backlog = done.backlog and asdict(done.backlog)
         problems = problems_json(done.warnings)
@@ -89,27 +104,39 @@ def init(
         return
     how = "cloned" if address else "created" if done.created else "already there"
     how = "restored" if archive else how
+    chosen = ", ".join(config.projects)
     fields = [
         ("Memory repo", f"{root} ({how})"),
         ("Settings", str(paths.config_file)),
         ("Engine", _describe_engine(config, done.picked) if done.has_engine else "none chosen"),
-        ("Projects", ", ".join(config.projects)),
+        ("Projects", "every git checkout" if is_guided and chosen == "git" else chosen),
         ("Pushing", "on, including USER.md" if config.push else ""),
         ("Skipped", describe_skipped(done.skipped)),
     ]
     say_fields((name, value) for name, value in fields if value)
+    if is_guided:
+        from metadocs.cli.guided_start import guide
+
+        guide(paths, done)
     say(f"\n{describe_backlog(done.backlog, config)}" if done.backlog else "")
     say(_next_steps(done))
 
 
+def _ask_for_repo(before: Config, is_guided: bool) -> str:
+    if not is_guided:
+        context = click.get_current_context()
+        raise click.MissingParameter(ctx=context, param_hint="'REPO'", param_type="argument")
+    question = "A folder for the memory, or the URL of yours from another machine"
+    return before.repo or str(click.prompt(question, USUAL_REPO)).strip()
+
+
 def _next_steps(done: SetUp) -> str:
     daily = f"daily at {done.config.daily_at}"
-    if any(problem.code == "engine_missing" for problem in done.warnings):
+    if done.engine_problems:
         return "Next: choose an engine, as the warning above says. Until then a run fails."
     if not done.backlog or done.backlog.sessions:
         return f"Next: `metadocs run` distils it. `metadocs enable` does so {daily}."
-    why = "\n".join(ways_to_take_in(done.skipped))
-    why = why or "`metadocs doctor` shows which agents' sessions were found."
+    why = why_none_is_pending(done.skipped)
     return f"{why}\nNext: `metadocs enable` distils new sessions {daily}."
 
 

@@ -72,7 +72,7 @@ def describe(paths: Paths, outcome: InstallOutcome, dry_run: bool) -> list[str]:
     if outcome.launcher not in (None, "unchanged"):
         verb = _VERBS[outcome.launcher][dry_run].capitalize()
         lines.append(f"{verb} {launcher.path_in(paths)}, through which agents start metadocs.")
-    return lines if dry_run else lines + _next_steps(outcome)
+    return lines if dry_run else lines + next_steps(outcome)
 
 
 def _lines_for(change: FileChange, dry_run: bool) -> list[str]:
@@ -83,7 +83,7 @@ def _lines_for(change: FileChange, dry_run: bool) -> list[str]:
     return [f"  {_VERBS[change.action][dry_run]} {change.target.path} ({what})", *backup]
 
 
-def _next_steps(outcome: InstallOutcome) -> list[str]:
+def next_steps(outcome: InstallOutcome) -> list[str]:
     written = [one for one in outcome.changes if one.action in ("created", "changed")]
     wired = [one.target.part_name for one in written if not one.removing]
     steps = [NEXT_STEPS[name] for name in wired if name in NEXT_STEPS]
@@ -97,7 +97,7 @@ def _as_json(paths: Paths, outcome: InstallOutcome, dry_run: bool) -> dict[str, 
         "dry_run": dry_run,
         "launcher": str(launcher.path_in(paths)),
         "files": files_json(outcome),
-        "next_steps": [] if dry_run else _next_steps(outcome),
+        "next_steps": [] if dry_run else next_steps(outcome),
         "problems": problems_json([*outcome.failures, *outcome.warnings]),
     }
 

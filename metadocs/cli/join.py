@@ -1,11 +1,17 @@
+from typing import NoReturn
+
 import click
 
+from metadocs.base.paths import Paths
 from metadocs.base.text import counted
-from metadocs.cli.context import TakesProjectNames, project_names, yes_option
-from metadocs.cli.output import finish, remark, say
+from metadocs.cli.context import TakesProjectNames, load, project_names, yes_option
+from metadocs.cli.init import PUSHING_IS_ON
+from metadocs.cli.output import complain, finish, remark, say
+from metadocs.cli.progress import showing_progress
 from metadocs.cli.sync import indexing
 from metadocs.cli.writing import has_terminal, writing
 from metadocs.entries.project import NO_CHECKOUT
+from metadocs.job.init import SetUp, set_up_unasked
 from metadocs.store.team import TeamRepo
 from metadocs.sync.remote import checked_address
 from metadocs.teams import joining
@@ -20,12 +26,15 @@ from metadocs.writing import approval
 def join(remote: str, projects: tuple[str, ...], quotes: bool, yes: bool) -> None:
     """Read a team's entries, and from now on add to them.
 
-    What you already have on its projects stays private until you `share` it.
+    What you already have on its projects stays private until you `share` it. With no
+    `init` before it, it first makes a memory repo of your own, in ~/memory.
 
     \b
     metadocs join git@example.com:shop/memory.git
     """
     address = checked_address(remote)
+    paths, config = load()
+    first_time = None if config.repo else _set_up(paths)
 
     def sends_quotes(team: TeamRepo) -> bool:
         if quotes or yes or team.keeps_quotes or not has_terminal():
@@ -46,7 +55,30 @@ def join(remote: str, projects: tuple[str, ...], quotes: bool, yes: bool) -> Non
         remark("Your quotes stay here. To send them as others do, join again with --quotes.")
     if withheld := len(approval.untrusted(writer.memory)):
         remark(f"{withheld:,} look like planted instructions, and wait in `metadocs review`.")
+    if first_time and not report.failures:
+        complain("Warning", report.warnings)
+        _go_on(paths, first_time, is_guided=has_terminal() and not yes)
     finish(report.failures, report.warnings)
+
+
+def _set_up(paths: Paths) -> SetUp:
+    with showing_progress() as progress:
+        done = set_up_unasked(paths, progress)
+    how = "Created" if done.created else "Found"
+    say(f"{how} your own memory repo, for what is not the team's, in {done.config.repo}.")
+    if done.config.push:
+        remark(PUSHING_IS_ON)
+    complain("Warning", [one for one in done.warnings if one.code != "engine_missing"])
+    return done
+
+
+def _go_on(paths: Paths, done: SetUp, is_guided: bool) -> NoReturn:
+    if is_guided:
+        from metadocs.cli.guided_start import guide
+
+        guide(paths, done)
+    say("Next: `metadocs install` connects your agents, and `metadocs enable` keeps it up to date.")
+    finish([], done.engine_problems)
 
 
 def _describe(joined: joining.JoinedProject, selected: tuple[str, ...], address: str) -> str:

@@ -2,6 +2,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,6 +14,9 @@ from metadocs.recall import PAUSED, Hit, Outlet, Recall, ask
 from metadocs.recall.checkouts import current_folder
 from metadocs.recall.freshness.checker import CITES_NOTHING
 from metadocs.recall.hit import FRESH, STALE, UNKNOWN
+
+if TYPE_CHECKING:
+    from metadocs.recall.dialogue.search import Excerpt
 
 _EXCERPT_CHARS = 180
 
@@ -111,6 +115,15 @@ def _show_hits(
         remark("No entries match.")
 
 
+def say_excerpts(found: Sequence["Excerpt"]) -> None:
+    for number, one in enumerate(found):
+        say(
+            "\n" * bool(number)
+            + f"{one.session}  {one.project}, {one.agent}, {one.date}, {one.role}"
+        )
+        say_unscanned(f"  {one.snippet}")
+
+
 def _search_sessions(
     outlet: Outlet, text: str, project: str | None, all_projects: bool, limit: int, as_json: bool
 ) -> None:
@@ -123,9 +136,8 @@ def _search_sessions(
     if as_json:
         say_json([excerpt._asdict() for excerpt in found], is_redacted=True)
     elif found and outlet.to_person:
-        for one in found:
-            say(f"{one.session}  {one.project}, {one.agent}, {one.date}, {one.role}")
-            say_unscanned(f"  {one.snippet}\n")
+        say_excerpts(found)
+        say()
         remark("`metadocs sessions ID` shows a whole session.")
     elif found:
         say_unscanned(dialogue.wrap_excerpts(found))

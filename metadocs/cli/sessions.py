@@ -124,6 +124,11 @@ def ways_to_take_in(skipped: Counter[str]) -> list[str]:
     return [way for why, way in _WAYS_IN.items() if any(why in one for one in skipped)]
 
 
+def why_none_is_pending(skipped: Counter[str]) -> str:
+    ways = "\n".join(ways_to_take_in(skipped))
+    return ways or "`metadocs doctor` shows which agents' sessions were found."
+
+
 def _short_ids(found: list[Session]) -> dict[str, str]:
     """The shortest start of each id, cut where a UUID has a dash, that names no other session."""
     ids = {one.id for one in found}

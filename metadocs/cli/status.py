@@ -103,7 +103,7 @@ def _fields(found: Status, config: Config) -> list[tuple[str, str]]:
         *(repos or [("Memory repo", config.repo or "none")]),
         ("Paused", "yes, until `metadocs resume`" if found.paused else ""),
         ("New", new if found.new_entries else ""),
-        ("Engine", config.engine if config.repo else ""),
+        ("Engine", config.repo and (config.engine if found.has_engine else "none chosen")),
         ("Last run", _last_run(found)),
         ("Next run", _next_run(found)),
         ("Quota used", used_in_words(found.quota)),

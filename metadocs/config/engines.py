@@ -6,6 +6,8 @@ from typing import NamedTuple
 # Settings that make sense only for the engine that they were given for.
 PER_ENGINE = ("model", "api_key_env", "api_key_command")
 _FOR_AGENTS = (*PER_ENGINE, "login_gateway")
+# By the setting that an engine needs: the option of `init` that gives it.
+OPTION_FOR = {"engine_command": "--engine-command CMD", "base_url": "--base-url URL"}
 
 
 class EngineKind(NamedTuple):

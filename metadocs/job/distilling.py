@@ -41,6 +41,8 @@ class Options:
     # Nobody is watching, so it stops at the quota's limits.
     unattended: bool = False
     recent_only: bool = False
+    # False when the person has agreed to a number of calls.
+    may_tidy: bool = True
     # By earlier tries of the same scheduled run.
     calls_spent: int = 0
     # In place of the configured ones.

@@ -8,10 +8,9 @@ from metadocs import config as settings
 from metadocs.base.errors import Failure, Problem, collect_failures
 from metadocs.base.paths import Paths
 from metadocs.config import Config
-from metadocs.config.engines import ENGINES, PER_ENGINE, alternatives
-from metadocs.config.file import stored_values
+from metadocs.config.engines import PER_ENGINE
 from metadocs.distill.report import Estimate, Progress
-from metadocs.engines import engine_for, installed_engine
+from metadocs.engines import choice
 from metadocs.entries.project import unknown_project
 from metadocs.index.schema import open_index
 from metadocs.index.sessions import list_sessions, skipped_by_reason, unresolved_problem
@@ -24,10 +23,9 @@ from metadocs.sync.clone_home import clone_home, require_own_home
 from metadocs.sync.remote import Remote, checked_address, no_remote
 from metadocs.teams.sync_all import sync_all
 from metadocs.writing import rules
-from metadocs.writing.create import create_repo
+from metadocs.writing.create import create_repo, holds_other_files, refuse_unsuitable
 
-# By the setting that an engine needs: the option of `init` that gives it.
-OPTION_FOR = {"engine_command": "--engine-command CMD", "base_url": "--base-url URL"}
+USUAL_REPO = "~/memory"
 
 
 @dataclass(frozen=True)
@@ -42,15 +40,19 @@ class SetUp:
     # What would make a run fail or disappoint.
     warnings: list[Problem]
 
+    @property
+    def engine_problems(self) -> list[Problem]:
+        return [problem for problem in self.warnings if problem.code == "engine_missing"]
+
 
 def set_up(
     paths: Paths, changes: dict[str, object], address: str | None, mine: bool, progress: Progress
 ) -> SetUp:
     """`changes` are settings, `repo` among them. A repo at `address` is cloned to that folder."""
     before, root = settings.load(paths.config_file), Path(str(changes["repo"]))
-    is_chosen = "engine" in changes or "engine" in stored_values(paths.config_file)
+    is_named = "engine" in changes or choice.is_named(paths)
     # Settings that have a repo and name no engine have been running on the default one.
-    picked = None if is_chosen or before.repo else installed_engine()
+    picked = None if is_named or before.repo else choice.installed_engine()
     if picked:
         changes = changes | {"engine": picked}
     if address:
@@ -58,6 +60,7 @@ def set_up(
     # Whoever sets up a clone of their own repo wants the two machines to agree.
     if (str(root) != before.repo and require_own_home(root, mine)) or address:
         changes = changes | {"push": True}
+    in_use = holds_other_files(root)
     created = create_repo(root)
     settings.save(paths.config_file, changes)
     config = settings.load(paths.config_file)
@@ -66,8 +69,9 @@ def set_up(
         config, about_rules = rules.receive(paths, config)
         unsynced += about_rules
     report = run(paths, config, Options(dry_run=True), progress)
-    has_engine = is_chosen or installed_engine() == config.engine
-    skipped, warnings = _survey(paths, config, has_engine)
+    has_engine = choice.is_chosen(paths, config)
+    skipped, warnings = _survey(paths, config)
+    warnings += [in_use] if in_use else []
     warnings += _kept_from_another_engine(before, config, changes)
     warnings += unsynced + report.warnings + report.failures
     if created and before.repo not in ("", config.repo) and Path(before.repo).exists():
@@ -75,6 +79,24 @@ def set_up(
         remedy = "Only pending dialogue goes to the new repo."
         warnings.append(Problem("repo_changed", moved, remedy))
     return SetUp(config, created, has_engine, bool(picked), report.backlog, skipped, warnings)
+
+
+def set_up_unasked(paths: Paths, progress: Progress) -> SetUp:
+    """In the usual place, for a command that needs a repo and was given none."""
+    root = Path(USUAL_REPO).expanduser()
+    try:
+        refuse_unsuitable(root)
+        require_own_home(root, is_mine=False)
+        problem = holds_other_files(root)
+    except Failure as failure:
+        problem = failure.problem
+    if problem:
+        raise Failure(
+            "not_initialised",
+            f"You need a memory repo of your own first, but {problem.message}",
+            "Run `metadocs init FOLDER`, then this command again.",
+        )
+    return set_up(paths, {"repo": str(root)}, None, False, progress)
 
 
 def _clone_teams(paths: Paths, config: Config) -> list[Problem]:
@@ -103,26 +125,11 @@ def _kept_from_another_engine(
     ]
 
 
-def _no_engine() -> Failure:
-    absent = "`claude` is not" if installed_engine() else "neither `claude` nor `codex` is"
-    ways = (
-        f"`{OPTION_FOR.get(kind.needs, f'--engine {name}')}` ({kind.summary})"
-        for name, kind in ENGINES.items()
-    )
-    return Failure(
-        "engine_missing",
-        f"No engine is chosen, and {absent} on the PATH.",
-        f"Run `init` again with {alternatives(ways)}.",
-    )
-
-
-def _survey(paths: Paths, config: Config, has_engine: bool) -> tuple[Counter[str], list[Problem]]:
+def _survey(paths: Paths, config: Config) -> tuple[Counter[str], list[Problem]]:
     """The sessions that are skipped, by reason, and what would make a run fail or disappoint."""
     warnings: list[Problem] = []
     with collect_failures(warnings):
-        if not has_engine:
-            raise _no_engine()
-        engine_for(config).locate()
+        choice.require_engine(paths, config)
     with collect_failures(warnings):
         if config.push and not Remote.of(GitRepo(config.require_repo())):
             raise no_remote(config.require_repo())

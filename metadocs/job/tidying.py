@@ -43,7 +43,7 @@ def tidy_in_run(
     report: RunReport,
 ) -> None:
     config, cap = writer.config, call_cap(writer.config, options)
-    is_wanted = config.tidy_in_run and config.engine_kind.uses_model
+    is_wanted = options.may_tidy and config.tidy_in_run and config.engine_kind.uses_model
     if not is_wanted or report.paused or quota.has_stopped or report.tally["calls"] >= cap:
         return
     selection = selection_for(db, config, options)

@@ -47,8 +47,12 @@ class Schedule:
     providers: dict[str, str] = field(default_factory=dict)
 
 
+def available() -> Scheduler | None:
+    return next((one for one in SCHEDULERS.values() if one.is_available()), None)
+
+
 def enable(job: ScheduledJob, providers: dict[str, str]) -> tuple[Schedule, list[str]]:
-    scheduler = next((one for one in SCHEDULERS.values() if one.is_available()), None)
+    scheduler = available()
     if scheduler is None:
         raise Failure(
             "no_scheduler",

@@ -16,6 +16,7 @@ from metadocs.distill.prompt import instructions
 from metadocs.distill.protocol import ProtocolError
 from metadocs.distill.trial import try_engine
 from metadocs.engines import Engine, Unanswered, engine_for
+from metadocs.engines.choice import require_engine
 from metadocs.engines.launch import split_command
 from metadocs.index.schema import open_index
 from metadocs.schedule import manager, providers
@@ -114,6 +115,7 @@ def _sources(paths: Paths, config: Config) -> list[Check]:
 
 
 def _engine(paths: Paths, engine: Engine, config: Config) -> str:
+    require_engine(paths, config)
     providers.require_recorded(paths, config, engine)
     detail = engine.examine()
     # Raises if the context window is too small.

@@ -19,6 +19,7 @@ from metadocs.base.usage import Usage
 from metadocs.config import Config
 from metadocs.distill.quota import Standing, standing
 from metadocs.distill.report import parked_problem
+from metadocs.engines import choice
 from metadocs.entries.hold import HoldCode
 from metadocs.index import ledger, unreadable
 from metadocs.index.backlog import Backlog, track_of
@@ -68,6 +69,7 @@ class Status:
     repos: list[RepoStatus] = field(default_factory=list)
     schedule: manager.Schedule | None = None
     next_run: datetime | None = None
+    has_engine: bool = True
     running: bool = False
     paused: bool = False
     new_entries: int = 0
@@ -100,6 +102,9 @@ def gather(paths: Paths, config: Config) -> Status:
         status.dropped = queue.count_dropped()
     with collect_failures(status.problems):
         _look_at_schedule(status, paths, config)
+    with collect_failures(status.problems):
+        if config.repo:
+            _look_at_engine(status, paths, config)
     status.problems = list(dict.fromkeys(status.problems))
     return status
 
@@ -212,6 +217,14 @@ def _run_problems(runs: list[RunRecord]) -> list[Problem]:
             )
         )
     return problems
+
+
+def _look_at_engine(status: Status, paths: Paths, config: Config) -> None:
+    status.has_engine = choice.is_chosen(paths, config)
+    if not status.has_engine:
+        # A run knows only that the default is missing.
+        status.problems[:] = [one for one in status.problems if one.code != "engine_missing"]
+    choice.require_engine(paths, config)
 
 
 def _look_at_schedule(status: Status, paths: Paths, config: Config) -> None:

@@ -8,6 +8,7 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
 
+from metadocs.base.paths import place_of
 from metadocs.base.text import counted, valid_unicode
 from metadocs.entries.entry import Entry
 from metadocs.entries.redaction import redacted, redacted_entry
@@ -57,7 +58,7 @@ def _environment() -> Environment:
         "number": "{:,}".format,
         "clock": wording.clock_of,
         "moment": wording.moment_of,
-        "place": wording.place_of,
+        "place": place_of,
         "in_words": wording.health_in_words,
     }
     environment.tests["warning"] = is_warning

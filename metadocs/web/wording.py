@@ -1,7 +1,6 @@
 """Times, places and the state of health, in plain words."""
 
 from datetime import date, datetime
-from pathlib import Path
 
 from metadocs.base.text import counted
 from metadocs.status.gather import Status
@@ -26,10 +25,6 @@ def health_in_words(status: Status) -> list[tuple[str, str]]:
             for repo in status.repos
         ),
     ]
-
-
-def place_of(path: Path) -> str:
-    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
 
 
 def day_of(timestamp: float) -> str:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from metadocs.base import git, jsonfile
-from metadocs.base.errors import Failure
+from metadocs.base.errors import Failure, Problem
 from metadocs.base.files import make_private_dir
 from metadocs.base.strays import is_stray
 from metadocs.entries import layout
@@ -77,6 +77,20 @@ def refuse_unsuitable(root: Path) -> None:
             f"{root} is another git repository, with files of its own such as {other}.",
             remedy,
         )
+
+
+def holds_other_files(root: Path) -> Problem | None:
+    """A folder that is in use, and is no memory repo, was probably not the one meant."""
+    if not root.is_dir() or (root / layout.REPO_RECORD).exists():
+        return None
+    if not (other := foreign_file(sorted(os.listdir(root)))):
+        return None
+    return Problem(
+        "folder_in_use",
+        f"{root} is no memory repo, and already has files of its own, such as {other}.",
+        "They stay as they are, but any that are named like memory files (NAME/notes.md, "
+        "topics/*.md) are read as entries and committed. An empty folder is safer.",
+    )
 
 
 def foreign_file(paths: Iterable[str]) -> str | None:

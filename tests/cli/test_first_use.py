@@ -1,11 +1,7 @@
 """Wrong turns that a new user takes, and what a terminal shows."""
 
-import os
-import pty
 import re
 import shlex
-import termios
-from contextlib import suppress
 
 import click
 import pytest
@@ -15,6 +11,7 @@ from metadocs.cli.guidance import examples_of
 from metadocs.cli.wrapping import wrap
 from tests.support.people import Machine, bare_remote, forget, person, share
 from tests.support.stories import BUG, BUG_ANSWER, BUG_TITLE, CHOICE, CHOICE_PROMPT, fact
+from tests.support.terminal import Terminal
 
 
 @pytest.fixture
@@ -23,16 +20,9 @@ def newcomer(bare_world):
 
 
 def on_a_terminal(world, *arguments, columns=80):
-    ours, theirs = pty.openpty()
-    termios.tcsetwinsize(theirs, (24, columns))
-    screen = b""
-    with world.start(*arguments, stdin=theirs, stdout=theirs, stderr=theirs):
-        os.close(theirs)
-        with suppress(OSError):
-            while chunk := os.read(ours, 4096):
-                screen += chunk
-    os.close(ours)
-    return click.unstyle(screen.decode()).splitlines()
+    with Terminal(world, *arguments, columns=columns) as terminal:
+        terminal.finish(code=None)
+    return terminal.screen.splitlines()
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from metadocs.config import SETTINGS, Config
-from metadocs.config.engines import ENGINES, EngineKind
+from metadocs.config.engines import ENGINES, OPTION_FOR, EngineKind
 from metadocs.engines import Engine, engine_for
 from metadocs.engines.command import CommandEngine
 from metadocs.index.backlog import track_of
-from metadocs.job.init import OPTION_FOR
 
 
 @pytest.mark.parametrize("name", ENGINES)

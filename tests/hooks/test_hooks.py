@@ -267,6 +267,17 @@ def test_a_quiet_session_is_distilled_after_a_run_that_is_going(world):
     assert len(world.model.calls) == 1
 
 
+def test_a_run_that_a_hook_starts_stops_for_the_quota(world):
+    world.configure(hooks__run_after_session=True, quota__daily_tokens=1)
+    for project in ("shop", "billing"):
+        world.session(project).exchange(BUG_PROMPT, BUG_ANSWER)
+    hook(world, "session-end")
+    wait_until(lambda: world.model.calls, 120)
+    wait_until(lambda: not is_locked(world, "hooks/wait.lock"), 120)
+    last = world.json("status")["last_run"]
+    assert (last["ok"], last["calls"], last["stopped_for_quota"]) == (True, 1, True)
+
+
 def test_codex_gets_a_brief_that_fits_in_its_bytes(world):
     for number in range(30):
         put(world.repo, None, f"偏好{number}", "提交之前先运行测试。" * 30)

@@ -14,6 +14,7 @@ from metadocs.entries import layout, markdown
 from metadocs.entries.basis import Basis
 from metadocs.entries.ids import derived_id, written_at
 from metadocs.entries.kinds import CHOICES, KINDS, OPEN_NOTE_DAYS
+from metadocs.entries.receipt import JOINER
 from metadocs.entries.receipt import Receipt as Receipt
 from metadocs.entries.similarity import Fingerprint, fingerprint, words_of
 
@@ -26,7 +27,8 @@ _CLOSING_HASHES = re.compile(r" #+$")
 _ID = re.compile(r"[0-9A-Za-z][0-9A-Za-z_-]{0,63}")
 _RECEIPT = re.compile(
     r"""(?:["“](?P<quote>.*)["”]\ )?
-    \((?P<role>user|assistant),\ (?P<agent>[\w-]+)(?:\ (?P<session>[^\s,]+))?,
+    \((?P<role>user|assistant),\ (?P<agent>[\w-]+)
+    (?:\ (?P<session>[^\s,][^\s,·]*+)(?P<who>[^\s,]*))?,
     \ (?P<date>[0-9]{4}-[0-9]{2}-[0-9]{2})\)""",
     re.VERBOSE,
 )
@@ -123,11 +125,20 @@ class Entry:
 
     @cached_property
     def sessions(self) -> frozenset[str]:
-        return frozenset(digest(one.agent, one.session or "")[:8] for one in self.receipts)
+        # In a tombstone that the first release wrote, the name counts as a part of the session.
+        names = ((one, name) for one in self.receipts for name in (one.session, one.signed_session))
+        return frozenset(digest(one.agent, name or "")[:8] for one, name in names)
 
     @cached_property
     def is_draft(self) -> bool:
         return self.meta.get("draft") == "true" and not self.hand_edited
+
+    @property
+    def is_rule(self) -> bool:
+        """A project's note that says it is one, or that a person wrote and gave no type."""
+        if self.kind != "note" or not self.project or self.is_draft:
+            return False
+        return self.meta["type"] == "rule" if "type" in self.meta else self.origin == "person"
 
     @cached_property
     def last_day(self) -> str | None:
@@ -414,7 +425,9 @@ def _pieces(text: str) -> Iterator[tuple[list[str], Receipt | None]]:
         words = one_line(" ".join(part[1:] for part in quoted)) if may_end else ""
         if found := _RECEIPT.fullmatch(words):
             said = found["quote"] and markdown.unescape_line(found["quote"])
-            yield quoted, Receipt(said, *found.group("role", "agent", "session", "date"))
+            role, agent, session, day = found.group("role", "agent", "session", "date")
+            who = one_line((found["who"] or "").replace(JOINER, " "))
+            yield quoted, Receipt(said, role, agent, session, day, who)
             quoted = []
     yield quoted, None
 

@@ -86,7 +86,10 @@ class Hit(NamedTuple):
         return [mark for mark, applies in marks.items() if applies] + self.cautions
 
     def as_json(self) -> dict[str, Any]:
-        receipts = [asdict(receipt) for receipt in self.receipts]
+        receipts = [
+            {key: value for key, value in asdict(receipt).items() if value or key != "who"}
+            for receipt in self.receipts
+        ]
         more = {"receipts": receipts, "freshness": self.freshness._asdict(), "old": self.is_old}
         return self._asdict() | more
 

@@ -173,8 +173,4 @@ def _is_standing(entry: Entry) -> bool:
     if entry.path == layout.USER_FILE:
         typed_by_hand = "kind" not in entry.meta and "**Where:**" not in entry.body
         return entry.kind == "note" or typed_by_hand
-    if entry.kind != "note" or not entry.project:
-        return False
-    if "type" in entry.meta:
-        return entry.meta["type"] == "rule"
-    return entry.origin == "person"
+    return entry.is_rule

@@ -19,7 +19,7 @@ from metadocs.entries.entry import Entry, Hashes
 from metadocs.scanner import Scanner
 
 # Raise this when `Entry.hashes` changes.
-FORMAT = 1
+FORMAT = 2
 # Less than these is quicker to do again than to store.
 FEWEST_ENTRIES = 20
 FEWEST_CHARS = 20_000

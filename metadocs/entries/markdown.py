@@ -10,7 +10,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from metadocs.base.text import blocks
+from metadocs.base.text import blocks, one_line, visible
 
 _BACKTICKS = re.compile(r"`+")
 _ACTIVE = re.compile(
@@ -29,6 +29,50 @@ _STRUCTURE = re.compile(
 )
 _LOOKS_STRUCTURAL = re.compile(r"##[ \t]|<!--|<{7}|={7}|>{7}")
 _FENCE_OPENER = re.compile(r"([^`~]*)(?:`+|~+)[ \t]*([\w+#.-]*)")
+_INLINE = re.compile(
+    r"""
+      [][*<>&`~|$\\] | (?<![^\W_])_ | _(?![^\W_]) | \#$ | ^[-+=\#:]
+    | :(?=//) | (?<=[wW]{3})\.
+    """,
+    re.VERBOSE,
+)
+# A git host links an address after it has read character references, but not across a comment.
+_IN_ADDRESS = re.compile(r"(?<=\S)@")
+_NUMBERED = re.compile(r"^([0-9]+)([.)])(?= |$)")
+_LINK = re.compile(r"!\[[^][]*\]\([^()]*\)|\[([^][]*)\]\([^()]*\)|<!--[^<>]*-->|</?[A-Za-z][^<>]*>")
+_EMPHASIS = re.compile(r"(?<![\w\\])(_{1,3})(?=[^\s_])(.{1,200}?)(?<=[^\s_\\])\1(?!\w)")
+_WHOLE_REFERENCE = re.compile(r"&#?\w+;")
+
+
+def as_words(text: str) -> str:
+    """One line that shows as it is, even as a link's text. Only code spans keep their meaning."""
+    escaped = "".join(
+        part if code else _IN_ADDRESS.sub("<!---->@", _INLINE.sub(_encode, part))
+        for code, part in _spans(text)
+    )
+    return _NUMBERED.sub(r"\1\\\2", escaped)
+
+
+def as_code(text: str) -> str:
+    plain = one_line(visible(text))
+    return as_words(plain.replace("`", "'")) if "`" in plain or not plain else f"`{plain}`"
+
+
+def as_shown(line: str) -> str:
+    """The letters, digits and spaces that a line of markdown shows. Some punctuation stays."""
+    if not any(mark in line for mark in "_&[<`"):
+        return line
+    return "".join(_code_shown(part) if code else _prose_shown(part) for code, part in _spans(line))
+
+
+def _code_shown(span: str) -> str:
+    code = span.strip("`")
+    return code[1:-1] if code.strip() and code[0] == code[-1] == " " else code
+
+
+def _prose_shown(text: str) -> str:
+    plain = _EMPHASIS.sub(r"\2", _LINK.sub(r"\1", text))
+    return _WHOLE_REFERENCE.sub(lambda found: html.unescape(found[0]), plain)
 
 
 def escape_line(text: str) -> str:

@@ -80,6 +80,8 @@ def run(paths: Paths, config: Config, options: Options, progress: Progress) -> R
                     _make_calls(db, writer, options, progress, report)
                     report.waiting = waiting_branches(writer.memory, writer.queue)
                     _archive(writer, report)
+                    with collect_failures(report.failures):
+                        writer.update_front_pages(writer.memory.home)
                     if syncs:
                         _sync(writer, report)
                     report.warnings += writer.notices

@@ -11,6 +11,7 @@ from metadocs.base.git import BlobChange, Commit
 from metadocs.entries import document, layout
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
+from metadocs.entries.front_page import seal
 from metadocs.entries.similarity import Fingerprint
 from metadocs.store.git_repo import OPERATION_TRAILER, OURS, GitRepo
 
@@ -146,7 +147,8 @@ class History:
             return False
         undone = {one._replace(before=one.after, after=one.before) for one in commit.changes}
         earlier = self._log.touching(paths, commit.parents[0], OURS, _INVERSES_SOUGHT)
-        return any(to_documents(one.changes) and undone.issuperset(one.changes) for one in earlier)
+        made = ([one for one in each.changes if not seal.is_place(one.path)] for each in earlier)
+        return any(to_documents(changes) and undone.issuperset(changes) for changes in made)
 
 
 def to_documents(changes: list[BlobChange]) -> list[BlobChange]:

@@ -10,6 +10,7 @@ from metadocs.base.errors import Failure, Problem
 from metadocs.base.files import read_if_present
 from metadocs.base.text import utc_day
 from metadocs.entries import layout
+from metadocs.entries.front_page import seal
 from metadocs.entries.records import RepoRecord
 from metadocs.store.authors import authors_of, is_an_author
 from metadocs.store.git_repo import GitRepo
@@ -17,6 +18,7 @@ from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRecord
 from metadocs.sync.merge import Merge, merge
 from metadocs.sync.merge.documents import ACTOR
+from metadocs.sync.merge.front_pages import is_page
 from metadocs.sync.merge.screening import decoded
 from metadocs.sync.merge.sides import Sides
 from metadocs.sync.tree import File, Tree, read_trees
@@ -72,7 +74,7 @@ class Intake:
         merged = merge(
             self.of_one_memory(trees, str(tip)), self.is_team, self.pins, utc_day(time.time())
         )
-        files, links = self._to_write(trees.local, merged.tree)
+        changes = self._to_write(trees.local, merged.tree)
         self.before_moving(merged)
         # A side that the other already contains is no parent.
         parents = [one for one in dict.fromkeys((head, tip)) if one and one != base] or [str(head)]
@@ -83,19 +85,19 @@ class Intake:
             subject = "Merge the remote's changes" if len(parents) > 1 else "Tidy what was fetched"
             commit = committer.commit_tree(merged.tree, parents, subject, ACTOR)
         if commit != head:
-            committer.advance(commit, files, links)
+            committer.advance(commit, *changes)
         return merged
 
     def put(
         self, committer: Committer, local: Tree, merged: Merge, parent: str, subject: str
     ) -> None:
         """Move the branch to a merge's result, with one parent that need not be HEAD."""
-        files, links = self._to_write(local, merged.tree)
+        changes = self._to_write(local, merged.tree)
         self.before_moving(merged)
         commit = parent
         if [merged.tree] != read_trees(self.git_repo, parent):
             commit = committer.commit_tree(merged.tree, [parent], subject, ACTOR)
-        committer.advance(commit, files, links)
+        committer.advance(commit, *changes)
 
     def of_one_memory(self, trees: Sides[Tree], tip: str) -> Sides[Tree]:
         """Refuse a remote that is some other repository, which ours must not be pushed into."""
@@ -126,18 +128,29 @@ class Intake:
         whose = "a team's memory" if theirs.role == "team" else "a memory of someone else's"
         raise self._refused(f"holds {whose}, or one made under another git identity", remedy)
 
-    def _to_write(self, old: Tree, new: Tree) -> tuple[dict[str, bytes | None], list[str]]:
+    def _to_write(
+        self, old: Tree, new: Tree
+    ) -> tuple[dict[str, bytes | None], list[str], list[str]]:
+        """Files, links, and front pages in whose place the person has a file of their own."""
         changed = {path: new.get(path) for path in old | new if old.get(path) != new.get(path)}
         files = {
             path: one.content if one and one.is_plain else None for path, one in changed.items()
         }
         dirty = self.git_repo.changed_paths() if files and old else set()
-        for path, content in files.items():
+        left_alone = []
+        for path, content in list(files.items()):
             file = self.git_repo.root / path
             is_uncommitted = path in dirty or (path not in old and os.path.lexists(file))
             if is_uncommitted and not os.path.isdir(file) and read_if_present(file) != content:
-                raise InTheWay(path)
-        return files, [path for path, one in changed.items() if one and not one.is_plain]
+                on_disk = read_if_present(file)
+                if seal.is_place(path) and (on_disk is None or seal.source_of(on_disk)):
+                    continue
+                if not is_page(path, new.get(path) or old.get(path)):
+                    raise InTheWay(path)
+                left_alone.append(path)
+                del files[path]
+        links = [path for path, one in changed.items() if one and not one.is_plain]
+        return files, links, left_alone
 
     def _refused(self, cause: str, remedy: str) -> Failure:
         return Failure("sync_failed", f"The remote of {self.git_repo.root} {cause}.", remedy)

@@ -89,7 +89,11 @@ class _Syncer:
             self._note_tip(remote, tip)
             if self._team:
                 _carry_tombstones(self._writer, self._team)
-            if not push or self._push(remote, str(branch), tip):
+            if not push:
+                return
+            # Not after a mere fetch, which must leave nothing to push.
+            self._writer.update_front_pages(self._repo)
+            if self._push(remote, str(branch), tip):
                 return
             time.sleep(random.uniform(0, _LONGEST_WAIT_SECONDS * (attempt + 1)))
         raise Failure(

@@ -14,6 +14,8 @@ from metadocs.base.errors import Failure
 from metadocs.base.files import read_if_present, scratch_name, try_lock, write_atomically
 from metadocs.base.git.changing import Changer, File
 from metadocs.base.plain_paths import is_plain_path
+from metadocs.entries import layout
+from metadocs.entries.front_page import seal
 from metadocs.store.git_repo import (
     ACTOR_TRAILER,
     BRANCH_SETTING,
@@ -24,6 +26,8 @@ from metadocs.store.git_repo import (
 from metadocs.writing import git_locks, git_strays
 
 _LOCK_WAIT_SECONDS = 150
+_DRIVER = "metadocs-page"
+_PAGE_ATTRIBUTES = f"/*/{seal.NAME} merge={_DRIVER}\n/{layout.TOPICS}/{seal.NAME} !merge\n".encode()
 
 
 class Committer:
@@ -73,12 +77,26 @@ class Committer:
                     "repeated.",
                 )
 
-    def advance(self, commit: str, files: Mapping[str, bytes | None], links: Sequence[str]) -> None:
-        """Move the branch to a commit that differs from HEAD in `files` and `links`.
+    def keep_pages_from_clashing(self) -> None:
+        """In the person's own `git pull` or `git revert`. It is set up in this clone alone."""
+        attributes = read_if_present(self.git_repo.own_attributes) or b""
+        if _DRIVER.encode() not in attributes:
+            self._git.configure(f"merge.{_DRIVER}.driver", seal.GIT_DRIVER)
+            # First, so that any line of the person's outranks it.
+            write_atomically(self.git_repo.own_attributes, _PAGE_ATTRIBUTES + attributes)
+
+    def advance(
+        self,
+        commit: str,
+        files: Mapping[str, bytes | None],
+        links: Sequence[str],
+        left_alone: Sequence[str],
+    ) -> None:
+        """Move the branch to a commit that differs from HEAD in these paths.
 
         We write the files, and not git, so that a crash can be undone and no link is ever made.
         """
-        paths = [*files, *links]
+        paths = [*files, *links, *left_alone]
         with self._written(files, paths):
             self._git.move_branch(self.git_repo.head(), commit, "metadocs sync")
             self._git.unstage(paths)

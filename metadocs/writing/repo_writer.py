@@ -23,11 +23,13 @@ from metadocs.store.git_repo import NO_IDENTITY, GitRepo
 from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.store.trust import is_withheld
-from metadocs.writing.committer import Committer
+from metadocs.writing.committer import Committer, commit_message
 from metadocs.writing.drop_record import as_dropped
+from metadocs.writing.front_pages import FrontPages
 from metadocs.writing.gate import GateContext, Verdict, judge, new_entry
 from metadocs.writing.hand_edits import DELETED_BY_HAND, HandEdits, Survey
 from metadocs.writing.limits import Limits
+from metadocs.writing.next_commit import Files
 from metadocs.writing.quote_keeping import keep_quotes
 from metadocs.writing.review import ReviewQueue
 from metadocs.writing.team_filter import TeamFilter
@@ -63,11 +65,23 @@ class RepoWriter:
         local_paths = team_filter.local_paths if team_filter else None
         self.hand_edits = HandEdits(self.git_repo, repo, self._scanner, local_paths)
         self.history = self.hand_edits.history
+        self.front_pages = FrontPages(repo, self.git_repo, self._scanner, local_paths)
 
     def keep_hand_edits(self) -> dict[str, Problem]:
         """Commit what the person has changed. Returns the files that must be mended first."""
         with self.committer.locked():
             return self._keep_hand_edits(self.hand_edits.in_new_folders()).blocked
+
+    def update_front_pages(self) -> None:
+        """Those that no commit of ours has brought up to date."""
+        with self.committer.locked():
+            # A commit of ours would hide the person's from the next look.
+            survey = self._keep_hand_edits([])
+            if pages := self.front_pages.outdated():
+                message = commit_message("Update the front pages", "sync", [], [])
+                self._commit_with(pages, {}, message)
+                self._mark_seen(survey)
+            self.committer.keep_pages_from_clashing()
 
     def unwritable(self, project: Project) -> list[Problem]:
         """What must be mended before the project's files can take an entry."""
@@ -105,8 +119,9 @@ class RepoWriter:
                         raise Failure(*astuple(problem))
                 self._refuse_secrets(transaction)
                 _refuse_misreading(transaction)
+                pages = self.front_pages.for_commit(transaction.files(), transaction.documents)
                 if not transaction.is_outdated():
-                    self._commit(transaction, survey)
+                    self._commit(transaction, survey, pages)
                     return result
         raise _kept_changing()
 
@@ -162,11 +177,12 @@ class RepoWriter:
             verdict = self._judge(proposal, context)
             decided[place] = (proposal, verdict, live.get(proposal.entry_id))
             _stage(verdict, proposal, transaction, live)
+        pages = self.front_pages.for_commit(transaction.files(), transaction.documents)
         if transaction.is_outdated():
             return None
         if not transaction.documents.keys().isdisjoint(self.repo.paths_of(project.label)):
             transaction.register(project)
-        self._commit(transaction, survey)
+        self._commit(transaction, survey, pages)
         with self._queue.transaction():
             self._queue.remove_made_good(proposals)
             verdicts = [self._settle(*decided[place], context) for place in range(len(proposals))]
@@ -193,18 +209,25 @@ class RepoWriter:
             return replace(Verdict.held(verdict.entry, _NEARLY_REJECTED), absorbed=verdict.absorbed)
         return verdict
 
-    def _commit(self, transaction: Transaction, survey: Survey) -> None:
+    def _commit(self, transaction: Transaction, survey: Survey, pages: Files) -> None:
         files = transaction.files()
         if team_filter := self._team_filter:
             team_filter.refuse_personal(files)
             keep_quotes(team_filter.team, transaction, team_filter.taken_out)
             team_filter.taken_out.clear()
         if files:
-            self.committer.commit(files, self._scanner.redact(transaction.message()))
+            self._commit_with(pages, files, transaction.message())
             self._mark_seen(survey)
         for written in transaction.documents.values():
             self.repo.wrote(written)
             self.hand_edits.vouch_for(written)
+
+    def _commit_with(
+        self, pages: Files, files: Files, message: str, as_found: Sequence[str] = ()
+    ) -> None:
+        if pages:
+            self.committer.keep_pages_from_clashing()
+        self.committer.commit({**files, **pages}, self._scanner.redact(message), as_found)
 
     def _settle(
         self, proposal: Proposal, verdict: Verdict, target: Entry | None, context: GateContext
@@ -281,8 +304,9 @@ class RepoWriter:
             transaction.pin(key, False)
             transaction.pin(heir.id, True)
             transaction.note("pin", heir, "it was pinned before it was renamed")
-        message = self._scanner.redact(transaction.message())
-        self.committer.commit(transaction.files(), message, as_found=survey.uncommitted)
+        files = transaction.files()
+        pages = self.front_pages.for_commit(files, transaction.documents, survey.uncommitted)
+        self._commit_with(pages, files, transaction.message(), survey.uncommitted)
         if survey.deleted:
             entries = counted(len(survey.deleted), "entry", "entries")
             self.notices.append(

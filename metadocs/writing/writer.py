@@ -119,6 +119,11 @@ class Writer:
         with self._changing(repo) as one:
             return one.keep_hand_edits()
 
+    def update_front_pages(self, repo: Repo) -> None:
+        if self._of(repo).front_pages.may_be_outdated():
+            with self._changing(repo) as one:
+                one.update_front_pages()
+
     def spare_of(self, repo: Repo) -> SpareKeeper:
         if repo not in self._spares:
             one = self._of(repo)
@@ -162,6 +167,7 @@ class Writer:
     @property
     def notices(self) -> list[Problem]:
         found = [notice for one in self._writers.values() for notice in one.notices]
+        found += [notice for one in self._writers.values() for notice in one.front_pages.notices]
         return list(dict.fromkeys(found + self._stale_copies + self._failures))
 
     @cached_property

@@ -11,6 +11,7 @@ from metadocs.entries import layout, records
 from metadocs.entries.records import Pauses
 from metadocs.store.team import Membership, TeamRecord
 from metadocs.sync.merge.documents import Merged, merge_documents
+from metadocs.sync.merge.front_pages import set_pages_aside
 from metadocs.sync.merge.labels import projects_in, with_agreed_projects
 from metadocs.sync.merge.screening import decoded, encoded, screened
 from metadocs.sync.merge.sides import Sides
@@ -29,12 +30,13 @@ class Merge:
 def merge(trees: Sides[Tree], is_team: bool, pins: Collection[str], today: str) -> Merge:
     base, _ = screened(trees.base, trees.local, {}, is_team)
     remote, unfit = screened(trees.remote, trees.local, base, is_team)
-    trees = with_agreed_projects(Sides(base, trees.local, remote))
+    trees, pages = set_pages_aside(Sides(base, trees.local, remote))
+    trees = with_agreed_projects(trees)
     entries = merge_documents(trees, pins, today)
     files = dict(entries.files)
     for path in {*trees.local, *trees.remote} - files.keys():
         files |= _merged_file(path, trees.at(path))
-    tree = _without_blockers({path: file for path, file in files.items() if file})
+    tree = _without_blockers(pages | {path: file for path, file in files.items() if file})
     if is_team and (team := decoded(tree.get(layout.TEAM_RECORD), TeamRecord)):
         old = tree.get("README.md", File(b""))
         readme = File(with_index(old.content, team, projects_in(tree).values()))

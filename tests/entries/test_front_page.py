@@ -101,7 +101,7 @@ def test_a_large_project_lists_its_rules_pins_and_newest_entries():
         ("A &lt;b> &amp; _c_ or __init__", "a-b--c-or-init"),
         ("See [this](https://example.com) <b>now</b>", "see-this-now"),
         ("`__init__` and `` ` ``", "__init__-and-"),
-        ("Größe → 日本語 हिन्दी ##", "größe--日本語-हिन्दी"),
+        ("Größe² → 日本語 हिन्दी ##", "größe--日本語-हिन्दी"),
     ],
 )
 def test_an_anchor_is_the_one_that_a_git_host_gives(heading, anchor):

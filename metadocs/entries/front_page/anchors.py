@@ -4,13 +4,16 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from metadocs.base.text import Fences
 from metadocs.entries.document import Document
 from metadocs.entries.markdown import as_shown
 
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")
-_NOT_IN_ANCHOR = re.compile(r"[^\w -]")
+_PUNCTUATION = re.compile(r"[^a-z0-9_ \x80-\U0010ffff-]+")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_KEPT_CATEGORIES = ("L", "M", "Nd", "Nl", "Pc")
 
 
 class Anchors:
@@ -21,8 +24,7 @@ class Anchors:
         self._repeats: Counter[str] = Counter()
 
     def next(self, heading: str) -> str:
-        shown = as_shown(heading).strip().lower()
-        anchor = plain = _NOT_IN_ANCHOR.sub(_if_accent, shown).replace(" ", "-")
+        anchor = plain = _plain_anchor(heading)
         while anchor in self._taken:
             self._repeats[plain] += 1
             anchor = f"{plain}-{self._repeats[plain]}"
@@ -46,5 +48,12 @@ def links_into(document: Document) -> Iterator[tuple[str, str]]:
         anchors.pass_over(entry.raw.partition("\n")[2] + entry.after)
 
 
-def _if_accent(found: re.Match[str]) -> str:
-    return found[0] if unicodedata.category(found[0]).startswith("M") else ""
+@lru_cache(maxsize=65_536)
+def _plain_anchor(heading: str) -> str:
+    """Remembered, since each commit of a run asks it of every heading."""
+    kept = _PUNCTUATION.sub("", as_shown(heading).strip().lower())
+    return _NOT_ASCII.sub(_if_kept, kept).replace(" ", "-")
+
+
+def _if_kept(found: re.Match[str]) -> str:
+    return found[0] if unicodedata.category(found[0]).startswith(_KEPT_CATEGORIES) else ""

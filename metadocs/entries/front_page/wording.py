@@ -1,6 +1,6 @@
 """A page's markdown. Whatever came from an entry stays text."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from metadocs.base.text import counted, one_line, shorten, visible
 from metadocs.entries.front_page.anchors import Anchors
@@ -22,28 +22,28 @@ IsUnfit = Callable[[str], bool]
 
 def page_of(contents: Contents, is_unfit: IsUnfit) -> bytes:
     """What people commit themselves has passed no gate, so an entry may have to be left off."""
-    for fitting in (_fitting(contents, is_unfit), Contents(*contents[:2], [], {}, {}, [])):
-        text = "\n\n".join(_blocks(fitting)) + "\n"
-        if not is_unfit(text):
-            break
+    placed = list(_rows_with_headings(contents))
+    text = _text(contents)
+    # Also as it was written, since cutting or escaping could hide half of a secret.
+    written = dict.fromkeys(one for heading, row in placed for one in _as_written(heading, row))
+    if is_unfit("\n\n".join([text, *(one for one in written if f"[{one}]" not in text)])):
+        texts = ((row, [_line(row), *_as_written(heading, row)]) for heading, row in placed)
+        text = _text(_without(contents, {row for row, each in texts if any(map(is_unfit, each))}))
+        if is_unfit(text):
+            text = _text(_without(contents, {row for _, row in placed}))
     return sealed(text, contents.source)
 
 
-def _fitting(contents: Contents, is_unfit: IsUnfit) -> Contents:
-    groups = {"": contents.rules + contents.others}
-    placed = [
-        (heading, row)
-        for section in (groups, contents.by_place, contents.by_subject)
-        for heading, rows in section.items()
-        for row in rows
-    ]
-    # As it was written too, since cutting or escaping could hide half of a secret.
-    texts = [
-        (row, "\n".join([heading, row.title, row.author, row.statement, _line(row)]))
-        for heading, row in placed
-    ]
-    unfit = set(_unfit_among(texts, is_unfit))
+def _rows_with_headings(contents: Contents) -> Iterator[tuple[str, Row]]:
+    for section in ({"": contents.rules + contents.others}, contents.by_place, contents.by_subject):
+        yield from ((heading, row) for heading, rows in section.items() for row in rows)
 
+
+def _as_written(heading: str, row: Row) -> tuple[str, ...]:
+    return heading, row.title, row.author, row.statement
+
+
+def _without(contents: Contents, unfit: set[Row]) -> Contents:
     def kept(rows: list[Row]) -> list[Row]:
         return [row for row in rows if row not in unfit]
 
@@ -55,10 +55,8 @@ def _fitting(contents: Contents, is_unfit: IsUnfit) -> Contents:
     )
 
 
-def _unfit_among(texts: Sequence[tuple[Row, str]], is_unfit: IsUnfit) -> list[Row]:
-    if not is_unfit("\n\n".join(text for _, text in texts)):
-        return []
-    return [row for row, text in texts if is_unfit(text)]
+def _text(contents: Contents) -> str:
+    return "\n\n".join(_blocks(contents)) + "\n"
 
 
 def _blocks(contents: Contents) -> Iterator[str]:

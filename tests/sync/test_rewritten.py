@@ -75,7 +75,7 @@ def test_a_history_with_no_commit_in_common_is_followed(machine, remote):
     machine.retype(title(1), "**Fact:** ", "**Fact:** mine, ")
     force_push(machine, remote)
     machine.cli("sync")
-    assert machine.git("rev-parse", "main~", at=remote) == root
+    assert machine.git("rev-list", "--max-parents=0", "main", at=remote) == root
     assert "mine, " in machine.git("show", "main:shop/notes.md", at=remote)
     assert pushed(machine, remote) == [0, 1, 3]
 

@@ -82,7 +82,14 @@ def test_nothing_personal_enters_any_object(remote, founder):
     entry = founder.entry(BUG_TITLE)
     assert entry["pinned"]
     assert [one | {"session": ""} for one in entry["receipts"]] == [
-        {"quote": None, "role": "user", "agent": "claude", "session": "", "date": "2026-11-03"}
+        {
+            "quote": None,
+            "role": "user",
+            "agent": "claude",
+            "session": "",
+            "date": "2026-11-03",
+            "who": "Founder",
+        }
     ]
     assert not (founder.repo / "shop").exists()
 

@@ -79,9 +79,11 @@ class Committer:
 
     def keep_pages_from_clashing(self) -> None:
         """In the person's own `git pull` or `git revert`. It is set up in this clone alone."""
+        # A restored backup has the attributes, but no setting that runs a program.
+        if self.git_repo.setting(key := f"merge.{_DRIVER}.driver") != seal.GIT_DRIVER:
+            self._git.configure(key, seal.GIT_DRIVER)
         attributes = read_if_present(self.git_repo.own_attributes) or b""
         if _DRIVER.encode() not in attributes:
-            self._git.configure(f"merge.{_DRIVER}.driver", seal.GIT_DRIVER)
             # First, so that any line of the person's outranks it.
             write_atomically(self.git_repo.own_attributes, _PAGE_ATTRIBUTES + attributes)
 

@@ -38,7 +38,7 @@ class FrontPages:
         self._git_repo = git_repo
         self._scanner = scanner
         self._local_paths = local_paths
-        self._checked = JsonFile(git_repo.private_dir / "front-pages.json", _Checked)
+        self._checked = JsonFile(git_repo.private_dir / "cache/front-pages.json", _Checked)
 
     def for_commit(
         self, files: Files, documents: Mapping[str, Document], as_found: Collection[str] = ()

@@ -137,6 +137,7 @@ def test_a_secret_that_the_person_committed_is_not_repeated(shop):
 def test_an_earlier_commit_can_still_be_reverted(shop):
     learn(shop, CHOICE, day="2026-11-04")
     choice = shop.git("rev-parse", "HEAD")
+    shop.git("config", "--remove-section", "merge.metadocs-page")
     remember(shop, "Use pnpm.")
     type_in(shop, "\n## Typed\n\nBy hand.\n")
     shop.model.follow()

@@ -86,7 +86,7 @@ def _describe(joined: joining.JoinedProject, selected: tuple[str, ...], address:
     said = f"your sessions in {next(iter(joined.folders), 'its checkouts')} add to it"
     if mine.aliases[:1] == (NO_CHECKOUT + mine.id,):
         said = f"it names no repository, so only `remember --project {mine.label}` adds to it"
-    elif not ({"git", "all"} & set(selected) or any(map(mine.is_named, selected))):
+    elif not ({"git", "all"} & set(selected) or any(map(mine.is_or_was_named, selected))):
         said = "the setting `projects` leaves it out, so your sessions add nothing"
     elif pending := joined.pending_sessions:
         said += (

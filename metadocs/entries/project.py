@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from metadocs.base.errors import Failure
@@ -16,6 +16,14 @@ _LABEL_CHARS = 48
 NO_CHECKOUT = "named:"
 
 
+@dataclass(frozen=True, order=True)
+class Former:
+    """A name that a project had, or with another id a project that was merged into it."""
+
+    label: str
+    id: str
+
+
 @dataclass(frozen=True)
 class Project:
     id: str
@@ -23,6 +31,28 @@ class Project:
     label: str
     # `remote:host/path` and `root:<first commit>`. Local paths stay in the session index.
     aliases: tuple[str, ...] = ()
+    former: tuple[Former, ...] = ()
+
+    @property
+    def absorbed(self) -> set[str]:
+        """The ids of the projects that were merged into it."""
+        return {one.id for one in self.former} - {self.id}
+
+    def is_or_was_named(self, name: str) -> bool:
+        """For settings, which must go on meaning a project that has been renamed or merged."""
+        was = (Project(one.id, one.label) for one in self.former)
+        return any(one.is_named(name) for one in (self, *was))
+
+    def with_former(self, former: Iterable[Former]) -> "Project":
+        listed = {*self.former, *former} - {Former(self.label, self.id)}
+        return replace(self, former=tuple(sorted(listed)))
+
+    def renamed(self, label: str) -> "Project":
+        return replace(self, label=label).with_former([Former(self.label, self.id)])
+
+    def absorbing(self, other: "Project") -> "Project":
+        both = replace(self, aliases=tuple(sorted({*self.aliases, *other.aliases})))
+        return both.with_former([*other.former, Former(other.label, other.id)])
 
     def is_named(self, name: str) -> bool:
         return self.label == slug(name) or self.id == name
@@ -65,10 +95,14 @@ def counterpart(project: Project, others: Iterable[Project]) -> Project | None:
     by_id = {one.id: one for one in others}
     if project.id in by_id:
         return by_id[project.id]
+    merged = (one for one in by_id.values() if project.id in one.absorbed)
+    parts = (by_id[key] for key in sorted(project.absorbed) if key in by_id)
+    if found := next(merged, None) or next(parts, None):
+        return found
     if key := best_match(project.aliases, {key: one.aliases for key, one in by_id.items()}):
         return by_id[key]
     namesakes = (one for one in by_id.values() if one.label == project.label)
-    return next((one for one in namesakes if _is_only_named(one) or _is_only_named(project)), None)
+    return next((one for one in namesakes if is_only_named(one) or is_only_named(project)), None)
 
 
 def best_match(aliases: Sequence[str], known: Mapping[str, Sequence[str]]) -> str | None:
@@ -126,5 +160,6 @@ def _names(remotes: Iterable[str]) -> set[tuple[str, ...]]:
     return {tuple(path[-2:]) for path in paths}
 
 
-def _is_only_named(project: Project) -> bool:
-    return not project.aliases and project.id == id_by_name(project.label)
+def is_only_named(project: Project) -> bool:
+    names = (project.label, *(one.label for one in project.former))
+    return not project.aliases and project.id in map(id_by_name, names)

@@ -63,7 +63,9 @@ class ExcludedFolders:
 def is_excluded(project: Project, config: Config) -> bool:
     # A folder that has had to give its name to a checkout is still meant by that name.
     former = project if project.aliases else replace(project, label=without_suffix(project))
-    return any(one.is_named(name) for one in (project, former) for name in config.excluded_projects)
+    return any(
+        one.is_or_was_named(name) for one in (project, former) for name in config.excluded_projects
+    )
 
 
 def _forms(folder: str) -> tuple[str, str]:

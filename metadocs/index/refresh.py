@@ -81,7 +81,7 @@ def scrub_if_rules_changed(db: Database, scanner: Scanner) -> None:
 
 
 def _is_in_settings(config: Config, project: Project) -> bool:
-    return any(map(project.is_named, (*config.projects, *config.excluded_projects)))
+    return any(map(project.is_or_was_named, (*config.projects, *config.excluded_projects)))
 
 
 def _read(

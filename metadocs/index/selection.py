@@ -42,7 +42,7 @@ class Selection:
             chosen = [
                 project.id
                 for project in all_projects(db)
-                if config.projects == ("all",) or any(map(project.is_named, config.projects))
+                if config.projects == ("all",) or any(map(project.is_or_was_named, config.projects))
             ]
         sources = tuple(one for one in AGENTS if config.value_of(f"sources.{one}.enabled"))
         excluded = {one.id for one in all_projects(db) if is_excluded(one, config)}

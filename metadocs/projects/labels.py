@@ -1,11 +1,14 @@
 """Which project has which name. One that is no checkout keeps a name only until one wants it."""
 
+import json
 from collections.abc import Callable
 
 from metadocs.base.database import Database
-from metadocs.entries.project import Project, free_label, slug
+from metadocs.entries.project import Former, Project, free_label, slug
 
 _RANK = {"missing": 0, "folder": 1, "git": 2}
+# Starts the name of the fact that holds a project's `former`.
+_FORMER = "former "
 
 
 class Labels:
@@ -33,6 +36,12 @@ class Labels:
     def set(self, project: str, label: str) -> None:
         self._db.execute("UPDATE projects SET label = ? WHERE id = ?", [label, project])
 
+    def set_former(self, project: Project) -> None:
+        name, listed = _FORMER + project.id, [[one.label, one.id] for one in project.former]
+        self._db.execute("DELETE FROM facts WHERE name = ?", [name])
+        if listed:
+            self._db.execute("INSERT INTO facts VALUES (?, ?)", [name, json.dumps(listed)])
+
     def drop_needless_suffixes(self, is_in_use: Callable[[Project], bool]) -> None:
         suffixed = "SELECT id, label, kind FROM projects WHERE label LIKE '%-' || substr(id, 1, 4)"
         for key, label, kind in self._db.rows(suffixed):
@@ -40,6 +49,12 @@ class Labels:
                 name = without_suffix(project)
                 if self.claim(name, key, kind) == name:
                     self.set(key, name)
+
+
+def former_names(db: Database) -> dict[str, tuple[Former, ...]]:
+    """By the project's id."""
+    rows = db.rows("SELECT id, value FROM projects JOIN facts ON name = ? || id", [_FORMER])
+    return {key: tuple(Former(*one) for one in json.loads(value)) for key, value in rows}
 
 
 def without_suffix(project: Project) -> str:

@@ -14,9 +14,16 @@ from metadocs.base.database import Database
 from metadocs.base.denials import exists
 from metadocs.base.paths import holds_home
 from metadocs.base.text import digest, valid_unicode
-from metadocs.entries.project import Project, best_match, counterpart, free_label, id_by_name
+from metadocs.entries.project import (
+    Project,
+    best_match,
+    counterpart,
+    free_label,
+    id_by_name,
+    is_only_named,
+)
 from metadocs.projects.checkout import Checkout, inspect, nearest_with_git, normalise_remote
-from metadocs.projects.labels import Labels
+from metadocs.projects.labels import Labels, former_names
 from metadocs.projects.sightings import Sighting, Sightings
 from metadocs.scanner import Scanner
 
@@ -42,10 +49,13 @@ class Registry:
         unclaimed = {key: known[key] for key in known.keys() - {one.id for one in shared}}
         for project in shared:
             mine = known.get(project.id)
+            for key in sorted(project.absorbed & unclaimed.keys()):
+                self._absorb(unclaimed.pop(key).id, into=project.id)
+                mine = None
             # Another machine knew the repository first, by another id.
             if twin := counterpart(project, unclaimed.values()):
                 self._fold(unclaimed.pop(twin.id).id, into=project.id)
-            elif mine and mine.label == project.label and set(project.aliases) <= set(mine.aliases):
+            elif mine and _knows_all(mine, project):
                 continue
             self._labels.vacate(project.label, project.id)
             self._db.execute(
@@ -54,6 +64,7 @@ class Registry:
             )
             self._labels.set(project.id, project.label)
             self._add_aliases(project.id, project.aliases)
+            self._labels.set_former(project)
 
     def resolve(self, folder: str, recorded_remote: str = "") -> str:
         """`recorded_remote` is from the transcript: a URL, or the checkout of a work tree."""
@@ -72,12 +83,16 @@ class Registry:
         return all_projects(self._db)
 
     def named(self, name: str) -> Project | None:
-        return next((one for one in all_projects(self._db) if one.is_named(name)), None)
+        """A name that no project has now leads to the one that had it."""
+        known = all_projects(self._db)
+        now = (one for one in known if one.is_named(name))
+        return next(now, None) or next((one for one in known if one.is_or_was_named(name)), None)
 
     def with_id(self, project: str) -> Project:
         label = self._db.value("SELECT label FROM projects WHERE id = ?", [project])
         aliases = self._db.rows("SELECT alias FROM aliases WHERE project = ?", [project])
-        return Project(project, label, portable(alias for (alias,) in aliases))
+        former = former_names(self._db).get(project, ())
+        return Project(project, label, portable(alias for (alias,) in aliases), former)
 
     def add_by_name(self, name: str) -> Project:
         """A project with no folder yet. The first one of that name to be seen becomes it."""
@@ -135,6 +150,12 @@ class Registry:
             "SELECT path FROM folders WHERE project = ? ORDER BY path", [project]
         )
         return [row[0] for row in listed]
+
+    def _absorb(self, old: str, into: str) -> None:
+        """With a checkout among them, the two are a checkout's project."""
+        if self._kind(old) == "git" or self.is_unresolved(into):
+            self._db.execute("UPDATE projects SET kind = ? WHERE id = ?", [self._kind(old), into])
+        self._fold(old, into)
 
     def _fold(self, old: str, into: str) -> None:
         for table in ("sessions", "turns", "folders", "aliases"):
@@ -246,10 +267,7 @@ class Registry:
     def _find_or_add(self, aliases: list[str], name: str, kind: str) -> str:
         seen = [self._storable(alias) for alias in aliases]
         project = best_match(seen, self._sharing_an_alias(seen))
-        unclaimed = (
-            "SELECT id FROM projects WHERE id = ? AND id NOT IN (SELECT project FROM aliases)"
-        )
-        project = project or self._db.value(unclaimed, [id_by_name(name)])
+        project = project or self._waiting_for(name, digest(seen[0])[:16])
         if project is None:
             # Derived, so that two machines give one repository the same id.
             project = digest(seen[0])[:16]
@@ -258,6 +276,19 @@ class Registry:
             self._db.execute("UPDATE projects SET kind = ? WHERE id = ?", [kind, project])
         self._add_aliases(project, seen)
         return project
+
+    def _waiting_for(self, name: str, key: str) -> str | None:
+        """The project that has absorbed this id, or else one with that name and no folder yet."""
+        former = former_names(self._db)
+        heirs = (one for one, listed in former.items() if any(old.id == key for old in listed))
+        if heir := next(heirs, None):
+            return heir
+        unclaimed = "SELECT id, label FROM projects WHERE id NOT IN (SELECT project FROM aliases)"
+        for one, label in self._db.rows(unclaimed):
+            project = Project(one, label, (), former.get(one, ()))
+            if one == id_by_name(name) or (is_only_named(project) and project.is_named(name)):
+                return project.id
+        return None
 
     def _add(self, project: str, name: str, kind: str) -> None:
         label = self._labels.claim(self._scanner.redact(valid_unicode(name)), project, kind)
@@ -308,9 +339,9 @@ def unreadable_folders(db: Database) -> dict[str, str]:
 
 def all_projects(db: Database) -> list[Project]:
     """With the aliases that mean the same on any machine."""
-    aliases = known_aliases(db)
+    aliases, former = known_aliases(db), former_names(db)
     return [
-        Project(key, label, portable(aliases.get(key, ())))
+        Project(key, label, portable(aliases.get(key, ())), former.get(key, ()))
         for key, label in db.rows("SELECT id, label FROM projects ORDER BY label")
     ]
 
@@ -333,6 +364,11 @@ def portable(aliases: Iterable[str]) -> tuple[str, ...]:
 def hashed(key: str) -> str:
     """The stored form of a key that holds a secret. Redacting would make two keys one."""
     return re.sub(r"(?s)\A([a-z-]+:)?.*", rf"\g<1>#{digest(key)[:32]}", key, count=1)
+
+
+def _knows_all(mine: Project, recorded: Project) -> bool:
+    is_same = (mine.label, mine.former) == (recorded.label, recorded.former)
+    return is_same and set(recorded.aliases) <= set(mine.aliases)
 
 
 def _real(folder: str) -> Path | None:

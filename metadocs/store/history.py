@@ -104,9 +104,15 @@ class History:
         """The entry as it was before the person edited it."""
         wrote = f"^{OPERATION_TRAILER}: (add|update) {entry.id}( |$)"
         commits = self._log.saying(wrote, limit=1) if self._git_repo.head() else []
-        if not commits or not (file := self._git_repo.tree(commits[0].id).get(entry.path)):
-            return None
-        return document.parse(entry.path, self._git_repo.content(file.id)).entries.get(entry.id)
+        tree = self._git_repo.tree(commits[0].id) if commits else {}
+        # It may have been in another project then, or its project under another name.
+        name = entry.path.rpartition("/")[2]
+        elsewhere = (one for one in tree if one.endswith(f"/{name}") and layout.is_document(one))
+        for path in filter(tree.__contains__, dict.fromkeys([entry.path, *elsewhere])):
+            content = self._git_repo.content(tree[path].id)
+            if found := document.parse(entry.path, content).entries.get(entry.id):
+                return found
+        return None
 
     def last_version(
         self, entry_id: str, path: str, fingerprint: Fingerprint | None = None

@@ -103,7 +103,9 @@ class Memory:
         """
         shared = [project for one in memberships(self.home) for project in one.projects]
         found: dict[str, Project] = {}
-        for project in (*self.home.projects(), *shared):
+        recorded = self.home.projects()
+        absorbed = {key for one in recorded for key in one.absorbed}
+        for project in (*recorded, *(one for one in shared if one.id not in absorbed)):
             if known := found.get(project.id):
                 aliases = tuple(sorted({*known.aliases, *project.aliases}))
                 found[project.id] = replace(known, aliases=aliases)
@@ -153,7 +155,7 @@ class Memory:
         if not project:
             return self.home
         for membership in memberships(self.home):
-            if counterpart(project, membership.projects):
+            if membership.shares(project):
                 if team := next((one for one in self.teams if one.id == membership.id), None):
                     return team
                 raise _not_cloned(membership)

@@ -114,7 +114,7 @@ class Repo:
         shareable = (alias for alias in project.aliases if not alias.startswith(NO_CHECKOUT))
         aliases = tuple(alias for alias in shareable if not scanner.find(alias))
         if found := counterpart(project, known):
-            return Project(found.id, found.label, aliases)
+            return Project(found.id, found.label, aliases, found.former)
         label = free_label(project.label, project.id, {one.label for one in known})
         return Project(project.id, label, aliases)
 

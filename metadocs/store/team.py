@@ -10,7 +10,7 @@ from pathlib import Path
 
 from metadocs.base.errors import Failure
 from metadocs.entries import layout, records
-from metadocs.entries.project import Project, slug
+from metadocs.entries.project import Project, counterpart, slug
 from metadocs.store.repo import Repo
 
 
@@ -50,6 +50,11 @@ class Membership:
     by: str = ""
     # Ids of the team's projects that the person saw when they joined, and chose only to read.
     declined: tuple[str, ...] = ()
+
+    def shares(self, project: Project) -> bool:
+        """Not for having absorbed one that another of the person's machines shared meanwhile."""
+        agreed = (one for one in self.projects if one.id not in project.absorbed)
+        return counterpart(project, agreed) is not None
 
     @property
     def path(self) -> str:

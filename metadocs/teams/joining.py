@@ -80,7 +80,8 @@ def _as_mine(registry: Registry, project: Project, is_named: bool) -> Project | 
     elif mine and mine.aliases and not project.aliases:
         return None
     label = free_label(project.label, project.id, {one.label for one in own})
-    mine = mine or replace(project, label=label)
+    # Without what it has absorbed, which could be any of the person's projects.
+    mine = mine or Project(project.id, label, project.aliases)
     aliases = {*mine.aliases, *project.aliases} or (set() if is_named else {NO_CHECKOUT + mine.id})
     return replace(mine, aliases=tuple(sorted(aliases)))
 

@@ -1,103 +1,112 @@
 """Giving each project one id and one folder on every side, before entries are compared."""
 
-from dataclasses import replace
+import json
 
-from metadocs.entries import document, layout, records
-from metadocs.entries.project import Project, counterpart, free_label, slug
+from metadocs.entries import document, layout, records, relabelling
+from metadocs.entries.document import Document
+from metadocs.entries.project import Project, free_label, slug
 from metadocs.entries.records import Tombstone
+from metadocs.sync.merge.agreement import Records, agreed_projects
 from metadocs.sync.merge.screening import decoded, encoded
 from metadocs.sync.merge.sides import Sides
 from metadocs.sync.tree import File, Tree
 
 
 def with_agreed_projects(trees: Sides[Tree]) -> Sides[Tree]:
+    trees = Sides(trees.base, trees.local, _with_renames_recorded(trees.base, trees.remote))
     known = trees.map(projects_in)
-    agreed = _agreed(known, taken={path.partition("/")[0] for path in trees.remote})
+    unrecorded = _top_names(trees.remote) - {one.label for one in known.remote.values()}
+    # One that was there before the sides parted is the very folder that this side has recorded.
+    agreed = agreed_projects(known, unrecorded - _top_names(trees.base))
+    # As this side merged them, so that a remote which merged one elsewhere has simply moved it.
+    as_merged_here = {old: agreed[key] for key, one in known.local.items() for old in one.absorbed}
     return Sides(
-        *(_renamed(tree, one, agreed) for tree, one in zip(trees.all, known.all, strict=True))
+        _renamed(trees.base, known.base, agreed | as_merged_here),
+        _renamed(trees.local, known.local, agreed),
+        _renamed(trees.remote, known.remote, agreed),
     )
 
 
-def projects_in(tree: Tree) -> dict[str, Project]:
+def projects_in(tree: Tree) -> Records:
     files = (file for path, file in tree.items() if path.startswith(f"{layout.PROJECTS}/"))
     found = filter(None, (decoded(file, Project) for file in files))
     return {one.id: one for one in found if one.label == slug(one.label) and "/" not in one.id}
 
 
-def _agreed(known: Sides[dict[str, Project]], taken: set[str]) -> dict[str, Project]:
-    """What each id stands for from now on. The remote's name and id win."""
-    agreed = dict(known.remote)
-    taken = taken | {one.label for one in known.remote.values()}
-    unclaimed = {key: one for key, one in known.remote.items() if key not in known.local}
-    newcomers = []
-    for key, mine in known.local.items():
-        theirs = known.remote.get(key) or counterpart(mine, unclaimed.values())
-        if theirs is None:
-            newcomers.append(mine)
-            continue
-        unclaimed.pop(theirs.id, None)
-        before = known.base.get(key)
-        renamed_here = before and before.label == theirs.label and mine.label not in taken
-        aliases = tuple(sorted({*mine.aliases, *theirs.aliases}))
-        label = mine.label if renamed_here else theirs.label
-        agreed[key] = agreed[theirs.id] = Project(theirs.id, label, aliases)
-        taken.add(label)
-    keeping = {one.label for one in newcomers} - taken
-    for mine in newcomers:
-        label = mine.label
-        if label not in keeping:
-            label = free_label(label, mine.id, taken | keeping)
-        agreed[mine.id] = replace(mine, label=label)
-        taken.add(label)
-    return agreed
+def _top_names(tree: Tree) -> set[str]:
+    return {path.partition("/")[0] for path in tree}
 
 
-def _renamed(tree: Tree, known: dict[str, Project], agreed: dict[str, Project]) -> Tree:
-    changed = {one: agreed[key] for key, one in known.items() if agreed.get(key, one) != one}
-    if not changed:
+def _with_renames_recorded(base: Tree, tree: Tree) -> Tree:
+    """For a folder that was renamed where metadocs did not see it, as on the git host."""
+    recorded = {one.label: one for one in projects_in(tree).values()}
+    folders = set(filter(None, map(layout.project_of, filter(layout.is_document, tree))))
+    lost, unknown = recorded.keys() - folders, folders - recorded.keys() - _top_names(base)
+    if not (lost and unknown):
         return tree
+    renamed = relabelling.renamed_folders(
+        {label: _documents_in(base, label) for label in sorted(lost)},
+        {folder: _documents_in(tree, folder) for folder in unknown},
+    )
+    for label, folder in renamed.items():
+        old = recorded[label]
+        if free_label(folder, old.id, ()) == folder:
+            # Put back, to be moved as by a rename: with its ids, headings and tombstones.
+            back = {
+                relabelling.in_folder(path, label) if path.startswith(f"{folder}/") else path: file
+                for path, file in tree.items()
+            }
+            tree = _renamed(back, {old.id: old}, {old.id: old.renamed(folder)})
+    return tree
+
+
+def _documents_in(tree: Tree, folder: str) -> list[Document]:
+    paths = (f"{folder}/{name}" for name in layout.PROJECT_FILES)
+    return [document.parse(path, tree[path].content) for path in paths if path in tree]
+
+
+def _renamed(tree: Tree, known: Records, agreed: Records) -> Tree:
+    changed = {one: agreed[key] for key, one in known.items() if agreed.get(key, one) != one}
     labels = {old.label: new.label for old, new in changed.items() if old.label != new.label}
     ids = {old.id: new.id for old, new in changed.items() if old.id != new.id}
-    stays, moves = {}, {}
+    # An earlier release goes on writing to the folder of a project that has been merged away.
+    in_use = {one.label for one in (*known.values(), *agreed.values())}
+    for new in agreed.values():
+        for merged in (one for one in new.former if one.id != new.id):
+            ids.setdefault(merged.id, new.id)
+            if merged.label not in in_use:
+                labels.setdefault(merged.label, new.label)
+    tree = _with_folders_moved(tree, labels) if labels else dict(tree)
+    # Most tombstones concern none of them, and need not be decoded.
+    names = [json.dumps(name)[1:-1].encode() for name in (*labels, *ids)]
     for path, file in tree.items():
-        folder, _, name = path.partition("/")
-        if name and folder in labels:
-            new_path = f"{labels[folder]}/{name}"
-            moves[new_path] = moved(file, path, new_path) if layout.is_document(path) else file
-        elif (labels or ids) and path.startswith(f"{layout.TOMBSTONES}/"):
-            stays[path] = _following(file, labels, ids)
-        else:
-            stays[path] = file
+        if path.startswith(f"{layout.TOMBSTONES}/") and any(one in file.content for one in names):
+            tree[path] = _following(file, labels, ids)
+    stored = {old.id: tree.pop(records.project_path(old), None) for old in changed}
     for old, new in changed.items():
-        stored = stays.pop(records.project_path(old), None)
-        moves[records.project_path(new)] = encoded(new, [stored])
-    return _joined(stays, moves)
+        path = records.project_path(new)
+        tree[path] = encoded(new, [tree.get(path) or stored.get(new.id) or stored[old.id]])
+    return tree
 
 
-def moved(file: File, path: str, new_path: str) -> File:
-    """A typed entry's id follows its place, so it is fixed in writing before it moves."""
-    found = document.parse(path, file.content)
-    if found.fault:
-        return file
-    for entry in [one for one in found.entries.values() if "id" not in one.meta]:
-        found = found.with_entry(entry.with_id(entry.id))
-    old, new = layout.heading_for(path), layout.heading_for(new_path)
-    text = new + found.text.removeprefix(old) if found.text.startswith(old) else found.text
-    return File(text.encode(), file.mode)
-
-
-def _joined(stays: Tree, moves: Tree) -> Tree:
-    """A folder that was made by hand may already have the name that a project is given."""
-    clashing = (path for path in moves.keys() & stays.keys() if layout.is_document(path))
-    joined = {path: File(stays[path].content + b"\n" + moves[path].content) for path in clashing}
-    return stays | moves | joined
+def _with_folders_moved(tree: Tree, labels: dict[str, str]) -> Tree:
+    """A folder may already have the name, and then gets the entries and files of both."""
+    moving = sorted(path for path in tree if "/" in path and path.partition("/")[0] in labels)
+    result = {path: tree[path] for path in tree.keys() - moving}
+    for path in moving:
+        file, label = tree[path], labels[path.partition("/")[0]]
+        if not layout.is_document(path):
+            result[relabelling.free_path(path, label, result)] = file
+            continue
+        new_path = relabelling.in_folder(path, label)
+        content = relabelling.moved_document(file.content, path, new_path)
+        if there := result.get(new_path):
+            content = relabelling.joined_documents(there.content, content, new_path)
+        result[new_path] = File(content, file.mode)
+    return result
 
 
 def _following(file: File, labels: dict[str, str], ids: dict[str, str]) -> File:
     stone = decoded(file, Tombstone)
-    if stone is None or stone.project is None:
-        return file
-    folder, _, name = stone.file.partition("/")
-    project = ids.get(stone.project) or labels.get(stone.project) or stone.project
-    new = replace(stone, project=project, file=f"{labels.get(folder, folder)}/{name}")
+    new = stone and relabelling.following(stone, labels, ids)
     return file if new == stone else encoded(new, [file])

@@ -23,7 +23,12 @@ def test_the_reference_has_exactly_the_commands_and_their_options():
     commands = [cli.get_command(context, name) for name in cli.list_commands(context)]
     assert all(command.help for command in commands)
     assert documented == {
-        command.name: {one.opts[0] for one in command.params if isinstance(one, click.Option)}
+        command.name: {
+            one.opts[0]
+            for each in (command, *getattr(command, "commands", {}).values())
+            for one in each.params
+            if isinstance(one, click.Option)
+        }
         for command in commands
     }
 

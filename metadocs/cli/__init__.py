@@ -43,6 +43,8 @@ _SECTIONS = {
         "remember": "remember",
         "tidy": "tidy",
         **dict.fromkeys(("edit", "pin", "unpin", "forget", "restore"), "curate"),
+        **dict.fromkeys(("move", "merge"), "arrange"),
+        "projects": "projects",
         "confirm": "confirm",
         **dict.fromkeys(("review", "approve", "reject"), "review"),
         **dict.fromkeys(("pause", "resume"), "curate"),

@@ -83,6 +83,7 @@ def remember(
 
 
 def _project(writer: Writer, name: str | None) -> Project | None:
+    writer.keep_renamed_folders()
     with writer.memory.registry(writer.scanner) as registry:
         here = registry.project_here(os.getcwd())
         if name is None:

@@ -4,7 +4,7 @@ from metadocs.base.text import counted
 from metadocs.cli.context import TakesProjectNames, project_names, yes_option
 from metadocs.cli.output import finish, say
 from metadocs.cli.sync import indexing
-from metadocs.cli.writing import has_terminal, writing
+from metadocs.cli.writing import agree, writing
 from metadocs.entries.ids import short_id
 from metadocs.entries.local_paths import LocalPaths
 from metadocs.entries.project import slug
@@ -44,10 +44,7 @@ def share(
         _preview(plan, writer.local_paths)
         if dry_run:
             return
-        if not yes and not has_terminal():
-            raise click.UsageError("Nothing was shared. With no terminal it needs --yes.")
-        if not yes:
-            click.confirm("Share them?", abort=True)
+        agree("Share them?", "Nothing was shared.", yes)
         team, count, report = sharing.share(writer, plan)
     entries = counted(count, "entry", "entries")
     if report.failures:

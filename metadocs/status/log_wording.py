@@ -15,6 +15,8 @@ _VERBS = {
     "confirm": "confirmed",
     "edit": "edited",
     "move": "moved",
+    "rename": "renamed a project",
+    "merge": "merged projects",
     "retire": "retired",
     "forget": "forgot",
     "delete": "deleted",
@@ -71,11 +73,11 @@ def verb_of(step: Step) -> str:
 
 
 def without_repeats(steps: Iterable[Step]) -> list[Step]:
-    """One `share`, `join` or `leave` makes several commits, in two repos. It is told once."""
+    """A command such as `share` makes several commits, in two repos. It is told once."""
     kept: list[Step] = []
     told: dict[tuple[str, str, str], float] = {}
     for step in steps:
-        if step.operation in ("share", "join", "leave") and not step.entry_id:
+        if step.operation in ("share", "join", "leave", "rename", "merge") and not step.entry_id:
             act = (step.operation, step.teammate, step.reason)
             if act in told and abs(told[act] - step.time) < _ONE_COMMAND_SECONDS:
                 continue

@@ -10,6 +10,7 @@ from pathlib import Path
 from metadocs.base.errors import Failure, Problem, WrongUse
 from metadocs.entries.entry import Entry
 from metadocs.entries.project import Project, counterpart, id_by_name, slug
+from metadocs.entries.relabelling import moved_entry
 from metadocs.entries.similarity import are_twins
 from metadocs.store import quotes
 from metadocs.store.team import Membership, TeamRepo, memberships
@@ -20,8 +21,9 @@ from metadocs.sync.merge.documents import LostEdit
 from metadocs.sync.merge.mending import mended
 from metadocs.sync.sync import sync_repo
 from metadocs.teams.membership import end
-from metadocs.teams.moving import moved, says_the_same, versions_at
+from metadocs.teams.moving import versions_at
 from metadocs.writing.transaction import Transaction
+from metadocs.writing.withdrawing import says_the_same
 from metadocs.writing.writer import Writer
 
 
@@ -95,7 +97,9 @@ class _Homecoming:
             recorded.append(place)
             transaction.register(place)
             self._bring_tombstones(transaction, folder, place, live)
-            coming = [self._with_quotes(self._as_it_was(moved(one, place.label))) for one in wanted]
+            coming = [
+                self._with_quotes(self._as_it_was(moved_entry(one, place.label))) for one in wanted
+            ]
             for entry in (*coming, *self._folded_away(place, there, transaction)):
                 if entry.id not in live:
                     transaction.put(entry, "add", reason="left the team")
@@ -161,7 +165,8 @@ class _Homecoming:
         self, place: Project, there: list[Entry], transaction: Transaction
     ) -> Iterator[Entry]:
         """Entries that `share` gave only as receipts, since a teammate had told the same story."""
-        gone = {*(entry.id for entry in there), *self._team.tombstones(), *transaction.tombstones}
+        in_team = (entry.id for entry in (*there, *self._team.all_entries()))
+        gone = {*in_team, *self._team.tombstones(), *transaction.tombstones}
         for path in self._home.paths_of(place.label):
             for key, entry in self._before_sharing(path).items():
                 if key in gone:

@@ -8,24 +8,22 @@ from dataclasses import astuple
 
 from metadocs.base import git
 from metadocs.base.errors import Failure
-from metadocs.base.files import read_if_present
-from metadocs.entries import document, layout
+from metadocs.entries import document
 from metadocs.entries.entry import Entry
 from metadocs.entries.injection import looks_planted
 from metadocs.entries.project import Project
+from metadocs.entries.relabelling import moved_entry
 from metadocs.entries.similarity import are_twins
 from metadocs.store.git_repo import OPERATION_TRAILER
 from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
-from metadocs.sync import team_readme
 from metadocs.sync.merge.fields import with_evidence_of
+from metadocs.writing import team_readme
 from metadocs.writing.routing import FOR_TEAM
 from metadocs.writing.transaction import Transaction
 from metadocs.writing.unmerged import Bound
+from metadocs.writing.withdrawing import Withdrawn, bind, says_the_same, withdraw
 from metadocs.writing.writer import Writer
-
-# An entry of the home repo, and what stands for it in the team's, if anything does.
-_Move = tuple[Entry, Entry | None]
 
 
 def private_entries(writer: Writer, project: Project) -> list[Entry]:
@@ -39,8 +37,8 @@ def private_entries(writer: Writer, project: Project) -> list[Entry]:
 def move_out(writer: Writer, team: TeamRepo, shown: dict[Project, list[Entry]]) -> int:
     """Share the entries that the preview showed, and no others. Returns how many went."""
 
-    def publish(transaction: Transaction) -> list[_Move]:
-        gone: list[_Move] = []
+    def publish(transaction: Transaction) -> list[Withdrawn]:
+        gone: list[Withdrawn] = []
         recorded = list(team.projects())
         for project, entries in shown.items():
             place = team.as_recorded(project, writer.scanner, also=recorded)
@@ -49,28 +47,13 @@ def move_out(writer: Writer, team: TeamRepo, shown: dict[Project, list[Entry]]) 
             theirs = {one.id: one for one in team.entries_of(place.label)}
             published = ((one, _publish(transaction, one, place, theirs, team)) for one in entries)
             gone += [(one, there) for one, there in published if there]
-        readme = read_if_present(team.root / "README.md") or b""
-        transaction.write("README.md", team_readme.with_index(readme, team.team, recorded))
+        team_readme.list_projects(transaction, team, recorded)
         transaction.note("share", None)
         return gone
 
     gone = writer.edit(team, publish)
-    _withdraw(writer, gone, vouch=True)
+    withdraw(writer, gone, vouch=True)
     return len(gone)
-
-
-def bind(writer: Writer, entries: list[Entry], team_id: str) -> None:
-    """Note in entries at home which team they go to when their work lands. With "", none."""
-
-    def change(transaction: Transaction) -> None:
-        for entry in entries:
-            current = transaction.document(entry.path).entries.get(entry.id)
-            if current and current.meta.get(FOR_TEAM, "") != team_id:
-                transaction.put(current.with_keys(for_team=team_id), None)
-        transaction.note("share", None)
-
-    if entries:
-        writer.edit(writer.memory.home, change)
 
 
 def settle(writer: Writer, bound: Bound, twin_id: str | None) -> None:
@@ -79,9 +62,9 @@ def settle(writer: Writer, bound: Bound, twin_id: str | None) -> None:
     theirs = {one.id: one for repo, one in writer.memory.entries_of(project) if repo is team}
     there = theirs.get(entry.id)
     if there and says_the_same(there, entry.rewritten(writer.local_paths.scrub)):
-        _withdraw(writer, [(entry, there)], vouch=True)
+        withdraw(writer, [(entry, there)], vouch=True)
     elif twin_id in theirs and entry.id not in team.home.pins():
-        _withdraw(writer, [(entry, theirs[twin_id])], vouch=False)
+        withdraw(writer, [(entry, theirs[twin_id])], vouch=False)
     else:
         bind(writer, [entry], "")
 
@@ -98,29 +81,25 @@ def give_way(writer: Writer, team: TeamRepo) -> None:
         if (then := came[entry.path].get(entry.id)) and says_the_same(then, entry)
     ]
     if untouched:
-        _withdraw(writer, untouched, vouch=False)
-
-
-def moved(entry: Entry, label: str) -> Entry:
-    # A typed entry's id follows its place, so it is fixed in writing before it moves.
-    return Entry(f"{label}/{entry.path.partition('/')[2]}", entry.with_id(entry.id).raw)
-
-
-def says_the_same(one: Entry, other: Entry) -> bool:
-    """Wherever each is, and whatever their receipts."""
-    said = [(e.title, e.body.split(), e.tags, e.meta.get("expires")) for e in (one, other)]
-    return said[0] == said[1]
+        withdraw(writer, untouched, vouch=False)
 
 
 def versions_at(home: Repo, operation: str, path: str, before: bool) -> dict[str, Entry]:
-    """A file's entries just before or after each commit of that operation. The latest counts."""
+    """A file's entries just before or after each commit of that operation. The latest counts.
+
+    Its project may have had another name then, so it has those of every file of that kind.
+    """
     repo = git.Repository(home.root)
-    changes = repo.log.changes_to(path, f"^{OPERATION_TRAILER}: {operation}$")
-    blobs = [change.before if before else change.after for change in reversed(changes)]
-    contents = repo.contents(set(filter(None, blobs)))
+    pattern = f"^{OPERATION_TRAILER}: {operation}$"
+    changes = reversed(repo.log.changes_to(path, pattern, in_any_folder=True))
+    versions = [
+        (one.path, blob) for one in changes if (blob := one.before if before else one.after)
+    ]
+    contents = repo.contents({blob for _, blob in versions})
     found: dict[str, Entry] = {}
-    for blob in filter(None, blobs):
-        found |= document.parse(path, contents[blob]).entries
+    for then, blob in versions:
+        for key, entry in document.parse(then, contents[blob]).entries.items():
+            found[key] = entry if then == path else moved_entry(entry, path.partition("/")[0])
     return found
 
 
@@ -129,7 +108,7 @@ def _publish(
 ) -> Entry | None:
     """What stands for the entry in the team repo. None if it stays private."""
     by = entry.meta.get("by", team.home.record.owner)
-    signed = moved(entry, place.label).with_keys(
+    signed = moved_entry(entry, place.label).with_keys(
         by=team.record.owner if by == team.home.record.owner else by
     )
     shared = transaction.fitted(signed.with_keys(for_team="") if FOR_TEAM in entry.meta else signed)
@@ -144,24 +123,3 @@ def _publish(
         transaction.put(theirs[twin.id], "confirm")
         return twin
     return transaction.put(shared, "add", reason="shared")
-
-
-def _withdraw(writer: Writer, gone: list[_Move], vouch: bool) -> None:
-    pins = writer.memory.home.pins()
-
-    def change(transaction: Transaction) -> None:
-        for entry, there in gone:
-            current = transaction.document(entry.path).entries.get(entry.id)
-            if current and current.claim == entry.claim:
-                transaction.remove(entry.id, entry.path)
-            if entry.id in pins:
-                transaction.pin_as_it_is(there if vouch and there else entry)
-            # It was in the person's own memory, so they need not approve it again.
-            if vouch and there and there.id == entry.id and looks_planted(there):
-                transaction.rule_on(there, True)
-        for path, left in transaction.documents.items():
-            if left.text.strip() == layout.heading_for(path).strip():
-                transaction.write(path, None)
-        transaction.note("share", None)
-
-    writer.edit(writer.memory.home, change)

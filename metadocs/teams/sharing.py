@@ -14,6 +14,7 @@ from metadocs.sync.sync import about_unfit, sync_repo
 from metadocs.teams import membership, moving
 from metadocs.teams.membership import Terms
 from metadocs.teams.sync_all import SyncReport, one_at_a_time
+from metadocs.writing.withdrawing import bind
 from metadocs.writing.writer import Writer
 
 
@@ -67,7 +68,7 @@ def share(writer: Writer, shown: SharePlan) -> tuple[TeamRepo, int, SyncReport]:
         sync_repo(writer, team, push=False)
         review = terms.review or team.requires_review
         membership.agree(writer, team, list(shown.entries), terms.quotes, review)
-        moving.bind(writer, shown.waiting, team.id)
+        bind(writer, shown.waiting, team.id)
         count = moving.move_out(writer, team, shown.entries)
         report = SyncReport(warnings=warnings)
         report.add(sync_repo(writer, team))

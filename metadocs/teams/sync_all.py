@@ -19,6 +19,7 @@ from metadocs.sync.rewritten import OnRewrite
 from metadocs.sync.sync import Synced, sync_repo
 from metadocs.teams.leaving import Left, bring_home
 from metadocs.writing import rules
+from metadocs.writing.arranging.following import follow_team
 from metadocs.writing.writer import Writer
 
 _LOCK_WAIT_SECONDS = 300
@@ -89,6 +90,7 @@ def sync_all(
             with collect_failures(report.failures):
                 report.add(sync_repo(writer, team, push, on_rewrite))
                 report.warnings += catch_up(writer, team)
+                report.warnings += follow_team(writer, team)
         writer.memory.look_again()
     # A clone that could not be made has already said why.
     report.failures += [

@@ -1,12 +1,13 @@
 """What the person has changed in the repo since metadocs last looked, committed or not."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from metadocs.base.errors import Problem
+from metadocs.base.files import read_if_present
 from metadocs.base.git import BlobChange
 from metadocs.base.text import counted, shorten
-from metadocs.entries import document, layout
+from metadocs.entries import document, layout, relabelling
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import short_id
@@ -17,6 +18,7 @@ from metadocs.store.document_cache import DocumentCache
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.history import HandCommit, History
 from metadocs.store.repo import Repo
+from metadocs.writing.renamed_folders import RenamedFolder, renamed_folders
 from metadocs.writing.stale_saves import StaleSave, stale_save
 
 # To lose at least this many entries, and over half of a file, looks like an accident.
@@ -41,6 +43,7 @@ class Survey:
     # Files as found and as they are to be: with the changes that a stale save has missed, or with
     # the ids written in that typed namesakes would otherwise swap.
     to_mend: list[tuple[Document, Document]] = field(default_factory=list)
+    folders: list[RenamedFolder] = field(default_factory=list)
     # Files that are neither committed nor written to until the person has mended them.
     blocked: dict[str, Problem] = field(default_factory=dict)
     notices: list[Problem] = field(default_factory=list)
@@ -66,7 +69,9 @@ class HandEdits:
     def survey(self, also: Collection[str] = ()) -> Survey:
         """Check every changed document, and `also` these, changed or not."""
         head, changed = self._git_repo.blobs(), self._git_repo.changed_paths()
+        folders = self.renamed_folders()
         ours = {None, *(project.label for project in self._repo.projects())}
+        ours |= {one.folder for one in folders}
         dirty = set(filter(layout.is_document, changed)) & head.keys()
         dirty |= {
             path
@@ -83,14 +88,18 @@ class HandEdits:
             else:
                 result.notices += self._unreadable_expiries(path)
         records = self._changed_records(head, changed)
+        earlier: dict[str, str] = {}
+        for renamed in folders:
+            earlier |= self._weigh_folder(renamed, head, result)
+        dirty -= {*earlier, *earlier.values()}
         for commit, change in edits:
             if change.path in result.blocked:
                 result.complete = False
             else:
                 self._weigh_commit(commit, change, result)
         for path in sorted(dirty - result.blocked.keys()):
-            self._weigh_uncommitted(path, head.get(path), result)
-        passed_over = {*result.blocked, *(stale.path for stale, _ in result.to_mend)}
+            self._weigh_uncommitted(path, self._version(path, head.get(path)), path in head, result)
+        passed_over = {*result.blocked, *earlier, *(stale.path for stale, _ in result.to_mend)}
         for path in sorted({*dirty, *(change.path for _, change in edits)} - passed_over):
             found = self._repo.document(path)
             if (kept := found.keeping_ids_of(self._version(path, head.get(path)))) is not found:
@@ -103,6 +112,9 @@ class HandEdits:
                     result.deleted.pop(key, None)
         result.uncommitted += records
         return result
+
+    def renamed_folders(self) -> list[RenamedFolder]:
+        return renamed_folders(self._repo, self._git_repo, self.history)
 
     def in_new_folders(self) -> list[str]:
         """Documents of a project that was begun by hand, unless git is told to ignore them."""
@@ -183,11 +195,49 @@ class HandEdits:
         else:
             result.deleted |= gone
 
-    def _weigh_uncommitted(self, path: str, blob: str | None, result: Survey) -> None:
-        before = self._version(path, blob)
+    def _weigh_folder(
+        self, renamed: RenamedFolder, head: Mapping[str, str], result: Survey
+    ) -> dict[str, str]:
+        """All of it is taken, or none. Returns the old paths by the new."""
+        paths, found = renamed.paths, Survey()
+        problems = [renamed.unfit_name(self._repo), *map(self.problem_in, paths)]
+        for new, old in paths.items() if not any(problems) else ():
+            now = self._repo.document(new)
+            if (kept := _as_moved(now.text.encode(), old, new)).text != now.text:
+                found.to_mend.append((now, kept))
+            elif now.text or new in head or old in head:
+                content = self._git_repo.content(head.get(new) or head.get(old))
+                self._weigh_uncommitted(new, _as_moved(content, old, new), False, found)
+        if problem := next(filter(None, [*problems, *found.blocked.values()]), None):
+            result.blocked |= dict.fromkeys([*paths, *paths.values()], problem)
+            return paths
+        changed = {*head, *self._repo.all_paths()}
+        result.folders.append(renamed)
+        result.uncommitted += sorted(changed & {*paths, *paths.values()})
+        result.uncommitted += self._other_files(renamed, head)
+        result.to_mend += found.to_mend
+        result.added += found.added
+        result.edited += found.edited
+        result.deleted |= found.deleted
+        result.returned |= found.returned
+        return paths
+
+    def _other_files(self, renamed: RenamedFolder, head: Mapping[str, str]) -> list[str]:
+        """Both paths of each that git has, if it has only moved."""
+        root, paths = self._repo.root, []
+        for old, blob in head.items():
+            if old.startswith(f"{renamed.project.label}/") and not layout.is_document(old):
+                new = relabelling.in_folder(old, renamed.folder)
+                if read_if_present(root / new) == self._git_repo.as_checked_out(old, blob):
+                    paths += [old, new]
+        return paths
+
+    def _weigh_uncommitted(
+        self, path: str, before: Document, has_history: bool, result: Survey
+    ) -> None:
         now = self._repo.document(path)
         exists = (self._repo.root / path).exists()
-        if blob and (stale := self._stale_save(now, before)):
+        if has_history and (stale := self._stale_save(now, before)):
             result.to_mend.append((now, stale.mended))
             result.notices.append(self._about_stale_save(path, stale.missed))
             return
@@ -277,6 +327,10 @@ class HandEdits:
             f"({counted(count, 'entry', 'entries')}). They were not marked as forgotten.",
             remedy,
         )
+
+
+def _as_moved(content: bytes, old: str, new: str) -> Document:
+    return document.parse(new, relabelling.moved_document(content, old, new))
 
 
 def _by_hand(stone: Tombstone) -> bool:

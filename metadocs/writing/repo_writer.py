@@ -31,6 +31,7 @@ from metadocs.writing.hand_edits import DELETED_BY_HAND, HandEdits, Survey
 from metadocs.writing.limits import Limits
 from metadocs.writing.next_commit import Files
 from metadocs.writing.quote_keeping import keep_quotes
+from metadocs.writing.relocation import record_change
 from metadocs.writing.review import ReviewQueue
 from metadocs.writing.team_filter import TeamFilter
 from metadocs.writing.transaction import Transaction
@@ -58,6 +59,8 @@ class RepoWriter:
         anonymous = team_filter.team.anonymous if team_filter else NO_IDENTITY
         self.committer = Committer(self.git_repo, anonymous)
         self.notices: list[Problem] = []
+        # Whether it has committed a folder's new name, which the session index has yet to learn.
+        self.has_renamed = False
         self._queue = queue
         self._config = config
         self._scanner = Scanner.configured(config)
@@ -94,6 +97,7 @@ class RepoWriter:
         with self.committer.locked(), self._queue.reading_once():
             if self.repo.is_paused():
                 raise Paused
+            self._keep_renamed_folders()
             project = self.repo.as_recorded(proposals[0].project, self._scanner)
             clean = [screened(replace(one, project=project), self._scanner) for one in proposals]
             if self._team_filter:
@@ -103,10 +107,11 @@ class RepoWriter:
                     return verdicts
         raise _kept_changing()
 
-    def edit(self, change: Callable[[Transaction], Result]) -> Result:
+    def edit(self, change: Callable[[Transaction], Result], actor: str) -> Result:
         with self.committer.locked():
             for _ in range(_ATTEMPTS):
-                transaction = self._transaction("person")
+                self._keep_renamed_folders()
+                transaction = self._transaction(actor)
                 # Read before the hand edits are committed, so that any later one shows.
                 for path in self.repo.all_paths():
                     transaction.document(path)
@@ -177,6 +182,9 @@ class RepoWriter:
             verdict = self._judge(proposal, context)
             decided[place] = (proposal, verdict, live.get(proposal.entry_id))
             _stage(verdict, proposal, transaction, live)
+        if self.repo.as_recorded(project, self._scanner).label != project.label:
+            # Its folder was renamed just now, and must not be made again.
+            raise _kept_changing()
         pages = self.front_pages.for_commit(transaction.files(), transaction.documents)
         if transaction.is_outdated():
             return None
@@ -259,6 +267,11 @@ class RepoWriter:
         live = self.repo.entries_of(verdict.entry.project)
         return Limits.configured(self._config).advice(verdict.entry, live, utc_day(time.time()))
 
+    def _keep_renamed_folders(self) -> None:
+        """Before a change works out its paths."""
+        if self.hand_edits.renamed_folders():
+            self._keep_hand_edits([])
+
     def _keep_hand_edits(self, also: Sequence[str]) -> Survey:
         survey = self.hand_edits.survey(also)
         if survey.to_mend:
@@ -278,6 +291,7 @@ class RepoWriter:
             or survey.reverted
             or survey.renamed
             or survey.put_back
+            or survey.folders
         ):
             self._commit_hand_edits(survey)
         self._mark_seen(survey)
@@ -289,6 +303,9 @@ class RepoWriter:
 
     def _commit_hand_edits(self, survey: Survey) -> None:
         transaction = self._transaction("person")
+        for renamed in survey.folders:
+            record_change(transaction, renamed.project, renamed.project.renamed(renamed.folder))
+            self.has_renamed = True
         for entry in survey.added:
             if entry.id not in survey.put_back:
                 transaction.note("add", entry)

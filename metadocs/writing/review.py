@@ -246,6 +246,37 @@ class ReviewQueue(Database):
                 ],
             )
 
+    def targets(self) -> list[tuple[str, str, str, str]]:
+        """For each change that may yet count: its id, state and file, and its entry's id."""
+        rows = self.rows(
+            "SELECT id, state, path, json_extract(proposal, '$.entry_id') FROM held WHERE "
+            "state = 'unmerged' OR (target_claim IS NOT NULL AND state IN ('waiting', 'rejected'))"
+        )
+        return [(key, state, path, target) for key, state, path, target in rows]
+
+    def of_projects(self, names: Collection[tuple[str, str]]) -> list[str]:
+        """The ids of all that was stored under one of these ids and labels."""
+        named = "json_extract(proposal, '$.project.id', '$.project.label')"
+        rows = self.rows(f"SELECT id, {named} FROM held") if names else []
+        return [key for key, name in rows if tuple(json.loads(name)) in names]
+
+    def rewrite(self, ids: Collection[str], change: Callable[[Held], Held]) -> None:
+        if not ids:
+            return
+        with self.transaction():
+            sql = "SELECT * FROM held WHERE id IN (SELECT value FROM json_each(?))"
+            for old in map(_decoded, self.rows(sql, [json.dumps(list(ids))])):
+                if (new := change(old)) != old:
+                    self.execute(
+                        "UPDATE held SET proposal = ?, path = ?, target_claim = ? WHERE id = ?",
+                        [
+                            _encoded(new.proposal, new.hold),
+                            new.entry.path,
+                            new.target_claim,
+                            new.id,
+                        ],
+                    )
+
     def was_rejected(self, proposal: Proposal, entry: Entry, target: Entry | None) -> Recurrence:
         found: list[Recurrence] = []
         # The other way round, a merge may be held under another file.

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from metadocs.entries import layout
+from metadocs.entries.drop import Drop, DropCode
 from metadocs.entries.entry import Entry, compose
 from metadocs.entries.hold import HoldCode
-from metadocs.entries.ids import derived_id
+from metadocs.entries.ids import derived_id, short_id
 from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import are_twins
 from metadocs.store.memory import Memory
@@ -22,6 +24,9 @@ def is_personal(proposal: Proposal) -> bool:
 
 def routed(memory: Memory, proposal: Proposal) -> tuple[Repo, Proposal]:
     if proposal.operation == "add":
+        if told := _told_in_another_project(memory, proposal):
+            reason = f"its story is {short_id(told.id)}, which is now in another project"
+            return memory.home, replace(proposal, drop=Drop(DropCode.CORRECTED, reason))
         repo = memory.home if is_personal(proposal) else memory.repo_of(proposal.project)
         is_private = repo is not memory.home and _is_told_at_home(memory, proposal)
         return memory.home if is_private else repo, proposal
@@ -81,6 +86,18 @@ def twins_at_home(memory: Memory, proposal: Proposal) -> list[Entry]:
         or (proposal.redone and told.sessions & one.sessions)
         or are_twins(told.fingerprint, one.fingerprint)
     ]
+
+
+def _told_in_another_project(memory: Memory, proposal: Proposal) -> Entry | None:
+    """For a redo: an entry from the same session, which the person has moved."""
+    if not proposal.redone or proposal.drop or proposal.is_finished or is_personal(proposal):
+        return None
+    path = layout.path_for(proposal.kind, proposal.fields, proposal.project.label)
+    told = compose(path, {"kind": proposal.kind}, proposal.fields, proposal.receipts)
+    own = {entry.id for _, entry in memory.entries_of(proposal.project)}
+    others = (entry for _, entry in memory.all_entries() if entry.project and entry.id not in own)
+    retold = (one for one in others if told.sessions & one.sessions)
+    return next((one for one in retold if are_twins(told.fingerprint, one.fingerprint)), None)
 
 
 def _is_told_at_home(memory: Memory, proposal: Proposal) -> bool:

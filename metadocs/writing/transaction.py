@@ -31,7 +31,7 @@ class _Action:
 
     def __str__(self) -> str:
         if self.entry is None:
-            return self.verb
+            return f"{self.verb} {self.reason}".strip()
         # A commit is no place for text that the person has just deleted.
         name = self.entry.id if self.verb == "forget" else self.entry.title
         return one_line(visible(f"{self.verb} {self.entry.kind}: {name}"))
@@ -53,7 +53,7 @@ class Transaction:
         self._originals: dict[str, Document] = {}
         self._steps: list[_Action] = []
         self._records: dict[str, bytes | None] = {}
-        self._project_ids = {project.label: project.id for project in repo.projects()}
+        self.projects = {project.id: project for project in repo.projects()}
         self.documents: dict[str, Document] = {}
         self.tombstones = repo.tombstones()
 
@@ -113,10 +113,9 @@ class Transaction:
     ) -> None:
         old = self.tombstones.get(entry.id)
         pinned = state != "restored" and entry.id in self.repo.pins()
+        ids = {project.label: key for key, project in self.projects.items()}
         stone = replace(
-            Tombstone.of(
-                entry, state, self._actor, self._plain(reason), self._today, self._project_ids
-            ),
+            Tombstone.of(entry, state, self._actor, self._plain(reason), self._today, ids),
             generation=old.generation + 1 if old else 1,
             earlier=earlier.fingerprint if earlier else None,
             pinned=pinned,
@@ -173,7 +172,7 @@ class Transaction:
         known = next((one for one in self.repo.projects() if one.id == project.id), None)
         aliases = tuple(sorted({*project.aliases, *(known.aliases if known else ())}))
         if not known or known.aliases != aliases:
-            self.record(path, replace(project, aliases=aliases))
+            self.record(path, replace(known or project, aliases=aliases))
 
     def document(self, path: str) -> Document:
         if path not in self._originals:

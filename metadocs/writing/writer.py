@@ -26,6 +26,7 @@ from metadocs.writing.committer import Committer
 from metadocs.writing.drop_record import clear_out
 from metadocs.writing.gate import Verdict
 from metadocs.writing.hand_edits import Survey
+from metadocs.writing.held_following import follow_places, where_its_entry_is
 from metadocs.writing.repo_writer import Paused, RepoWriter, Result
 from metadocs.writing.review import UNMERGED, ReviewQueue
 from metadocs.writing.spare_keeper import SpareKeeper
@@ -79,7 +80,8 @@ class Writer:
     def propose_landed(self, proposal: Proposal, actor: str, team: Repo | None = None) -> Verdict:
         """As `propose`, for what has waited. With a team, it is an entry that moves there."""
         self.memory.look_again()
-        return self._judge([replace(proposal, for_team="")], actor, team)[0]
+        proposal = where_its_entry_is(self.memory, replace(proposal, for_team=""))
+        return self._judge([proposal], actor, team)[0]
 
     def unmerged(self) -> Unmerged:
         return Unmerged(self.paths, self.memory, self.queue)
@@ -102,10 +104,12 @@ class Writer:
                 one.git_repo.require_own_branch()
         return [verdicts[place] for place in range(len(proposals))]
 
-    def edit(self, repo: Repo, change: Callable[[Transaction], Result]) -> Result:
+    def edit(
+        self, repo: Repo, change: Callable[[Transaction], Result], actor: str = "person"
+    ) -> Result:
         """Commit what the person asks for. Nothing is held, but a secret is refused."""
         with self._changing(repo) as one:
-            return one.edit(change)
+            return one.edit(change, actor)
 
     def merge(
         self, repo: Repo, change: Callable[[Committer], Result], even_mid_merge: bool = False
@@ -123,6 +127,17 @@ class Writer:
         if self._of(repo).front_pages.may_be_outdated():
             with self._changing(repo) as one:
                 one.update_front_pages()
+
+    def keep_renamed_folders(self) -> None:
+        """Before a project is looked up by name, since it may have a new one."""
+        for repo in self.memory.repos:
+            if self._of(repo).hand_edits.renamed_folders():
+                self.keep_hand_edits(repo)
+
+    def update_index(self) -> None:
+        """Have sessions follow a rename or a merge at once. The next run would do it too."""
+        with collect_failures(self._failures), self.memory.registry(self.scanner):
+            pass
 
     def spare_of(self, repo: Repo) -> SpareKeeper:
         if repo not in self._spares:
@@ -142,7 +157,10 @@ class Writer:
         spare = self.spare_of(repo)
         with self._even_without_spare():
             spare.follow()
-        yield self._of(repo)
+        yield (one := self._of(repo))
+        if one.has_renamed:
+            one.has_renamed = False
+            self.update_index()
         # The commit stands, and the next change copies it.
         with collect_failures(self._failures):
             spare.follow()
@@ -161,6 +179,7 @@ class Writer:
     def _after_commit(self) -> None:
         """It goes by the memory as it is, so it also catches up with a crash or a `git pull`."""
         self.queue.follow_targets(self.memory.are_live)
+        follow_places(self.queue, self.memory)
         clear_out(self.queue, self.memory)
         self._stale_copies = self._refresh_copies()
 
@@ -178,6 +197,10 @@ class Writer:
     def survey(self, repo: Repo) -> Survey:
         """What is unclear in any of the files. It changes nothing."""
         return self._of(repo).hand_edits.survey(repo.all_paths())
+
+    def flaw_in(self, repo: Repo, path: str) -> Problem | None:
+        """What keeps one document from being written to."""
+        return self._of(repo).hand_edits.survey([path]).blocked.get(path)
 
     def unwritable(self, project: Project, repo: Repo | None = None) -> list[Problem]:
         """What must be mended before the project can take an entry, by default in its own repo."""

@@ -23,6 +23,7 @@ USES = {
     "export": (["other.jsonl"], 1),
     "import": (["shop.jsonl", "--name", "theirs"], 0),
     "remember": (["Use UTC"], 0),
+    "move": (["6B1N0CW"], 1),
 }
 
 

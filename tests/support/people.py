@@ -1,11 +1,16 @@
 """Several machines around one bare remote, each with a home and a git identity of its own."""
 
+import io
 import subprocess
+import tarfile
 from contextlib import contextmanager
 
-from tests.support.world import World
+import pytest
+
+from tests.support.world import CHECKOUT, World
 
 SHOP_REMOTE = "https://example.com/acme/shop.git"
+_RELEASE = "e12ceb3"
 
 
 class Machine(World):
@@ -76,6 +81,25 @@ def person(remote, name):
     machine = Machine(remote.parent / name, name)
     machine.cli("init", machine.repo)
     return machine
+
+
+class _OnTheRelease(Machine):
+    def cli(self, *arguments, code=0):
+        return self.process(*arguments, code=code)
+
+
+def on_the_release(remote):
+    """A person who runs the first release."""
+    archive = subprocess.run(["git", "-C", CHECKOUT, "archive", _RELEASE], capture_output=True)
+    if archive.returncode:
+        pytest.skip("this clone does not have the release's commit")
+    old = _OnTheRelease(remote.parent / "old", "Old")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(old.root / "release", filter="data")
+    old.env["PYTHONPATH"] = str(old.root / "release")
+    assert "--waiting" not in old.cli("review", "--help").stdout
+    old.cli("init", old.repo)
+    return old
 
 
 def share(machine, remote, *options):

@@ -1,10 +1,7 @@
 """What rests on a branch waits for it, and then applies by itself."""
 
-import io
 import json
-import subprocess
 import sys
-import tarfile
 from dataclasses import replace
 
 import pytest
@@ -18,13 +15,11 @@ from metadocs.opening import open_writer
 from metadocs.teams import moving
 from metadocs.writing.review import ReviewQueue
 from tests.support.branching import DAY, Code
-from tests.support.people import Machine, objects_in, other_laptop, share
+from tests.support.people import objects_in, on_the_release, other_laptop, share
 from tests.support.stories import BUG_FIELDS, BUG_PROMPT, BUG_TITLE, CHOICE, CHOICE_PROMPT, UPDATE
-from tests.support.world import CHECKOUT
 
 TITLE = "Receipts go by pigeon"
 PIGEON = {"title": TITLE, "decided": "A pigeon carries each receipt.", "why": "The post is slow."}
-RELEASE = "e12ceb3"
 
 
 @pytest.fixture
@@ -261,22 +256,9 @@ def test_the_other_laptop_hands_over_what_has_landed(remote, founder, code):
     assert is_shared(founder)
 
 
-class OnTheRelease(Machine):
-    def cli(self, *arguments, code=0):
-        return self.process(*arguments, code=code)
-
-
 @pytest.mark.slow
-def test_a_teammate_on_the_release_keeps_converging(remote, founder, code, tmp_path):
-    archive = subprocess.run(["git", "-C", CHECKOUT, "archive", RELEASE], capture_output=True)
-    if archive.returncode:
-        pytest.skip("this clone does not have the release's commit")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(tmp_path / "release", filter="data")
-    old = OnTheRelease(remote.parent / "old", "Old")
-    old.env["PYTHONPATH"] = str(tmp_path / "release")
-    assert "--waiting" not in old.cli("review", "--help").stdout
-    old.cli("init", old.repo)
+def test_a_teammate_on_the_release_keeps_converging(remote, founder, code):
+    old = on_the_release(remote)
     share(founder, remote)
     old.cli("join", remote)
     basis = code.work()

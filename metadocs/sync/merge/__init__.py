@@ -15,8 +15,8 @@ from metadocs.sync.merge.front_pages import set_pages_aside
 from metadocs.sync.merge.labels import projects_in, with_agreed_projects
 from metadocs.sync.merge.screening import decoded, encoded, screened
 from metadocs.sync.merge.sides import Sides
-from metadocs.sync.team_readme import with_index, without_rows
 from metadocs.sync.tree import File, Tree
+from metadocs.writing.team_readme import with_index, without_rows
 
 
 @dataclass(frozen=True)

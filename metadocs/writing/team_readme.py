@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
+from metadocs.base.files import read_if_present
 from metadocs.entries.layout import readme_rows
 from metadocs.entries.markdown import escape_line
 from metadocs.entries.project import Project, slug
-from metadocs.store.team import TeamRecord
+from metadocs.store.team import TeamRecord, TeamRepo
+from metadocs.writing.transaction import Transaction
 
 # With this, even a plain `git pull` keeps both sides' rows. The next sync puts them in order.
 ATTRIBUTES = b"README.md merge=union\n"
@@ -49,6 +51,11 @@ def with_index(readme: bytes, team: TeamRecord, projects: Iterable[Project]) -> 
     else:
         text = _TEXT.format(name=escape_line(slug(team.name)), index=index, kinds=readme_rows(""))
     return text.encode(errors="surrogateescape")
+
+
+def list_projects(transaction: Transaction, team: TeamRepo, projects: Iterable[Project]) -> None:
+    readme = read_if_present(team.root / "README.md") or b""
+    transaction.write("README.md", with_index(readme, team.team, projects))
 
 
 def without_rows(readme: bytes) -> bytes:

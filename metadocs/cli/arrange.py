@@ -1,0 +1,93 @@
+import time
+
+import click
+
+from metadocs.base.text import counted, utc_day
+from metadocs.cli.context import yes_option
+from metadocs.cli.output import remark, say
+from metadocs.cli.writing import agree, named, writing
+from metadocs.entries.entry import Entry
+from metadocs.entries.ids import short_id
+from metadocs.store.repo import Repo
+from metadocs.store.team import TeamRepo
+from metadocs.writing.arranging import merging, moving
+from metadocs.writing.arranging.places import teams_among
+from metadocs.writing.limits import Limits
+
+
+@click.command()
+@click.argument("entry_ids", metavar="ID...", nargs=-1, required=True)
+@click.option("--project", metavar="NAME", required=True, help="Where to.")
+@yes_option
+def move(entry_ids: tuple[str, ...], project: str, yes: bool) -> None:
+    """Take entries to another project.
+
+    They keep their ids, receipts and pins. It asks before one enters or leaves a team.
+
+    \b
+    metadocs move 6B1N0CW 4M2X9T5 --project billing
+    """
+    with writing() as writer:
+        plan = moving.plan_move(writer, entry_ids, project)
+        if plan.crossing:
+            for team in teams_among(one.repo for one in plan.crossing):
+                leaving = [one.entry for one in plan.crossing if one.repo is team]
+                _list(f"The whole team `{team.name}` loses", leaving)
+            if isinstance(plan.into, TeamRepo):
+                tell_what_goes(plan.into, [one.entry for one in plan.crossing])
+            agree("Move them?", "Nothing was moved.", yes)
+        moved = moving.move(writer, plan)
+        for entry in plan.already_there:
+            say(f"Already there: {named(entry)}")
+        for entry in moved:
+            say(f"Moved {named(entry)}")
+        if moved:
+            tell_teams(plan.into, *(one.repo for one in plan.entries))
+            others = [
+                one for one in plan.into.entries_of(moved[0].project) if one.id != moved[0].id
+            ]
+            limits = Limits.configured(writer.config)
+            if over := limits.exceeded_by(moved[0], others, utc_day(time.time())):
+                remark(f"It is done, though {over}.")
+
+
+@click.command()
+@click.argument("entry_ids", metavar="ID INTO_ID", nargs=2)
+def merge(entry_ids: tuple[str, str]) -> None:
+    """Make one entry of two that tell the same story.
+
+    The second keeps its words, and gains the first's receipts and pin. The first's id then leads
+    to it.
+
+    \b
+    metadocs merge 4M2X9T5 6B1N0CW
+    """
+    with writing() as writer:
+        repo, kept, absorbed = merging.merge_entries(writer, *entry_ids)
+    say(f"Merged {named(absorbed)}")
+    say(f"  into {named(kept)}")
+    say(
+        f"The words are the second's: `metadocs edit {short_id(kept.id)}` changes them, and "
+        f"`metadocs restore {short_id(absorbed.id)}` undoes the merge."
+    )
+    if absorbed.meta.get("type") == "rule" and kept.meta.get("type") != "rule":
+        remark("The first was a rule and the second is none, so briefs no longer give it as one.")
+    tell_teams(repo)
+
+
+def tell_what_goes(team: TeamRepo, entries: list[Entry]) -> None:
+    _list(f"The whole team `{team.name}` gets", entries)
+    say(
+        f"Receipts go {'WITH' if team.keeps_quotes else 'without'} their quotes from your dialogue."
+    )
+
+
+def tell_teams(*repos: Repo) -> None:
+    for team in teams_among(repos):
+        remark(f"The next sync takes this to the whole team `{team.name}`.")
+
+
+def _list(who: str, entries: list[Entry]) -> None:
+    say(f"{who} {counted(len(entries), 'entry', 'entries')}{':' if entries else '.'}")
+    for entry in entries:
+        say(f"  {short_id(entry.id)}  {entry.kind:8}  {entry.title}", hang=20)

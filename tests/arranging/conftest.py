@@ -1,0 +1,1 @@
+from tests.teams.conftest import founder, joiner, remote  # noqa: F401

@@ -1,12 +1,16 @@
 """Staging a project's new name, or its merge into another, in one repo."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from metadocs.base.errors import Failure
+from metadocs.base.files import read_if_present
 from metadocs.entries import document, layout, records, relabelling
 from metadocs.entries.document import Document
+from metadocs.entries.front_page import seal
 from metadocs.entries.project import Project
 from metadocs.store.git_repo import GitRepo
+from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo, memberships
 from metadocs.writing import team_readme
 from metadocs.writing.transaction import Transaction
@@ -44,9 +48,12 @@ def move_folder(transaction: Transaction, old: str, new: str) -> None:
     others = [one for one in git_repo.blobs() if one.startswith(f"{old}/")]
     others = [one for one in others if not layout.is_document(one)]
     changed = git_repo.changed_paths() if others else set()
-    taken = {one.relative_to(repo.root).as_posix() for one in (repo.root / new).rglob("*")}
+    taken = _paths_taken(repo, new)
     for path in others:
         file = repo.root / path
+        if _is_made_by_us(repo, path):
+            transaction.write(path, None)
+            continue
         if path in changed or file.is_symlink():
             why = "is a link" if file.is_symlink() else "has changes that are not committed"
             raise Failure(
@@ -57,6 +64,37 @@ def move_folder(transaction: Transaction, old: str, new: str) -> None:
         taken.add(new_path := relabelling.free_path(path, new, taken))
         transaction.write(path, None)
         transaction.write(new_path, file.read_bytes())
+
+
+def bring_along(repo: Repo, old: str, new: str) -> None:
+    """After the commit: the files that git does not have. One that cannot be moved stays."""
+    folder, taken = repo.root / old, _paths_taken(repo, new) | {seal.path_of(new)}
+    for file in sorted(folder.rglob("*"), reverse=True):
+        path = file.relative_to(repo.root).as_posix()
+        with suppress(OSError):
+            if file.is_dir() and not file.is_symlink():
+                file.rmdir()
+            elif _is_made_by_us(repo, path):
+                file.unlink()
+            else:
+                taken.add(new_path := relabelling.free_path(path, new, taken))
+                (repo.root / new_path).parent.mkdir(parents=True, exist_ok=True)
+                file.rename(repo.root / new_path)
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _paths_taken(repo: Repo, folder: str) -> set[str]:
+    there = (one.relative_to(repo.root).as_posix() for one in (repo.root / folder).rglob("*"))
+    return {path for path in there if not _is_made_by_us(repo, path)}
+
+
+def _is_made_by_us(repo: Repo, path: str) -> bool:
+    """A generated front page is made again in the new folder, so nothing is lost with it."""
+    if not seal.is_place(path) or (repo.root / path).is_dir():
+        return False
+    content = read_if_present(repo.root / path)
+    return content is None or bool(seal.source_of(content))
 
 
 def _move_document(transaction: Transaction, path: str, new_path: str) -> None:

@@ -82,6 +82,8 @@ def test_later_sessions_and_recall_go_to_the_new_name(founder, rename):
     assert (folders(founder.repo), set(places(founder).values())) == (["store"], {"store"})
     assert (founder.git("status", "--porcelain"), founder.problems()) == ("", {})
     assert founder.git("show", "HEAD:store/plan.txt") == "Mine"
+    assert "# store\n" in founder.git("show", "HEAD:store/README.md")
+    assert [one.name for one in founder.repo.glob("*/README*")] == ["README.md"]
     assert (founder.repo / "store/bugs.md").read_text().startswith("# store: bugs\n")
     assert [founder.entry("Typed by hand")[key] for key in ("id", "pinned")] == [typed, True]
     assert BUG_TITLE in founder.cli("brief", cwd=founder.shop()).stdout
@@ -197,6 +199,7 @@ def test_a_merge_joins_documents_and_keeps_every_other_file(founder):
     for name in ("shop", "old"):
         note(founder, f"A note of {name}", name)
         (founder.repo / name / "plan.txt").write_text(name)
+    (founder.repo / "old/README.md").write_text("My own page")
     file = founder.repo / "old/notes.md"
     file.write_text(file.read_text().replace("# old: notes\n", "# old: notes\n\nRead me first.\n"))
     founder.git("add", ".")
@@ -209,6 +212,7 @@ def test_a_merge_joins_documents_and_keeps_every_other_file(founder):
         "old",
     ]
     assert founder.git("status", "--porcelain") == "?? shop/draft.txt"
+    assert (founder.repo / "shop/README.md").read_text() == "My own page"
     assert "Read me first." in (founder.repo / "shop/notes.md").read_text()
     assert not founder.entry("A note of shop")["hand_edited"]
     for _ in range(2):

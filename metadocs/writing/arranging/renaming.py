@@ -5,7 +5,6 @@ completes a command that was cut short.
 """
 
 import os
-from contextlib import suppress
 from dataclasses import astuple, dataclass
 
 from metadocs.base.errors import Failure, Problem, WrongUse
@@ -18,7 +17,7 @@ from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.writing.arranging import moving
 from metadocs.writing.arranging.places import own_project
-from metadocs.writing.relocation import move_folder, record_change
+from metadocs.writing.relocation import bring_along, move_folder, record_change
 from metadocs.writing.transaction import Transaction
 from metadocs.writing.withdrawing import bind
 from metadocs.writing.writer import Writer
@@ -121,7 +120,7 @@ def _change(writer: Writer, repo: Repo, old: Project, new: Project, actor: str) 
         record_change(transaction, old, new)
 
     writer.edit(repo, change, actor)
-    _bring_along(repo, old.label, new.label)
+    bring_along(repo, old.label, new.label)
     writer.update_index()
 
 
@@ -130,23 +129,6 @@ def _as_recorded(writer: Writer, repo: Repo, project: Project) -> Project:
     place = repo.as_recorded(project, writer.scanner)
     known = (alias for one in repo.projects() if one.id == place.id for alias in one.aliases)
     return Project(place.id, place.label, tuple(sorted({*place.aliases, *known})), place.former)
-
-
-def _bring_along(repo: Repo, old: str, new: str) -> None:
-    """The files that git does not have. One that cannot be moved stays where it is."""
-    folder = repo.root / old
-    taken = {one.relative_to(repo.root).as_posix() for one in (repo.root / new).rglob("*")}
-    for file in sorted(folder.rglob("*"), reverse=True):
-        path = file.relative_to(repo.root).as_posix()
-        with suppress(OSError):
-            if file.is_dir() and not file.is_symlink():
-                file.rmdir()
-            else:
-                taken.add(new_path := relabelling.free_path(path, new, taken))
-                (repo.root / new_path).parent.mkdir(parents=True, exist_ok=True)
-                file.rename(repo.root / new_path)
-    with suppress(OSError):
-        folder.rmdir()
 
 
 def _checked_label(writer: Writer, project: Project, name: str) -> str:

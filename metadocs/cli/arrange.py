@@ -52,8 +52,9 @@ def move(entry_ids: tuple[str, ...], project: str, yes: bool) -> None:
 
 
 @click.command()
-@click.argument("entry_ids", metavar="ID INTO_ID", nargs=2)
-def merge(entry_ids: tuple[str, str]) -> None:
+@click.argument("entry_id", metavar="ID")
+@click.argument("into_id")
+def merge(entry_id: str, into_id: str) -> None:
     """Make one entry of two that tell the same story.
 
     The second keeps its words, and gains the first's receipts and pin. The first's id then leads
@@ -63,7 +64,7 @@ def merge(entry_ids: tuple[str, str]) -> None:
     metadocs merge 4M2X9T5 6B1N0CW
     """
     with writing() as writer:
-        repo, kept, absorbed = merging.merge_entries(writer, *entry_ids)
+        repo, kept, absorbed = merging.merge_entries(writer, entry_id, into_id)
     say(f"Merged {named(absorbed)}")
     say(f"  into {named(kept)}")
     say(

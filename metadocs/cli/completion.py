@@ -21,6 +21,8 @@ Choices = Iterable[tuple[str, str]]
 
 
 def complete_values(command: click.Command) -> None:
+    for subcommand in getattr(command, "commands", {}).values():
+        complete_values(subcommand)
     for parameter in command.params:
         if choices := _BY_PARAMETER.get(str(parameter.name)):
             parameter.shell_complete = partial(_complete, choices)  # type: ignore[method-assign]
@@ -58,8 +60,8 @@ def setting_keys() -> Choices:
 
 # By the parameter's name, in whichever command it is.
 _BY_PARAMETER = {
-    **dict.fromkeys(("entry_id", "entry_ids"), entry_ids),
-    **dict.fromkeys(("project", "projects"), projects),
+    **dict.fromkeys(("entry_id", "entry_ids", "into_id"), entry_ids),
+    **dict.fromkeys(("project", "projects", "into_project"), projects),
     "held_ids": held_ids,
     "key": setting_keys,
 }

@@ -62,9 +62,10 @@ def rename(project: str, name: str) -> None:
 
 
 @projects.command()
-@click.argument("projects", metavar="PROJECT INTO_PROJECT", nargs=2)
+@click.argument("project")
+@click.argument("into_project")
 @yes_option
-def merge(projects: tuple[str, str], yes: bool) -> None:
+def merge(project: str, into_project: str, yes: bool) -> None:
     """Make the first project part of the second.
 
     Its entries and sessions go there, now and later. No command parts them again.
@@ -73,7 +74,7 @@ def merge(projects: tuple[str, str], yes: bool) -> None:
     metadocs projects merge shop-old shop
     """
     with writing() as writer:
-        plan = renaming.plan_merge(writer, *projects)
+        plan = renaming.plan_merge(writer, project, into_project)
         old, new = plan.absorbed.label, plan.kept.label
         entries = counted(plan.entries, "entry", "entries")
         if isinstance(plan.repo, TeamRepo) and plan.becomes_shared:

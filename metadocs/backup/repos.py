@@ -11,6 +11,7 @@ from metadocs.base.git.config_file import ConfigFile
 from metadocs.base.git.integrity import Integrity
 from metadocs.base.git.remote import WITH_PASSWORD
 from metadocs.base.plain_paths import is_plain_path
+from metadocs.entries.front_page import seal
 
 # Git has too many settings that start a program to list those.
 _INERT = re.compile(
@@ -32,6 +33,9 @@ def strip_config(repo: Path) -> list[str]:
     file = ConfigFile(repo / ".git/config")
     kept, dropped = [], []
     for key, value in (found := file.read()):
+        if (key, value) == (seal.DRIVER_SETTING, seal.GIT_DRIVER):
+            # No loss to speak of, since the next run sets it again.
+            continue
         if not _is_inert(key, value):
             dropped.append(key)
         elif _ADDRESS.fullmatch(key) and WITH_PASSWORD.match(value):

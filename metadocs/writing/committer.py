@@ -26,8 +26,9 @@ from metadocs.store.git_repo import (
 from metadocs.writing import git_locks, git_strays
 
 _LOCK_WAIT_SECONDS = 150
-_DRIVER = "metadocs-page"
-_PAGE_ATTRIBUTES = f"/*/{seal.NAME} merge={_DRIVER}\n/{layout.TOPICS}/{seal.NAME} !merge\n".encode()
+_PAGE_ATTRIBUTES = (
+    f"/*/{seal.NAME} merge={seal.DRIVER_NAME}\n/{layout.TOPICS}/{seal.NAME} !merge\n"
+).encode()
 
 
 class Committer:
@@ -80,10 +81,10 @@ class Committer:
     def keep_pages_from_clashing(self) -> None:
         """In the person's own `git pull` or `git revert`. It is set up in this clone alone."""
         # A restored backup has the attributes, but no setting that runs a program.
-        if self.git_repo.setting(key := f"merge.{_DRIVER}.driver") != seal.GIT_DRIVER:
-            self._git.configure(key, seal.GIT_DRIVER)
+        if self.git_repo.setting(seal.DRIVER_SETTING) != seal.GIT_DRIVER:
+            self._git.configure(seal.DRIVER_SETTING, seal.GIT_DRIVER)
         attributes = read_if_present(self.git_repo.own_attributes) or b""
-        if _DRIVER.encode() not in attributes:
+        if seal.DRIVER_NAME.encode() not in attributes:
             # First, so that any line of the person's outranks it.
             write_atomically(self.git_repo.own_attributes, _PAGE_ATTRIBUTES + attributes)
 

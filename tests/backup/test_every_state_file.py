@@ -30,7 +30,7 @@ def test_each_that_the_source_names():
     assert set(in_settings) == set(contents.SETTINGS_FILES)
     in_git = re.findall(r'private_dir / "([^"]+)"', SOURCE)
     lost = {name for name in in_git if not contents.is_git_data(f"metadocs/{name}")}
-    assert lost == {"writer.lock", "merge-index"}
+    assert lost == {"writer.lock", "merge-index", "cache/front-pages.json"}
 
 
 def test_each_that_use_leaves_behind(bare_world):

@@ -10,6 +10,8 @@ _START = "<!-- Made by metadocs"
 _MARK = _START + " from {} as {}. If you edit it, it is yours and is no longer updated. -->"
 _MARKED = re.compile(_MARK.format(r"(\w+)", r"(\w+)").encode())
 
+DRIVER_NAME = "metadocs-page"
+DRIVER_SETTING = f"merge.{DRIVER_NAME}.driver"
 # For git's own merges and reverts. Of two generated pages either will do, since the next run
 # makes it again. A person's text wins over one, and two of theirs are merged as usual.
 GIT_DRIVER = (

@@ -85,12 +85,12 @@ def _require_promotable(entry: Entry, hit: Hit) -> None:
     if hit.project is None:
         remedy = "`metadocs install` gives your own preferences to your own agents."
         raise _refused(hit, "it is personal, and a checkout is shared", remedy)
-    if entry.kind != "action" and (entry.kind, entry.fields.get("type")) != ("note", "rule"):
+    if hit.draft:
+        raise _refused(hit, "it is a draft", f"Put it in your own words with {edit}.")
+    if entry.kind != "action" and not entry.is_rule:
         kind = f"a note of type {entry.fields['type']}" if entry.kind == "note" else hit.kind
         remedy = f"Only an action or a rule can be. A note is a rule if {edit} sets `type=rule`."
         raise _refused(hit, f"its kind is {kind}", remedy)
-    if hit.draft:
-        raise _refused(hit, "it is a draft", f"Put it in your own words with {edit}.")
     if hit.expired:
         remedy = f"If it still holds, take out its `expires` with {edit}."
         raise _refused(hit, f"it expired on {hit.expires}", remedy)

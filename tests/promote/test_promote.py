@@ -265,3 +265,9 @@ def test_it_warns_of_a_stale_entry_and_of_a_file_that_codex_passes_over(world, s
     assert ("is stale" in said, "Wrote" in said) == (True, True)
     said = promote(world, rule(world))
     assert ("AGENTS.override.md" in said, "Wrote" in said) == (True, True)
+
+
+def test_what_a_person_remembers_is_a_rule_here_as_in_the_brief(world, shop):
+    key = world.json("remember", "Deploys need the VPN", "--project", "shop")["id"]
+    promote(world, key, at=shop)
+    assert (shop / "AGENTS.md").read_text().count("Deploys need the VPN") == 1

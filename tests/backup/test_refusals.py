@@ -5,7 +5,8 @@ import random
 import shutil
 import sqlite3
 import tarfile
-from contextlib import closing
+import zlib
+from contextlib import closing, suppress
 
 import pytest
 
@@ -128,6 +129,10 @@ def test_any_cut_or_changed_byte_is_refused(file, new):
     for place in (*chance.sample(range(64, len(whole)), 15), len(whole) - 1):
         flipped = whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :]
         for content in (whole[:place], flipped):
+            # In a run of zeros, a changed byte can stand for the very same data.
+            with suppress(OSError, EOFError, zlib.error):
+                if gzip.decompress(content) == gzip.decompress(whole):
+                    continue
             file.write_bytes(content)
             assert "Nothing was changed" in refusal(new, file)
     for content in (b"", b"text", gzip.compress(b"text"), gzip.compress(bytes(10_240))):

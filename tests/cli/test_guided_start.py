@@ -18,9 +18,7 @@ def newcomer(bare_world):
     world = bare_world
     world.model.pose_as_claude()
     world.model.replies(BUG)
-    world.crontab = world.root / "crontab"
-    world.crontab.touch()
-    world.program("crontab", f'[ "$1" = -l ] && cat {world.crontab} || cat > {world.crontab}')
+    world.crontab = world.fake_crontab()
     world.session().exchange(BUG_PROMPT, BUG_ANSWER)
     return world
 

@@ -80,9 +80,7 @@ def test_doctor_proves_the_engine_with_one_call_that_holds_no_dialogue(claude_wo
     [({"engine": "codex"}, "codex"), ({"engine": "openai", "api_key_command": "vault x"}, "vault")],
 )
 def test_doctor_knows_what_a_scheduled_run_of_each_engine_needs(world, settings, program):
-    file = world.root / "crontab"
-    file.touch()
-    world.program("crontab", f'if [ "$1" = -l ]; then cat "{file}"; else cat > "{file}"; fi')
+    world.fake_crontab()
     world.configure(**settings)
     world.cli("enable")
     complaint = f"`{program}` is not on the PATH that was frozen"

@@ -8,9 +8,7 @@ THEIRS = "0 5 * * * their-own-job\n"
 
 @pytest.fixture
 def crontab(world):
-    (file := world.root / "crontab").write_text(THEIRS)
-    world.program("crontab", f'if [ "$1" = -l ]; then cat "{file}"; else cat > "{file}"; fi')
-    return file
+    return world.fake_crontab(THEIRS)
 
 
 def test_it_undoes_enable_and_install_and_keeps_the_data(world, crontab):

@@ -48,8 +48,7 @@ def moment(iso):
 
 def test_it_stops_at_the_share_says_when_it_resumes_and_does(claude_world, at):
     world = claude_world
-    world.program("crontab", f'[ "$1" = -l ] && cat {world.root}/tab || cat > {world.root}/tab')
-    (world.root / "tab").touch()
+    world.fake_crontab()
     world.cli("enable")
     sessions(world, 4)
     world.model.follow(used(at, 0.4, times=1), used(at, 0.5))

@@ -31,15 +31,13 @@ class DatedWorld(World):
         root.mkdir(exist_ok=True)
         super().__init__(root)
         self.python = str(python)
-        self.crontab = self.root / "crontab"
+        self.crontab = self.fake_crontab()
         self.team = self.state / "teams/acme"
         self.remote = self.root / "team.git"
         (self.root / "clock").mkdir()
         shutil.copy(Path(__file__).with_name("clock.py"), self.root / "clock/sitecustomize.py")
         self.env |= {"PYTHONPATH": str(self.root / "clock"), "USER": "dev"}
         self.set_clock(OPENED)
-        listed = f'"{self.crontab}"'
-        self.program("crontab", f'if [ "$1" = -l ]; then cat {listed}; else cat > {listed}; fi')
 
     def set_clock(self, when):
         self._shift = when - time.time()

@@ -98,6 +98,15 @@ class World:
         path.chmod(0o755)
         return path
 
+    def fake_crontab(self, text=""):
+        """The person's own must never be touched, so this one is a file. None is no crontab yet."""
+        file = self.root / "crontab"
+        if text is not None:
+            file.write_text(text)
+        listing = f'cat "{file}" 2>/dev/null || {{ echo "no crontab for you" >&2; exit 1; }}'
+        self.program("crontab", f'if [ "$1" = -l ]; then {listing}; else cat > "{file}"; fi')
+        return file
+
     def hook(self, name, script):
         return self.program(name, script, self.repo / ".git/hooks")
 

@@ -10,17 +10,25 @@ _TERMINAL_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
 )
+_PLAIN_ASCII = bytes([*b"\t\n", *range(0x20, 0x7F)])
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FENCE = re.compile(r"[ \t]*+(?:(?:[-*+]|[0-9]{1,9}[.)]) +)?(?:(`{3,}+)[^`]*$|(~{3,}+))")
 
 
 def valid_unicode(text: str) -> str:
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    try:
+        if not text.isascii():
+            text.encode()
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
 
 
 def visible(text: str) -> str:
     """The text with plain line ends and nothing that could steer a terminal."""
-    if text.isprintable():
+    # Most text has nothing to hide, and that is much quicker to check than to mend.
+    unusual = text.encode(errors="surrogatepass").translate(None, _PLAIN_ASCII)
+    if unusual.decode(errors="surrogatepass").isprintable():
         return text
     text = _TERMINAL_ESCAPE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
     return valid_unicode(_INVISIBLE.sub("", text))

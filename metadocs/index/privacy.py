@@ -19,10 +19,7 @@ from metadocs.sources.private import without_private
 
 def cleaned(text: str, scanner: Scanner) -> str:
     """The text to store: less what is private, what came from the memory, and secrets."""
-    # Most text has nothing to hide, and that is much quicker to check than to mend.
-    if not text.replace("\n", "").isprintable():
-        text = visible(text)
-    return scanner.redact(without_private(text))
+    return scanner.redact(without_private(visible(text)))
 
 
 class ExcludedFolders:

@@ -56,6 +56,7 @@ _SPACED_PHRASE = lazy_pattern(r"[a-z]{3,12}(?: [a-z]{3,12}){3,23}(?![ ]?\w)")
 _APP_PASSWORD = lazy_pattern(r"(?:[a-z]{4} ){3}[a-z]{4}(?![ ]?\w)")
 _PASSWORDS = frozenset(labels.PASSWORD_LABELS)
 _ALSO_WORDS = {*labels.WEAK_LABELS, "psk", "passwd"}
+_NEED_A_LINK = ("pass", "auth", "_pat", "_salt")
 _SHORTEST_KEY = {"setting": 12, "assigned": 12, "said": 16, "below": 20, "beside": 20}
 
 
@@ -66,17 +67,19 @@ def find(text: str, lowered: str, cleared: set[int]) -> Iterator[Finding]:
     searched = {True: 0, False: 0}
     # Where the next word starts that such a look could take. Most labels have none near.
     next_word = -1
-    for label in labels.LINKED_LABEL.finditer(lowered):
+    for label in _labels_in(lowered):
         word, end, link = label[1], label.end(), label.lastgroup
+        # A value can run on into the next label, whose own value must still be found.
+        if label.end(link) < covered if link else end <= covered:
+            continue
+        if not link and word in _NEED_A_LINK:
+            continue
+        if word in _ALSO_WORDS and _is_ordinary_word(text, label):
+            continue
         if next_word < end:
             upcoming = _NEARBY_WORD.search(text, end)
             next_word = upcoming.start() if upcoming else sys.maxsize
         is_near = next_word <= end + _NEARBY_CHARS
-        # A value can run on into the next label, whose own value must still be found.
-        if not (link or is_near) or (label.end(link) < covered if link else end <= covered):
-            continue
-        if word in _ALSO_WORDS and _is_ordinary_word(text, label):
-            continue
         if link and label[2] and labels.ABOUT_A_SECRET.search(label[2]):
             continue
         for_password = word in _PASSWORDS
@@ -86,6 +89,14 @@ def find(text: str, lowered: str, cleared: set[int]) -> Iterator[Finding]:
         if found:
             covered = found.end
             yield found
+
+
+def _labels_in(lowered: str) -> Iterator[re.Match[str]]:
+    end = 0
+    for start in labels.EVERY.starts_in(lowered):
+        if start >= end and (label := labels.LINKED_LABEL.match(lowered, start)):
+            end = label.end()
+            yield label
 
 
 def _is_ordinary_word(text: str, label: re.Match[str]) -> bool:
@@ -251,7 +262,7 @@ def _is_key(value: str, word: str, link: str, before: str, shouted: bool) -> boo
 def _nearby(text: str, label: re.Match[str], searched: int) -> tuple[Finding | None, int]:
     """A value close by that can hardly be anything else, and where the look ended."""
     before = label.string[max(label.start() - 14, 0) : label.start()]
-    if label[1] in ("pass", "auth", "_pat", "_salt") or labels.HARMLESS_KEY.search(before):
+    if label[1] in _NEED_A_LINK or labels.HARMLESS_KEY.search(before):
         return None, searched
     limit = label.end() + _NEARBY_CHARS
     if stop := _SENTENCE_END.search(text, label.end(), limit):

@@ -3,6 +3,7 @@
 import re
 
 from metadocs.base.patterns import lazy_pattern
+from metadocs.base.substrings import Substrings
 
 PASSWORD_LABELS = (
     *("pass phrase", "passphrase", "password", "passwort", "passcode", "passwd", "pass", "pwd"),
@@ -10,6 +11,7 @@ PASSWORD_LABELS = (
     *("kennwort", "wachtwoord", "hasło", "lösenord", "비밀번호", "密碼"),
 )
 _LABELS = (*PASSWORD_LABELS, "secret", "token", "credential", "key", "auth", "_pat", "_salt")
+EVERY = Substrings(_LABELS)
 ANY = f"(?:{'|'.join(map(re.escape, _LABELS))})"
 # These are also ordinary words, or parts of them.
 WEAK_LABELS = frozenset({"pass", "pwd", "pw", "auth", "creds"})

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+from metadocs.base.substrings import Substrings
 from metadocs.scanner.finding import Finding
 from metadocs.scanner.values import (
     is_code,
@@ -296,7 +297,7 @@ _RULES = (
         needs="0",
     ),
 )
-_MARKS = sorted({mark for rule in _RULES for mark in rule.needs})
+_HINTS = Substrings(hint for rule in _RULES for hint in rule.hints)
 # On first use: most rules are never needed.
 _compiled = cache(re.compile)
 
@@ -314,20 +315,17 @@ _LONGEST_KEY = 20_000
 def find(text: str, lowered: str) -> Iterator[Finding]:
     if "PRIVATE KEY" in text:
         yield from _key_blocks(text)
-    tried = None
-    for hint, rule in _hints_worth_trying("".join([mark for mark in _MARKS if mark in text])):
-        if hint in lowered and rule is not tried:
-            tried = rule
+    for rule in _hinted_at(frozenset(_HINTS.found_in(lowered))):
+        if not rule.needs or any(mark in text for mark in rule.needs):
             for match in _compiled(rule.pattern).finditer(text):
                 value = match.lastindex or 0
                 if rule.accepts(match[value]):
                     yield Finding(*match.span(value), rule.kind)
 
 
-@lru_cache(maxsize=256)
-def _hints_worth_trying(marks: str) -> list[tuple[str, _Rule]]:
-    possible = (rule for rule in _RULES if not rule.needs or set(rule.needs) & set(marks))
-    return [(hint, rule) for rule in possible for hint in rule.hints]
+@lru_cache(maxsize=1024)
+def _hinted_at(hints: frozenset[str]) -> list[_Rule]:
+    return [rule for rule in _RULES if not hints.isdisjoint(rule.hints)]
 
 
 def _key_blocks(text: str) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from metadocs.base.text import visible
 from metadocs.index.privacy import cleaned
-from metadocs.scanner import Scanner, borrowed, labels, scanner, structured
+from metadocs.scanner import Scanner, borrowed, labelled, labels, scanner, structured
 from metadocs.scanner.runs import Runs
 from tests.support import labelled_forms, pasted_forms
 
@@ -87,3 +87,10 @@ def test_text_that_is_printable_has_nothing_to_make_visible():
     printable = "".join(filter(str.isprintable, map(chr, range(sys.maxunicode + 1))))
     assert visible(f"{printable}\n") == f"{printable}\n"
     assert cleaned("a\u200b\r\n\x1b[0mb", Scanner()) == "a\nb"
+
+
+@given(st.lists(st.sampled_from([*labels._LABELS, "word", "d", "_", " ", "=", VALUE, "\udc80"])))
+def test_labels_are_found_as_a_search_of_the_whole_text_finds_them(parts):
+    text = "".join(parts).lower()
+    plain = [(one.span(), one.lastgroup) for one in labels.LINKED_LABEL.finditer(text)]
+    assert [(one.span(), one.lastgroup) for one in labelled._labels_in(text)] == plain

@@ -41,7 +41,7 @@ class WorkIngest:
     def store(self, session: int, project: str, exchange: Exchange, turns: list[int]) -> None:
         """`turns` are the exchange's, and are in their places in the session."""
         seen = exchange.work
-        if not self._wanted or not (_has_any(seen) or seen.passing):
+        if not self._wanted or not (_has_any(seen) or self._passes_may_matter(session, seen)):
             return
         keys = json.dumps(turns)
         mine = "IN (SELECT value FROM json_each(?))"
@@ -58,7 +58,7 @@ class WorkIngest:
         if any(has_private(said.text) for said in exchange.messages):
             return
         work = self._bounded(self._inside(seen, self._paths(project, exchange.folder)))
-        work = replace(work, now_passing=self._now_passing(session, turns[-1], seen.passing))
+        work = replace(work, now_passing=self._now_passing(session, turns[-1], seen))
         if _has_any(work):
             started = min(said.time for said in exchange.messages)
             self._db.execute(
@@ -142,8 +142,12 @@ class WorkIngest:
         errors = tuple(shorten(line, LONGEST_LINE) for line in lines)
         return FailedCommand(self._command(failure.command), errors, failure.passed)
 
-    def _now_passing(self, session: int, turn: int, passing: tuple[str, ...]) -> tuple[str, ...]:
-        if not passing:
+    def _passes_may_matter(self, session: int, seen: SeenWork) -> bool:
+        any_work = "SELECT 1 FROM members JOIN work USING (turn) WHERE session = ? LIMIT 1"
+        return seen.may_have_passes and bool(self._db.value(any_work, [session]) and seen.passing)
+
+    def _now_passing(self, session: int, turn: int, seen: SeenWork) -> tuple[str, ...]:
+        if not seen.may_have_passes:
             return ()
         earlier = self._db.rows(
             "SELECT done FROM members JOIN work USING (turn) WHERE session = ?1 AND position < "
@@ -159,7 +163,7 @@ class WorkIngest:
             failing |= {one.command: not one.passed for one in work.failures}
         if not any(failing.values()):
             return ()
-        steps = set(map(self._command, passing))
+        steps = set(map(self._command, seen.passing))
         mended = [one for one in failing if failing[one] and steps >= set(one.split(BETWEEN_STEPS))]
         return tuple(mended[-MOST_FAILURES:])
 

@@ -18,6 +18,8 @@ def without_private(text: str) -> str:
 
 def _without_tagged(text: str) -> str:
     """A tag that is never closed hides the rest of its message."""
+    if "<" not in text:
+        return text
     kept, position, depth = [], 0, 0
     for tag in _TAG.finditer(text):
         if tag[1] == "":

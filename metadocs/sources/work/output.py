@@ -5,9 +5,13 @@ or a compiler quotes are left behind with all the rest.
 """
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import islice, product
+from string import ascii_uppercase, digits
 from typing import NamedTuple
 
 from metadocs.base.patterns import lazy_pattern
+from metadocs.base.substrings import Substrings
 from metadocs.base.text import one_line, visible
 from metadocs.sources.work.commands import Command
 
@@ -20,6 +24,10 @@ _END_CHARS = 30_000
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
     return lazy_pattern("|".join(patterns))
+
+
+def _in_any_case(word: str) -> Iterator[str]:
+    return map("".join, product(*zip(word, word.upper(), strict=True)))
 
 
 _FILE = r"(?:[A-Za-z]:)?[\w./\\@+~-]+\.[A-Za-z]\w{0,5}"
@@ -63,6 +71,22 @@ _ERROR = _any_of(
     r"(?:\(eval\)|[\w./-]+):.*(?:command not found|: not found$|[Pp]ermission denied"
     r"|[Nn]o such file or directory|syntax error|No module named|undefined reference)",
 )
+# A line that fits one of the three rules above has one of these in it, or a dotted class name.
+# Looking for them is ten times quicker than trying the rules on every line.
+_HINTS = Substrings(
+    [
+        *(form for word in ("faile", "failu") for form in _in_any_case(word)),
+        *("FAIL", "(fail) ", " failing", "not ok ", "rspec ./"),
+        *(form for word in ("error", "fatal") for form in _in_any_case(word)),
+        *("ERR", "Exception", "panic", "Segmentation"),
+        *("ELIFECYCLE", ": ***", "CONFLICT (", "rejected]", ".kt", "●", "✖", "not found"),
+        *("ermission denied", "o such file", "No module named", "undefined reference"),
+        *(f"{digit}{after}" for digit in digits for after in ("): ", ":in ", " [*] ", " `")),
+        *(f"{digit}:{other}" for digit, other in product(digits, digits)),
+        *(f"{digit} {capital}" for digit, capital in product(digits, ascii_uppercase)),
+    ]
+)
+_DOTTED_CLASS = lazy_pattern(r"\.[A-Z]\w++: ")
 # These explain a failure, but runs that pass can print them too.
 _DETAIL = _any_of(
     r"E +(?:assert |[\w.]*(?:Error|Exception|Failed)\b|[a-z_.]+\.[A-Z]\w+:|fixture )",
@@ -90,43 +114,85 @@ class Outcome(NamedTuple):
     passed: bool = False
 
 
-def judge(command: Command, output: str, exit_code: int | None) -> Outcome:
+class Output:
+    """What a command printed, and the lines of it that tell of trouble."""
+
+    def __init__(self, printed: str) -> None:
+        if len(printed) > 2 * _END_CHARS:
+            start, end = printed[:_END_CHARS], printed[-_END_CHARS:]
+            printed = start[: start.rfind("\n") + 1] + end.partition("\n")[2]
+        self._text = visible(printed)
+        self.tests: list[str] = []
+        self.summaries: list[str] = []
+        self.errors: list[str] = []
+        for line in map(_unlabelled, _worth_reading(_hinted_lines(f"{self._text}\n"))):
+            if _SUMMARY.match(line):
+                self.summaries.append(line)
+            if _FAILED_TEST.match(line):
+                self.tests.append(line)
+            elif _ERROR.match(line):
+                self.errors.append(line)
+
+    @property
+    def tells_of_trouble(self) -> bool:
+        return bool(self.tests or self.summaries or self.errors)
+
+    def lines(self) -> list[str]:
+        return [*map(_unlabelled, _worth_reading(self._text.split("\n")))]
+
+    def ending(self) -> list[str]:
+        """The last lines, as printed. Without trouble, `judge` reads no others."""
+        return [*islice(_worth_reading(_lines_backwards(self._text)), 3)][::-1]
+
+
+def judge(command: Command, output: Output, exit_code: int | None) -> Outcome:
     """`exit_code` is None where the agent did not record it."""
-    if not command.steps or command.shows_contents:
-        return Outcome()
-    lines = _lines(output)
-    tests = [line for line in lines if _FAILED_TEST.match(line)]
-    summaries = [line for line in lines if _SUMMARY.match(line)]
+    tests, summaries, errors = output.tests, output.summaries, output.errors
+    ending = [*map(_unlabelled, output.ending())]
     stopped = bool(exit_code) and not command.ends_otherwise
     if not (tests or summaries or stopped):
         surely_passed = exit_code == 0 and not command.hides_status
-        if surely_passed or any(map(_SUCCESS.match, lines[-3:])):
+        if surely_passed or any(map(_SUCCESS.match, ending)):
             return Outcome(passed=True)
-    errors = [line for line in lines if _ERROR.match(line) and line not in tests]
     # A script may have printed anything, such as a log. Only its own end is sure to be no display.
     if command.runs_inline_script:
         return Outcome(tuple(map(one_line, errors[-1:])) if stopped else ())
-    if tests or summaries or errors:
+    if output.tells_of_trouble:
+        lines = output.lines()
         causes = errors + _details(lines, tests)
         if not (tests or causes):
             causes = _last_word(lines[: lines.index(summaries[0])]) + summaries[:1]
         return Outcome(_chosen(lines, tests, causes))
     # Higher codes tell of a timeout or a signal.
     if stopped and exit_code in range(1, 124):
-        return Outcome(tuple(map(one_line, _last_word(lines))))
-    return Outcome(passed=not exit_code and not (command.filters_output and lines))
+        return Outcome(tuple(map(one_line, _last_word(ending))))
+    return Outcome(passed=not exit_code and not (command.filters_output and ending))
 
 
-def _lines(output: str) -> list[str]:
-    if len(output) > 2 * _END_CHARS:
-        start, end = output[:_END_CHARS], output[-_END_CHARS:]
-        output = start[: start.rfind("\n") + 1] + end.partition("\n")[2]
-    lines = []
-    for line in visible(output).split("\n"):
-        if line.strip() and len(line) <= _LONGEST_LINE:
-            label = _LABEL.match(line)
-            lines.append(line[label.end() if label else 0 :].rstrip())
-    return lines
+def _hinted_lines(text: str) -> Iterator[str]:
+    end = -1
+    classes = (found.start() for found in _DOTTED_CLASS.finditer(text))
+    for place in sorted([*_HINTS.starts_in(text), *classes]):
+        if place > end:
+            end = text.index("\n", place)
+            yield text[text.rfind("\n", 0, place) + 1 : end]
+
+
+def _lines_backwards(text: str) -> Iterator[str]:
+    end = len(text)
+    while end > 0:
+        start = text.rfind("\n", 0, end)
+        yield text[start + 1 : end]
+        end = start
+
+
+def _worth_reading(lines: Iterable[str]) -> Iterator[str]:
+    return (line for line in lines if line.strip() and len(line) <= _LONGEST_LINE)
+
+
+def _unlabelled(line: str) -> str:
+    label = _LABEL.match(line)
+    return line[label.end() if label else 0 :].rstrip()
 
 
 def _details(lines: list[str], failed_tests: list[str]) -> list[str]:

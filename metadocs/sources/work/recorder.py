@@ -3,12 +3,13 @@
 import os
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from metadocs.base.work import FailedCommand, MadeCommit, Work
 from metadocs.sources.private import without_private
 from metadocs.sources.work.commands import LEFT_OUT, UNKNOWN_FOLDER, Command, understand
-from metadocs.sources.work.output import judge
+from metadocs.sources.work.output import Outcome, Output, judge
 
 BETWEEN_STEPS = " && "
 _LONGEST_COMMAND = 100_000
@@ -35,6 +36,19 @@ class WorkPlace(NamedTuple):
     branch: str = ""
 
 
+class QuietRun(NamedTuple):
+    """A command that showed no trouble. All that it can tell is that an earlier failure is over."""
+
+    line: str
+    ending: str
+    exit_code: int | None
+
+    def passed_steps(self) -> list[str]:
+        command = understand(self.line, "")
+        passed = _is_judged(command) and judge(command, Output(self.ending), self.exit_code).passed
+        return _comparable_steps(command) if passed else []
+
+
 @dataclass(frozen=True)
 class SeenWork(Work):
     """As a reader saw it: not yet redacted, bounded, or limited to the checkout.
@@ -42,18 +56,29 @@ class SeenWork(Work):
     A read may start in the middle of a session, so `now_passing` is left to the index.
     """
 
-    # The steps whose last run passed.
-    passing: tuple[str, ...] = ()
+    passed_steps: tuple[str, ...] = ()
+    # Most are never needed, so their command lines are not taken apart until they are.
+    quiet_runs: tuple[QuietRun, ...] = ()
     # By commit, and by failed command.
     places: dict[MadeCommit | str, WorkPlace] = field(default_factory=dict)
 
+    @property
+    def may_have_passes(self) -> bool:
+        return bool(self.passed_steps or self.quiet_runs)
 
-def telling_command(line: str, folder: str = "") -> Command | None:
-    """None for one that is no work, such as a look at a file."""
+    @cached_property
+    def passing(self) -> tuple[str, ...]:
+        """The steps whose last run passed."""
+        quiet = (step for run in self.quiet_runs for step in run.passed_steps())
+        return tuple(dict.fromkeys([*self.passed_steps, *quiet]))
+
+
+def may_be_work(line: str) -> bool:
+    """Not so a look at a file, for one."""
     if len(line) > _LONGEST_COMMAND:
-        return None
-    command = understand(without_private(line), folder)
-    return command if command.steps or command.runs_git else None
+        return False
+    command = understand(without_private(line), "")
+    return bool(command.steps or command.runs_git)
 
 
 class WorkRecorder:
@@ -66,6 +91,7 @@ class WorkRecorder:
         self._commits: dict[MadeCommit, None] = {}
         self._failures: dict[str, FailedCommand] = {}
         self._passing: dict[str, None] = {}
+        self._quiet_runs: dict[QuietRun, None] = {}
         self._places: dict[MadeCommit | str, WorkPlace] = {}
 
     def edited(self, path: str, folder: str = "") -> None:
@@ -88,14 +114,22 @@ class WorkRecorder:
         commits_only: bool = False,
     ) -> None:
         """Only for a command that ran to its end. `exit_code` is None where it is not recorded."""
-        if not (command := telling_command(line, folder)):
+        if len(line) > _LONGEST_COMMAND:
             return
-        output = without_private(output)
+        typed, output, read = without_private(line), without_private(output), None
+        if not commits_only and self._can_put_off(typed, exit_code):
+            read = Output(output)
+            if not read.tells_of_trouble:
+                self._quiet_runs[QuietRun(typed, "\n".join(read.ending()), exit_code)] = None
+                return
+        command = understand(typed, folder)
         # Some agents record the branch only once, or never.
         if command.runs_git and command.folder == folder and not command.shows_contents:
             for found in _ON_BRANCH.finditer(output):
                 self.branch = found[1] or found[2] or found[3] or ""
-        errors, passed = judge(command, output, exit_code)
+        errors, passed = (
+            judge(command, read or Output(output), exit_code) if _is_judged(command) else Outcome()
+        )
         went_well = not (errors or exit_code) or "error: failed to push" in output
         self._take_commits(command, output, went_well)
         if commits_only:
@@ -113,9 +147,14 @@ class WorkRecorder:
             tuple(self._files),
             tuple(self._commits),
             tuple(self._failures.values()),
-            passing=tuple(self._passing),
+            passed_steps=tuple(self._passing),
+            quiet_runs=tuple(self._quiet_runs),
             places=self._places,
         )
+
+    def _can_put_off(self, line: str, exit_code: int | None) -> bool:
+        """It made no commit, changed no branch, and ends no failure of this exchange."""
+        return not (exit_code or self._failures or "git" in line)
 
     def _take_commits(self, command: Command, output: str, went_well: bool) -> None:
         if not any(step.startswith(_MAKES_COMMITS) for step in command.steps):
@@ -156,14 +195,25 @@ class WorkRecorder:
             errors = tuple(dict.fromkeys([*first, *errors]))
         self._failures[name] = FailedCommand(name, errors)
         self._places[name] = WorkPlace(command.folder)
+        # From here on the order of passes and failures matters.
+        for run in self._quiet_runs:
+            self._passing |= dict.fromkeys(run.passed_steps())
+        self._quiet_runs.clear()
         for step in name.split(BETWEEN_STEPS):
             self._passing.pop(step, None)
 
     def _pass(self, command: Command) -> None:
-        for step in BETWEEN_STEPS.join(command.steps).split(BETWEEN_STEPS):
-            # Two scripts that are left out look the same, and may not be.
-            if LEFT_OUT not in step:
-                self._passing[step] = None
+        self._passing |= dict.fromkeys(_comparable_steps(command))
         for name, failure in self._failures.items():
             if all(step in self._passing for step in name.split(BETWEEN_STEPS)):
                 self._failures[name] = replace(failure, passed=True)
+
+
+def _is_judged(command: Command) -> bool:
+    return bool(command.steps) and not command.shows_contents
+
+
+def _comparable_steps(command: Command) -> list[str]:
+    """Two scripts that are left out look the same, and may not be."""
+    steps = BETWEEN_STEPS.join(command.steps).split(BETWEEN_STEPS)
+    return [step for step in steps if LEFT_OUT not in step]

@@ -72,7 +72,10 @@ _BOOKKEEPING = re.compile(
 def parse(raw: Raw) -> Any:
     """A field that was left unparsed. It may hold bad bytes, since nothing has looked inside."""
     try:
-        return msgspec.json.decode(bytes(raw).decode(errors="replace"))
+        try:
+            return msgspec.json.decode(raw)
+        except UnicodeDecodeError:
+            return msgspec.json.decode(str(raw, errors="replace"))
     except (ValueError, RecursionError):
         return None
 

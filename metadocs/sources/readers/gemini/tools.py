@@ -10,7 +10,7 @@ from metadocs.sources.logfile import Record
 from metadocs.sources.plan_drafts import PlanDrafts
 from metadocs.sources.work import WorkRecorder, take_finished_call
 from metadocs.sources.work.common_tools import EDITORS
-from metadocs.sources.work.recorder import telling_command
+from metadocs.sources.work.recorder import may_be_work
 
 _SHELL = "run_shell_command"
 # What the shell tool puts after a command's output.
@@ -41,7 +41,7 @@ def telling_calls(calls: list[Record]) -> tuple[ToolCall, ...]:
         if call.get("status") != "success" or (at(response, "error") and name != _SHELL):
             continue
         arguments = object_at(call, "args")
-        did_work = name == _SHELL and telling_command(text_at(arguments, "command"))
+        did_work = name == _SHELL and may_be_work(text_at(arguments, "command"))
         if did_work or name in ("ask_user", "exit_plan_mode"):
             kept.append(ToolCall(number, name, arguments, output))
         elif name in EDITORS and _WROTE_PLAN.search(output[:1000].partition("\n")[0]):

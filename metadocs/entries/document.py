@@ -9,13 +9,12 @@ from typing import NamedTuple
 from metadocs.base.text import Fences, one_line
 from metadocs.entries import layout
 from metadocs.entries.entry import Entry
+from metadocs.entries.loose_text import LINE, TOP_HEADINGS, LooseEntry, LooseText, loose_texts
 
 _BOM = "\ufeff"
 _HEADINGS = ("## ", "##\t", "##\u00a0")
-_TOP_HEADINGS = ("# ", "#\t", "#\u00a0")
 _COMMENT = "<!-- metadocs id="
 _PLAIN = ("\n", "**", "> ")
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 # It starts only at the first of them, or a long run of blank lines would take quadratic time.
 _BLANK_LINES_AT_END = re.compile(r"(?<=\n)(?<!\n\n)(?<!\n\r\n)(?:\r?\n)++\Z")
 _CONFLICT = re.compile(r"(?:<{7}|>{7})(?: |\r?$)")
@@ -41,8 +40,28 @@ class Document:
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
-        """By id. A section that was pasted twice counts once."""
+        """By id, with what a personal file says outside its sections."""
+        if not self._loose:
+            return self.headed
+        return {key: one.entry for key, one in self._loose.items()} | self.headed
+
+    @cached_property
+    def headed(self) -> dict[str, Entry]:
+        """The sections by id. One that was pasted twice counts once."""
         return {section.id: section for section in self.sections}
+
+    @cached_property
+    def _loose(self) -> dict[str, LooseText]:
+        return {} if layout.project_of(self.path) else self.loose_texts()
+
+    def loose_texts(self) -> dict[str, LooseText]:
+        """What was typed outside the sections. Only a personal file counts it as entries."""
+        outside, place = [(0, self.preamble)], len(self.preamble)
+        for section in self.sections:
+            if section.after:
+                outside.append((place + len(section.raw), section.after))
+            place += len(section.raw) + len(section.after)
+        return loose_texts(self.path, outside, self.headed)
 
     @cached_property
     def expiring(self) -> list[Entry]:
@@ -50,7 +69,14 @@ class Document:
 
     def with_entry(self, entry: Entry) -> "Document":
         """Replace the entry of this id where it stands, or else add it at the end."""
-        if entry.id in self.entries:
+        if loose := self._loose.get(entry.id):
+            return self if entry.raw == loose.entry.raw else self._in_place_of(loose, entry)
+        return self.with_section(entry)
+
+    def with_section(self, entry: Entry) -> "Document":
+        """As `with_entry`, but it never takes the place of text outside the sections."""
+        entry = Entry(entry.path, entry.raw) if isinstance(entry, LooseEntry) else entry
+        if entry.id in self.headed:
             return self._with_sections(
                 [self._fitted(entry, old) if old.id == entry.id else old for old in self.sections]
             )
@@ -60,6 +86,16 @@ class Document:
         return padded._with_sections([*padded.sections, self._fitted(entry)])
 
     def without(self, entry_id: str) -> "Document":
+        if loose := self._loose.get(entry_id):
+            return self._in_place_of(loose, None)
+        rest = self._without_section(entry_id)
+        if heir := rest._loose.get(entry_id):
+            # Loose text would inherit the id, so its own is put in writing first.
+            first = next(one for one in self._loose.values() if one.entry.body == heir.entry.body)
+            return self._in_place_of(first, first.entry)._without_section(entry_id)
+        return rest
+
+    def _without_section(self, entry_id: str) -> "Document":
         preamble = self.preamble
         kept: list[Entry] = []
         for section in self.sections:
@@ -87,6 +123,25 @@ class Document:
         }
         sections = _with_ids(self.sections, wanted)
         return self if sections == self.sections else replace(self, sections=sections)
+
+    def _in_place_of(self, loose: LooseText, entry: Entry | None) -> "Document":
+        """Loose text that is changed becomes a section where it stood.
+
+        So does any that follows under the same heading, which would otherwise become part of that
+        section, or take over its id.
+        """
+        later = [one for one in self._loose.values() if one.start > loose.start]
+        moving = [loose, *(one for one in later if one.heading == loose.heading)]
+        pieces, end = [], 0
+        for one in moving:
+            now = entry if one is loose else one.entry
+            section = self._fitted(now).raw if now else ""
+            pieces += [self.text[end : one.start], one.boilerplate, section]
+            end = one.end
+        text = ""
+        for piece in filter(None, [*pieces, self.text[end:]]):
+            text = (self._padded(text) if text.strip(_BOM) else text) + piece
+        return parse(self.path, text.encode())
 
     def _with_sections(self, sections: Sequence[Entry]) -> "Document":
         """Each keeps its id when the file is read again, whatever became of its namesakes."""
@@ -142,7 +197,8 @@ def compare(before: Mapping[str, Entry], after: Mapping[str, Entry]) -> EntryCha
 
 def renamings(entry: Entry, others: Iterable[Entry]) -> list[Entry]:
     """A typed entry's id follows its heading and its file, so it is known again by its body."""
-    body = "" if entry.has_written_id else one_line(entry.body)
+    is_typed = isinstance(entry, LooseEntry) or not entry.has_written_id
+    body = one_line(entry.body) if is_typed else ""
     return [other for other in others if one_line(other.body) == body] if body else []
 
 
@@ -208,7 +264,7 @@ def _split(text: str) -> tuple[list[tuple[str, str]], list[int], list[Fault]]:
     starts = []
     faults = []
     fence_line = 0
-    for number, line in enumerate(_LINE.findall(text), start=1):
+    for number, line in enumerate(LINE.findall(text), start=1):
         # Most lines are blank, a field or a receipt.
         if line.startswith(_PLAIN) and not fences.open and "\0" not in line and "\r#" not in line:
             lines.append(line)
@@ -224,7 +280,7 @@ def _split(text: str) -> tuple[list[tuple[str, str]], list[int], list[Fault]]:
             starts.append(number)
         else:
             section, after = chunks[-1]
-            lines = after if line.startswith(_TOP_HEADINGS) else lines
+            lines = after if line.startswith(TOP_HEADINGS) else lines
             if cause := _flaw_in(line, section if lines is section else None):
                 faults.append(Fault(number, cause))
         lines.append(line)

@@ -251,10 +251,27 @@ class HandEdits:
             return
         result.deleted |= gone
         result.uncommitted.append(path)
+        result.notices += self._text_in_no_entry(now, before)
         changes = document.compare(before.entries, now.entries)
         result.added += changes.added.values()
         result.returned |= changes.added
         result.edited += changes.edited.values()
+
+    def _text_in_no_entry(self, now: Document, before: Document) -> list[Problem]:
+        """In a project's file it may well be an introduction, so it is not taken for an entry."""
+        typed = now.loose_texts().values() if layout.project_of(now.path) else ()
+        if not (new := next((one for one in typed if one.entry.body not in before.text), None)):
+            return []
+        words = now.text.find(new.entry.body.partition("\n")[0], new.start)
+        line = now.text.count("\n", 0, max(words, new.start)) + 1
+        return [
+            Problem(
+                "text_in_no_entry",
+                f"{self._repo.root / now.path}, line {line}: text under no `##` heading is kept, "
+                "but agents are not given it.",
+                "If it is meant for them, put a `## ` heading above it.",
+            )
+        ]
 
     def _stale_save(self, now: Document, before: Document) -> StaleSave | None:
         changes = document.compare(before.entries, now.entries)
@@ -309,7 +326,9 @@ class HandEdits:
         tree = [self._repo.document(path) for path in self._repo.all_paths()] if lost else []
         gone = {one.id: one for one in lost if not any(_holds(other, one) for other in tree)}
         for one in (one for one in lost if one.id not in gone):
-            heirs = (heir for other in tree for heir in document.renamings(one, other.sections))
+            heirs = (
+                heir for other in tree for heir in document.renamings(one, other.entries.values())
+            )
             if heir := next((heir for heir in heirs if heir.id not in before.entries), None):
                 result.renamed[one.id] = heir
         many = len(gone) >= BULK_REMOVAL and 2 * len(gone) > len(before.entries)
@@ -348,4 +367,4 @@ def _puts_back(commit: HandCommit, old: Entry | None, new: Entry | None) -> bool
 def _holds(tree: Document, entry: Entry) -> bool:
     # By text as well, since an entry may have moved into a file that does not parse.
     is_named = entry.id in tree.entries or f"id={entry.id}" in tree.text
-    return is_named or bool(document.renamings(entry, tree.sections))
+    return is_named or bool(document.renamings(entry, tree.entries.values()))

@@ -112,7 +112,7 @@ def _parsed(path: str, files: Sides[File | None]) -> Sides[Document] | None:
 
 
 def _entries(documents: Collection[Sides[Document]], side: int) -> dict[str, Entry]:
-    return {key: one for sides in documents for key, one in sides.all[side].entries.items()}
+    return {key: one for sides in documents for key, one in sides.all[side].headed.items()}
 
 
 def _undo_crossed_merges(
@@ -164,18 +164,18 @@ def _written(
         written = replace(written, preamble=_loose_text(preambles, written.preamble))
     if files.local and not start_is_local:
         written = _with_local_asides(written, parsed)
-    for key in list(written.entries):
+    for key in list(written.headed):
         entry = fates[key].entry
-        if (entry is None or entry.path != path) and key in written.entries:
+        if (entry is None or entry.path != path) and key in written.headed:
             written = written.without(key)
     for fate in fates.values():
         if fate.entry and fate.entry.path == path:
-            old = written.entries.get(fate.entry.id)
+            old = written.headed.get(fate.entry.id)
             if old is None or old.raw.rstrip().splitlines() != fate.entry.raw.rstrip().splitlines():
-                written = written.with_entry(fate.entry)
+                written = written.with_section(fate.entry)
     # A file that one side deleted goes, unless the other has typed something outside its entries.
     is_as_it_was = written.preamble.strip() == parsed.base.preamble.strip()
-    if not written.entries and files.merged() is None and (is_as_it_was or not files.clash):
+    if not written.headed and files.merged() is None and (is_as_it_was or not files.clash):
         return None
     file = File(written.text.encode(), (files.remote or files.local or File(b"")).mode)
     return next((one for one in files.all if one == file), file)
@@ -197,7 +197,7 @@ def _loose_text(versions: Sides[str], written: str) -> str:
 
 def _with_local_asides(written: Document, parsed: Sides[Document]) -> Document:
     """Take over what the local side did to the text that follows entries."""
-    asides = parsed.map(lambda one: {key: entry.after for key, entry in one.entries.items()})
+    asides = parsed.map(lambda one: {key: entry.after for key, entry in one.headed.items()})
     sections = [
         replace(one, after=_loose_text(asides.at(one.id).map(lambda text: text or ""), one.after))
         if one.id in asides.local

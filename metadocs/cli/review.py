@@ -247,6 +247,8 @@ def _show(writer: Writer, held: Held, position: str, why: str) -> None:
         say(f"\nBecause {held.proposal.reason}")
     for receipt in held.proposal.receipts:
         say(f"\n  {receipt.render()}")
+    for receipt in held.proposal.misquotes:
+        say(f"\n  Not in the dialogue: {receipt.render().removeprefix('> ')}")
     say()
 
 

@@ -90,6 +90,7 @@ def _proposal(
         kind=parsed.kind,
         fields=parsed.fields,
         receipts=checked.receipts,
+        misquotes=checked.misquotes,
         date=checked.date,
         origin=origin,
         hold=hold,

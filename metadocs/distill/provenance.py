@@ -43,21 +43,33 @@ def sources_of(
     for own in own_receipts(repo, redacted_entry(entry, scanner)):
         receipt = replace(own, quote=own.quote and redacted(visible(own.quote), scanner))
         is_lost = not receipt.quote and repo is not repo.home
-        dialogue = _closest(db, receipt, entry) if is_lost else dialogue_around(db, receipt)
+        # The first release kept no quote of what it wrote straight to a team.
+        words = entry.fingerprint.words
+        dialogue = closest_to(db, receipt, words) if is_lost else dialogue_around(db, receipt)
         found.append((receipt, dialogue))
     return found
 
 
-def _closest(db: Database, receipt: Receipt, entry: Entry) -> Excerpt:
-    """The first release kept no quote of what it wrote straight to a team. The session is known."""
+def closest_to(db: Database, receipt: Receipt, words: frozenset[int]) -> Excerpt:
+    """Of the receipt's session and speaker, the part that has the most of these words."""
     best, found = 0, []
     for key in sessions_named(db, receipt.agent, receipt.session):
         turns = dialogue_of(db, key)
         for place, (role, text) in enumerate(turns):
             for sentence in sentences(text) if role == receipt.role else []:
-                if (shared := len(word_hashes(sentence) & entry.fingerprint.words)) > best:
+                if (shared := len(word_hashes(sentence) & words)) > best:
                     best, found = shared, _excerpt(turns, place, sentence)
     return found
+
+
+def opening_of(db: Database, receipt: Receipt) -> Excerpt:
+    """The first that the receipt's speaker said in its session."""
+    for key in sessions_named(db, receipt.agent, receipt.session):
+        turns = dialogue_of(db, key)
+        for place, (role, _) in enumerate(turns):
+            if role == receipt.role:
+                return _excerpt(turns, place, "")
+    return []
 
 
 def _excerpt(turns: list[tuple[str, str]], place: int, quote: str) -> Excerpt:

@@ -53,6 +53,7 @@ class Checked:
     # Empty if the receipts hold.
     fault: str
     turns: tuple[Turn, ...] = ()
+    misquotes: tuple[Receipt, ...] = ()
 
 
 class Evidence:
@@ -91,7 +92,12 @@ class Evidence:
             for quote, turn in kept
         )
         dates = [turn.date for turn in new] or [turn.date for turn, _ in self._turns]
-        return Checked(receipts, max(dates), fault, tuple(turn for _, turn in found))
+        misquotes = tuple(self._as_claimed(quotes[place - 1]) for place in missing[:MAX_RECEIPTS])
+        return Checked(receipts, max(dates), fault, tuple(turn for _, turn in found), misquotes)
+
+    def _as_claimed(self, quote: Quote) -> Receipt:
+        turn = next((one for one, _ in self._turns if one.number == quote.turn), self._turns[-1][0])
+        return Receipt(_trimmed(quote.words), turn.role, turn.agent, turn.session, turn.date)
 
     def unsupported(self, fields: Mapping[str, str], also_in: str) -> list[str]:
         """The words of commands, paths and URLs that neither the dialogue nor `also_in` has."""

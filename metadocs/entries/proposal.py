@@ -57,6 +57,8 @@ class Proposal:
     reason: str = ""
     # Why it is to be dropped, where that is already known, or why it was.
     drop: Drop | None = None
+    # Quotes that are not in the dialogue, each with the turn that it named. Never written.
+    misquotes: tuple[Receipt, ...] = ()
 
     def held_for(self, code: HoldCode, text: str) -> "Proposal":
         """The first reason stays."""
@@ -101,6 +103,10 @@ def screened(proposal: Proposal, scanner: Scanner) -> Proposal:
         replace(one, quote=one.quote and clean(one.quote)) for one in proposal.receipts
     )
     reason = clean(proposal.reason)
+    misquotes = (
+        replace(one, quote=scanner.redact(visible(one.quote or ""))) for one in proposal.misquotes
+    )
+    proposal = replace(proposal, misquotes=tuple(misquotes))
     hold = secret_hold(kinds[0]) if kinds else proposal.hold
     hold = hold and Hold(hold.code, scanner.redact(hold.text))
     return replace(proposal, fields=fields, receipts=receipts, hold=hold, reason=reason)

@@ -34,7 +34,8 @@ def unless_forgotten(held: Held, stones: Iterable[Tombstone]) -> Held:
     proposal = held.proposal
     if not proposal.fields and not held.entry.raw:
         return held
-    texts = ["\n".join(proposal.fields.values()), *(one.quote or "" for one in proposal.receipts)]
+    quotes = (one.quote or "" for one in (*proposal.receipts, *proposal.misquotes))
+    texts = ["\n".join(proposal.fields.values()), *quotes]
     said = list(map(word_hashes, texts))
     told = (one for one in stones if one.state == "forgotten" and _tells(held, said, one))
     stone = next(told, None)
@@ -44,6 +45,7 @@ def unless_forgotten(held: Held, stones: Iterable[Tombstone]) -> Held:
     drop = Drop(DropCode.FORGOTTEN, f"it tells of {named}, which was forgotten")
     receipts = tuple(replace(one, quote=None) for one in proposal.receipts)
     bare = replace(proposal, fields={}, receipts=receipts, reason="", hold=None, drop=drop)
+    bare = replace(bare, misquotes=())
     hold = Hold(HoldCode.OTHER, drop.text)
     return replace(held, hold=hold, proposal=bare, entry=Entry(held.entry.path, ""))
 

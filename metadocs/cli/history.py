@@ -1,8 +1,11 @@
 from collections.abc import Mapping
 from datetime import datetime
+from functools import cache
+from pathlib import Path
 
 import click
 
+from metadocs.base import git
 from metadocs.base.text import start_of_day
 from metadocs.cli.context import json_option, load, setting_option
 from metadocs.cli.output import iso_time, remark, say, say_json, say_table
@@ -104,10 +107,18 @@ def history_of(memory: Memory, entry_id: str) -> list[Step]:
 
 
 def when_and_who(step: Step) -> tuple[str, str, str]:
-    author = step.commit.author
+    author = step.teammate or step.commit.author
     is_named = (step.actor == "person" or step.teammate) and author != "metadocs"
     who = f"{step.actor} ({author})" if is_named else step.actor
+    # A teammate can have the person's own name.
+    if step.teammate and step.teammate == _own_name(step.root):
+        who = f"{step.actor} ({author}, a teammate)"
     return f"{datetime.fromtimestamp(step.time):%Y-%m-%d %H:%M}", who, step.operation
+
+
+@cache
+def _own_name(root: Path) -> str:
+    return git.Repository(root).identity()[0]
 
 
 def _what(step: Step, live: Mapping[str, Entry]) -> str:

@@ -1,24 +1,30 @@
 """Who wrote an entry of a team repo. `by` names who began it, and git who edited it by hand."""
 
+import re
+from collections import Counter
+from functools import cached_property
 from pathlib import Path
 
-from metadocs.base import git
+from metadocs.base import git, stamps
 from metadocs.base.text import one_line, shorten, visible
+from metadocs.entries import layout
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
 from metadocs.entries.injection import planted_instruction
-from metadocs.store.git_repo import NO_IDENTITY, OURS
-from metadocs.store.team import TeamRepo
+from metadocs.store.git_repo import MEMBER_LINE, NO_IDENTITY, OURS
+from metadocs.store.team import Member, TeamRepo
 
 SOMEONE = "a teammate"
 _NAME_CHARS = 40
 _UNCOMMITTED = "not.committed.yet"
+_MEMBER = re.compile(rf"^{MEMBER_LINE} (\w+)$", re.MULTILINE)
 
 
 class Authors:
     def __init__(self, team: TeamRepo) -> None:
         self._team = team
         self._editors: dict[str, tuple[Document, dict[str, str | None]]] = {}
+        self._names: tuple[object, dict[str, str]] = ((), {})
 
     def teammate(self, entry: Entry) -> str | None:
         """None for the person's own."""
@@ -28,7 +34,42 @@ class Authors:
             return _plain(name)
         if by == self._team.record.owner or (not by and entry.id in editors):
             return None
-        return _plain(self._team.member_name(by) or SOMEONE)
+        return self._members().get(by, SOMEONE)
+
+    def of_commit(self, commit: git.Commit) -> str:
+        """The teammate who made it. Empty for the person's own, from any of their machines."""
+        if said := _MEMBER.search(commit.message):
+            is_own = said[1] == self._team.record.owner
+            return "" if is_own else self._members().get(said[1]) or commit.author or SOMEONE
+        # One made by hand, or by the first release, has only an address to go by.
+        name, address = self._identity
+        is_own = commit.email.lower() in (address.lower(), self._team.anonymous["user.email"])
+        if is_own or (commit.author == name and commit.email.lower() in self._other_addresses):
+            return ""
+        return commit.author or SOMEONE
+
+    @cached_property
+    def _identity(self) -> tuple[str, str]:
+        return git.Repository(self._team.root).identity()
+
+    @cached_property
+    def _other_addresses(self) -> set[str]:
+        """Those under which the person has joined, or has committed with their id."""
+        log, by = git.Repository(self._team.root).log, self._team.record.owner
+        joins = log.touching([Member(by, "").path], "HEAD", OURS, 1)
+        return {one.email.lower() for one in (*joins, *log.saying(f"^{MEMBER_LINE} {by}$"))}
+
+    def _members(self) -> dict[str, str]:
+        """The other members' names, by id. Namesakes get the end of their id too."""
+        stamp = stamps.of_file(str(self._team.root / layout.MEMBERS))
+        if self._names[0] != stamp:
+            ids = {file.stem for file in self._team.record_files(layout.MEMBERS)}
+            given = {by: self._team.member_name(by) for by in ids - {self._team.record.owner}}
+            names = {by: _plain(name) for by, name in given.items() if name}
+            uses = Counter(names.values())
+            apart = {by: f"{name} ({by[-6:]})" for by, name in names.items() if uses[name] > 1}
+            self._names = stamp, names | apart
+        return self._names[1]
 
     def _editors_of(self, path: str) -> dict[str, str | None]:
         found = self._team.document(path)
@@ -39,11 +80,7 @@ class Authors:
     def _blame(self, found: Document) -> dict[str, str | None]:
         """The last other person to write a line of each entry. None if there was no other."""
         lines = git.Repository(self._team.root).log.blame(found.path)
-        mine = {
-            _UNCOMMITTED,
-            git.Repository(self._team.root).identity()[1],
-            self._team.anonymous["user.email"],
-        }
+        mine = {_UNCOMMITTED, self._identity[1], self._team.anonymous["user.email"]}
         editors: dict[str, str | None] = {}
         start = found.preamble.count("\n")
         for entry in found.sections:

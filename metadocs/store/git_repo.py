@@ -10,6 +10,8 @@ ACTOR_TRAILER = "Metadocs-Actor"
 OPERATION_TRAILER = "Metadocs-Operation"
 # The line that marks a commit as made by metadocs.
 OURS = f"^{ACTOR_TRAILER}: "
+# In a team's repo it is followed by the committer's `by`, since git's names need not be unique.
+MEMBER_LINE = "Made by member"
 NO_IDENTITY = {"user.name": "metadocs", "user.email": "metadocs@localhost"}
 BRANCH_SETTING = "metadocs.branch"
 _USUAL_BRANCHES = ("main", "master", "trunk")

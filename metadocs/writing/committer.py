@@ -19,6 +19,7 @@ from metadocs.entries.front_page import seal
 from metadocs.store.git_repo import (
     ACTOR_TRAILER,
     BRANCH_SETTING,
+    MEMBER_LINE,
     NO_IDENTITY,
     OPERATION_TRAILER,
     GitRepo,
@@ -200,10 +201,11 @@ class Committer:
 
 
 def commit_message(
-    subject: str, actor: str, details: Sequence[str], trailers: Sequence[str]
+    subject: str, actor: str, details: Sequence[str], trailers: Sequence[str], member: str = ""
 ) -> str:
     ending = [f"{ACTOR_TRAILER}: {actor}", *(f"{OPERATION_TRAILER}: {one}" for one in trailers)]
-    paragraphs = (subject, "\n".join(f"- {detail}" for detail in details), "\n".join(ending))
+    listed = "\n".join(f"- {detail}" for detail in details)
+    paragraphs = (subject, listed, member and f"{MEMBER_LINE} {member}", "\n".join(ending))
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 

@@ -199,5 +199,6 @@ class Transaction:
             self._actor,
             details=[str(step) for step in steps] if len(steps) > 1 else [],
             trailers=[step.trailer for step in steps],
+            member=self.repo.record.owner if self._team_filter else "",
         )
         return self._team_filter.local_paths.scrub(message) if self._team_filter else message

@@ -7,6 +7,8 @@ from metadocs.base.text import counted
 from metadocs.distill.report import COUNTS
 from metadocs.entries import layout
 from metadocs.store.timeline import Step
+from metadocs.writing.going_back import REFUSED, WENT_BACK
+from metadocs.writing.undo import commits_undone
 from metadocs.writing.unmerged import WaitingBranch
 
 _VERBS = {
@@ -64,9 +66,20 @@ def is_sharing(step: Step) -> bool:
     return (step.operation, step.reason) == ("add", "shared")
 
 
+def is_told_by_its_verb(step: Step) -> bool:
+    """Whether its reason only marks what kind of step it is."""
+    return bool(step.entry_id) and verb_of(step) != _VERBS.get(step.operation, step.operation)
+
+
 def verb_of(step: Step) -> str:
     if is_sharing(step):
         return "shared"
+    if step.operation == "undo" or commits_undone(step.reason):
+        return "undid a change to" if step.entry_id else "undid a change"
+    if step.operation == "edit" and step.reason.startswith(WENT_BACK):
+        return "went back to an earlier version of"
+    if (step.operation, step.reason) == ("edit", REFUSED):
+        return "refused a change to"
     if step.operation == "init" and (step.root / layout.TEAM_RECORD).exists():
         return "started a team"
     return _VERBS.get(step.operation, step.operation)

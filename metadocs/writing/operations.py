@@ -66,7 +66,7 @@ def remember(writer: Writer, note: Note, project: Project | None) -> tuple[Entry
     return vouch_for(writer, repo, entry), is_new
 
 
-def edit(writer: Writer, before: Entry, typed: bytes) -> Entry:
+def edit(writer: Writer, before: Entry, typed: bytes, reason: str = "") -> Entry:
     """Replace an entry with what came back from the editor, as it was typed."""
     parsed = document.parse(before.path, typed)
     if parsed.fault:
@@ -85,7 +85,7 @@ def edit(writer: Writer, before: Entry, typed: bytes) -> Entry:
         saved = entry.without_receipts(lambda one: one in removed)
         if added := [one for one in current.receipts if one not in before.receipts]:
             saved = saved.with_receipts(added)
-        return transaction.put(saved, "edit")
+        return transaction.put(saved, "edit", reason=reason)
 
     holders = (one for one in writer.memory.repos if before.id in one.document(before.path).entries)
     repo = next(holders, writer.memory.home)

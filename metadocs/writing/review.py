@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -32,6 +32,7 @@ ARCHIVE_AFTER_DAYS = 30
 DROPPED_DAYS = 30
 UNMERGED = Hold(HoldCode.OTHER, "its work has not landed")
 LANDED = Hold(HoldCode.OTHER, "its work has landed, and it is next to be applied")
+REFUSED_AFTERWARDS = Hold(HoldCode.OTHER, "you refused it after it had been applied")
 # The states of what was held and is no longer listed as such.
 _NO_LONGER_HELD = {
     "rejected": Drop(DropCode.REJECTED, "you rejected it"),
@@ -84,6 +85,14 @@ class Held:
         return not is_kept and self.proposal.origin != "person"
 
 
+class RowChange(NamedTuple):
+    """One row of the queue. None where it was not there."""
+
+    id: str
+    before: tuple[object, ...] | None
+    after: tuple[object, ...] | None
+
+
 class ReviewQueue(Database):
     def __init__(self, paths: Paths) -> None:
         super().__init__(
@@ -100,6 +109,46 @@ class ReviewQueue(Database):
         finally:
             self._read = None
 
+    @contextmanager
+    def recording(self) -> Iterator[list[RowChange]]:
+        """Yields what the block changes, for `take_back`. It is filled in when the block ends."""
+        changes: list[RowChange] = []
+        before = self._by_id()
+        yield changes
+        after = self._by_id()
+        # The person adds only rejections. Any other new row is that of a run.
+        rejected = (key for key, (_, state, *_) in after.items() if state == "rejected")
+        rows = (RowChange(key, before.get(key), after.get(key)) for key in {*before, *rejected})
+        changes += [one for one in rows if one.before != one.after]
+
+    def still_standing(self, changes: Sequence[RowChange]) -> list[RowChange]:
+        """Not those whose row has been decided on or purged since."""
+        now = self._by_id() if changes else {}
+        return [one for one in changes if now.get(one.id) == one.after]
+
+    def take_back(self, changes: Sequence[RowChange]) -> None:
+        with self.transaction():
+            self.many("DELETE FROM held WHERE id = ?", [(one.id,) for one in changes])
+            earlier = [one.before for one in changes if one.before]
+            self.many("INSERT INTO held VALUES (?, ?, ?, ?, ?, ?, ?, ?)", earlier)
+
+    def _by_id(self) -> dict[str, tuple[object, ...]]:
+        return {row["id"]: tuple(row) for row in self.rows("SELECT * FROM held")}
+
+    def reject_applied(self, proposal: Proposal, entry: Entry, target: Entry) -> None:
+        """As if it had been held, and then rejected."""
+        held = Held(new_id(), REFUSED_AFTERWARDS, proposal, entry, target.claim, self._stamp())
+        self._store(held, "rejected")
+
+    def _store(self, held: Held, state: str) -> None:
+        self.execute(
+            "REPLACE INTO held VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                *(held.id, state, held.time, held.reason, _encoded(held.proposal, held.hold)),
+                *(held.entry.path, held.entry.raw, held.target_claim),
+            ],
+        )
+
     def hold(self, proposal: Proposal, entry: Entry, hold: Hold, target: Entry | None) -> bool:
         """Whether the operation is new to the queue. Held twins collapse."""
         with self.transaction():
@@ -108,13 +157,7 @@ class ReviewQueue(Database):
             if _has_twin(waiting, proposal, entry, claim):
                 return False
             new = Held(new_id(), hold, proposal, entry, claim, self._stamp())
-            self.execute(
-                "INSERT INTO held VALUES (?, 'waiting', ?, ?, ?, ?, ?, ?)",
-                [
-                    *(new.id, new.time, hold.text, _encoded(proposal, hold)),
-                    *(entry.path, entry.raw, claim),
-                ],
-            )
+            self._store(new, "waiting")
         waiting.append(new)
         return True
 
@@ -153,13 +196,7 @@ class ReviewQueue(Database):
 
     def keep_dropped(self, held: Held) -> None:
         """In the place of any that has its id."""
-        self.execute(
-            "REPLACE INTO held VALUES (?, 'dropped', ?, ?, ?, ?, ?, NULL)",
-            [
-                *(held.id, held.time, held.reason, _encoded(held.proposal, held.hold)),
-                *(held.entry.path, held.entry.raw),
-            ],
-        )
+        self._store(replace(held, target_claim=None), "dropped")
 
     def dropped(self) -> list[Held]:
         """For any reason, oldest first. Each proposal has its `drop`."""
@@ -374,7 +411,8 @@ def _with_drop(row: sqlite3.Row) -> Held:
     held = _decoded(row)
     if not (drop := _NO_LONGER_HELD.get(row["state"])):
         return held
-    drop = replace(drop, text=f"{drop.text}. It was held because {held.reason}")
+    was_held = f"{drop.text}. It was held because {held.reason}"
+    drop = replace(drop, text=held.reason if held.hold == REFUSED_AFTERWARDS else was_held)
     return replace(held, proposal=replace(held.proposal, drop=drop))
 
 

@@ -65,6 +65,15 @@ def about(path: str, entries: EntryFilter) -> list[int]:
     return [key for key, _ in closeness.most_common()]
 
 
+def paths_like(typed: str, entries: EntryFilter, limit: int) -> list[tuple[str, int]]:
+    """Those that hold the typed text, or that end it, as they do an absolute path."""
+    test = "instr(lower(path), lower(?)) OR substr(?, -length(path) - 1) = '/' || path"
+    order = f"GROUP BY path ORDER BY 2 DESC, path LIMIT {limit:d}"
+    # What is cited may also be a branch, a folder or a bare extension.
+    files = entries.where("NOT is_cited OR path GLOB '*[^/.].[A-Za-z]*'")
+    return files.where(test, typed, typed).rows("path, count(DISTINCT key)", _SOURCE, order)
+
+
 def _is_unambiguous(name: str, endings: set[str], entries: EntryFilter) -> bool:
     """Judged by the files that the memory knows, since to list the checkout would take git."""
     if name.partition(".")[0].lower() in _IN_ANY_FOLDER:

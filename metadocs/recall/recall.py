@@ -17,7 +17,7 @@ from metadocs.config import Config
 from metadocs.recall.cache import Cache, is_damage
 from metadocs.recall.checkouts import Checkouts
 from metadocs.recall.freshness.checker import ASKED_SECONDS, THOROUGH_SECONDS, Checker
-from metadocs.recall.hit import Hit
+from metadocs.recall.hit import STALE, Hit
 from metadocs.recall.selection import OWN, PERSONAL, EntryFilter, Filters
 
 # A hook never waits for git: it has the stored verdicts.
@@ -263,6 +263,30 @@ class Recall:
             keys = [key for key in keys if key in states and states[key].state == wanted.freshness]
         page = keys[max(offset, 0) :][: max(limit, 0)]
         return list(chosen.hits(page, ASKED_SECONDS).values()), len(keys)
+
+    def stale(self, offset: int, limit: int) -> tuple[list[Hit], int]:
+        """As `browse`, for the stale entries that agents are still given."""
+        chosen = self._all.live()
+        keys = [key for key, one in chosen.freshness(ASKED_SECONDS).items() if one.state == STALE]
+        return list(chosen.hits(keys[offset:][:limit], seconds=0).values()), len(keys)
+
+    def browse_file(self, path: str, offset: int, limit: int) -> tuple[list[Hit], int]:
+        """As `browse`, for the entries about a file in any project. The newest first."""
+        from metadocs.recall.by_file import about
+
+        path = os.path.normpath(valid_unicode(path))
+        projects = (
+            self._all.where("scope = ?", one) for (one,) in self._all.rows("DISTINCT scope")
+        )
+        chosen = self._all.among("key", [key for one in projects for key in about(path, one)])
+        keys = [key for (key,) in chosen.rows("key", order="ORDER BY date DESC, key DESC")]
+        return list(chosen.hits(keys[offset:][:limit], ASKED_SECONDS).values()), len(keys)
+
+    def files_like(self, typed: str, limit: int) -> list[tuple[str, int]]:
+        """For the owner: files that entries name, and how many do. The most named first."""
+        from metadocs.recall.by_file import paths_like
+
+        return paths_like(valid_unicode(typed), self._all, limit)
 
     def facets(self) -> dict[str, dict[str, int]]:
         """For each filter of `browse`, the values that it can take and their numbers of entries."""

@@ -68,6 +68,15 @@ class Checker:
             )
         return []
 
+    def known_doubts(self, entry_ids: Collection[str]) -> dict[str, list[Doubt]]:
+        """By id, as far as git has told by now. It starts no git."""
+        outcomes = self._outcomes(self._keys_of(entry_ids), 0, afresh=False).values()
+        return {
+            entry_id: outcome.open_doubts(self._confirmed.get(entry_id, ()))
+            for entry_id, outcome in outcomes
+            if isinstance(outcome, CodeCheck)
+        }
+
     def look_at(self, project: str | None) -> None:
         """For someone who can wait a little, before a question that reads stored verdicts."""
         scopes = self._checkouts.scopes(project)

@@ -11,6 +11,8 @@ from metadocs.recall.search.terms import both_ends, is_unspaced, joined, parts, 
 
 _QUERY_CHARS = 40_000
 _MOST_WORDS = 300
+# A longer query was pasted, so its last word is whole.
+_TYPED_CHARS = 200
 # Of title, tags, body and quotes.
 _COLUMN_WEIGHTS = "4, 3, 1, 1"
 # What FTS5 gives a word that is repeated without end: its k1 + 1.
@@ -65,8 +67,8 @@ def in_heading(cache: Cache, key: int, words: Collection[str]) -> int:
 
 def starting_with(cache: Cache, text: str) -> set[int]:
     """The entries that have every word of the text, of which the last may be unfinished."""
-    words = [part for token in tokens(text[:200]) for part in parts(token)]
-    if not words:
+    words = [part for token in tokens(text[:_TYPED_CHARS]) for part in parts(token)]
+    if not words or len(text) > _TYPED_CHARS:
         return set()
     found = _holders(cache, "spellings", f'"{words[-1]}"*')
     for word in set(words[:-1]) - FILLER:

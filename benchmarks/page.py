@@ -5,6 +5,7 @@ It times `metadocs ui` over HTTP. The history has one commit for every five entr
 
 import argparse
 import random
+import re
 import statistics
 import subprocess
 import time
@@ -74,8 +75,18 @@ def fill(world, count):
 def measure(http, entries):
     doomed, middle = iter(entries), entries[len(entries) // 2]
     typed = {"q": middle.title[:12], "part": "results"}
+    pages = []
+
+    def shown(answer):
+        pages.append(answer.text)
+        return answer
+
+    def keep():
+        path, commit = re.search(r'(entries/\w+/keep)">.*?value="(\w+)"', pages[-1], re.S).groups()
+        return shown(http.post(path, data={"commit": commit}))
+
     requests = {
-        "overview": lambda: http.get(""),
+        "overview": lambda: shown(http.get("")),
         "health": lambda: http.get("health"),
         "entries": lambda: http.get("entries"),
         "entries, last page": lambda: http.get("entries?page=999999"),
@@ -83,7 +94,8 @@ def measure(http, entries):
         "one entry": lambda: http.get(f"entries/{middle.id}"),
         "history": lambda: http.get("history"),
         "history, last page": lambda: http.get("history?page=999999"),
-        "keep, and the next page": lambda: http.post(f"entries/{middle.id}/keep"),
+        "stale entries": lambda: http.get("review/stale"),
+        "keep, and the next page": keep,
         "delete, and the next page": lambda: http.post(
             f"entries/{next(doomed).id}/forget", data={"reason": "timing", "then": "/"}
         ),

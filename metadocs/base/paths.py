@@ -24,6 +24,7 @@ class Paths:
         self.install_file = self.data_dir / "install.json"
         self.schedule_file = self.data_dir / "schedule.json"
         self.looked_file = self.data_dir / "last-looked"
+        self.kept_file = self.data_dir / "kept.json"
         self.job_script = self.data_dir / "job.sh"
         self.run_lock = self.data_dir / "run.lock"
         self.sync_lock = self.data_dir / "sync.lock"

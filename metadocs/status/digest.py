@@ -3,16 +3,14 @@
 import time
 from dataclasses import dataclass, field
 
-from metadocs.base import clock
-from metadocs.base.files import read_if_present, write_atomically
 from metadocs.base.paths import Paths
 from metadocs.entries.entry import Entry
 from metadocs.status.log_wording import is_sharing
+from metadocs.status.news import kept_so_far, last_looked, note_look
 from metadocs.store.memory import Memory
-from metadocs.store.timeline import Step, Timeline
+from metadocs.store.timeline import REMOVING, Step, Timeline
 
 _DAY = 86_400
-_REMOVING = ("retire", "forget", "delete")
 
 
 @dataclass
@@ -29,7 +27,7 @@ def gather_digest(paths: Paths, memory: Memory, since: float | None) -> Digest:
     looked, started = last_looked(paths), time.time()
     digest = Digest(min(started - _DAY, looked) if since is None else since)
     live = {entry.id: entry for _, entry in memory.all_entries()}
-    listed = {""}
+    listed, kept = {""}, kept_so_far(paths)
     for event in Timeline().steps(memory):
         entry = live.get(event.entry_id)
         if event.entry_id in listed or not _is_told(event):
@@ -38,26 +36,22 @@ def gather_digest(paths: Paths, memory: Memory, since: float | None) -> Digest:
         if (event.arrived if since is None else event.time) < int(digest.since):
             continue
         listed.add(event.entry_id)
-        if entry and event.operation not in _REMOVING:
+        # Past the last day, it leaves out what the person has kept in the page.
+        if since is None and event.arrived < started - _DAY and kept.covers(event):
+            continue
+        if entry and event.operation not in REMOVING:
             _section_for(entry, digest).insert(0, entry)
-        elif not entry and event.operation in _REMOVING:
+        elif not entry and event.operation in REMOVING:
             digest.retired.insert(0, event)
     if digest.since <= looked:
-        write_atomically(paths.looked_file, str(started).encode())
+        note_look(paths, started)
     return digest
-
-
-def last_looked(paths: Paths) -> float:
-    try:
-        return clock.believed(float(read_if_present(paths.looked_file) or 0))
-    except ValueError:
-        return 0
 
 
 def _is_told(step: Step) -> bool:
     """All that `status` counts as new must be, since the digest marks it as seen."""
     if step.actor != "person" or step.teammate:
-        return step.operation in ("add", "update", "edit", "restore", *_REMOVING)
+        return step.operation in ("add", "update", "edit", "restore", *REMOVING)
     return step.operation in ("add", "update", "retire") and not is_sharing(step)
 
 

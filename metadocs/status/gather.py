@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import takewhile
 
@@ -30,9 +30,9 @@ from metadocs.index.selection import Selection
 from metadocs.index.sessions import list_sessions, skipped_by_reason, unresolved_problem
 from metadocs.opening import open_writer
 from metadocs.schedule import manager, timing
-from metadocs.status.digest import last_looked
+from metadocs.status.news import kept_so_far, last_looked, undecided
 from metadocs.status.repos import RepoStatus, look_at_repo
-from metadocs.store.timeline import Timeline, news
+from metadocs.store.timeline import Timeline
 from metadocs.writing import approval, rules
 from metadocs.writing.limits import Limits
 from metadocs.writing.review import ReviewQueue
@@ -60,7 +60,7 @@ _WARNINGS = (
     "wiring_outdated",
     *("rule_missing", "rule_lifted", "rules_changed", "rule_private"),
     *("transcript_broken_line", "transcript_half_written", "folder_not_found"),
-    *("deleted_by_hand", "archived", "brought_back", "stale_save"),
+    *("deleted_by_hand", "archived", "brought_back", "stale_save", "text_in_no_entry"),
 )
 
 
@@ -127,7 +127,9 @@ def _look_at_repos(status: Status, paths: Paths, config: Config) -> None:
     with open_writer(paths, config) as writer:
         memory = writer.memory
         live = {entry.id for _, entry in memory.all_entries()}
-        status.new_entries = len(news(Timeline().steps(memory), live, last_looked(paths)))
+        kept = kept_so_far(paths)
+        unread = replace(kept, until=max(kept.until, last_looked(paths)))
+        status.new_entries = len(undecided(unread, Timeline().steps(memory), live))
         status.paused = memory.is_paused()
         status.problems += memory.problems + _cap_problems(writer)
         status.held += len(approval.untrusted(writer.memory))
@@ -188,6 +190,7 @@ def _unseen_warnings(runs: list[RunRecord]) -> list[Problem]:
         "brought_back",
         "entries_missing",
         "stale_save",
+        "text_in_no_entry",
         "rules_changed",
         "rule_private",
     )

@@ -6,7 +6,7 @@ A step's text is read only when it is asked for, so steps are cheap to count and
 import heapq
 import re
 import time
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, groupby
@@ -15,6 +15,7 @@ from pathlib import Path
 from metadocs.base import git
 from metadocs.entries import document
 from metadocs.entries.entry import Entry
+from metadocs.store.authors import Authors
 from metadocs.store.git_repo import ACTOR_TRAILER, OPERATION_TRAILER
 from metadocs.store.history import to_documents
 from metadocs.store.memory import Memory
@@ -23,9 +24,7 @@ from metadocs.store.team import TeamRepo
 _ACTOR = re.compile(rf"^{ACTOR_TRAILER}: (\S+)", re.MULTILINE)
 _OPERATION = re.compile(rf"^{OPERATION_TRAILER}: (\S+)(?: (\S+))?(?: (.*))?$", re.MULTILINE)
 _COMMITS_AT_ONCE = 100
-_REMOVING = ("retire", "forget", "delete")
-# The steps that decide whether an entry is there, and what it says.
-_DECIDING = ("add", "update", "edit", "restore", *_REMOVING)
+REMOVING = ("retire", "forget", "delete")
 # A step's actor, operation, entry id and reason.
 _Told = tuple[str, str, str, str]
 _parse = lru_cache(maxsize=64)(document.parse)
@@ -88,30 +87,15 @@ class Timeline:
         arrivals = _arrivals(history, repo.log.moves()) if head else {}
         commits = [one for one in history if len(one.parents) < 2]
         told = _told_by(repo, [one for one in commits if one.id not in known])
-        me = (repo.identity()[0], team.anonymous["user.name"]) if team else ()
+        authors = Authors(team) if team else None
         steps: list[Step] = []
         for commit in commits:
-            teammate = commit.author if team and commit.author not in me else ""
+            teammate = authors.of_commit(commit) if authors else ""
             steps += known.get(commit.id) or (
                 Step(root, commit, arrivals.get(commit.id, commit.time), teammate, *one)
                 for one in told[commit.id]
             )
         return head, steps
-
-
-def news(steps: Iterable[Step], live: Container[str], after: float) -> list[Step]:
-    """The newest step of each entry, if it arrived after a time and was not the person's own."""
-    latest: dict[str, Step] = {}
-    for step in steps:
-        if step.arrived > after and step.entry_id and step.operation in _DECIDING:
-            latest.setdefault(step.entry_id, step)
-    return [
-        step
-        for key, step in latest.items()
-        # Otherwise something has happened since that is not committed yet.
-        if (key in live) != (step.operation in _REMOVING)
-        if step.actor != "person" or step.teammate
-    ]
 
 
 def _arrivals(history: list[git.Commit], moves: list[tuple[str, int, str]]) -> dict[str, float]:

@@ -1,7 +1,8 @@
 """The routes, and what every request goes through."""
 
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -14,14 +15,30 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths
 from metadocs.diagnostics.failures import report
 from metadocs.scanner import Scanner
 from metadocs.web.guard import STATIC, Guard, Keys
 from metadocs.web.rendering import render
 from metadocs.web.site import Site
-from metadocs.web.views import browse, editing, entry, history, overview, personal, review
-from metadocs.web.visit import Visit, status_for
+from metadocs.web.views import (
+    arranging,
+    browse,
+    dialogue,
+    dropped,
+    editing,
+    entry,
+    files,
+    history,
+    news,
+    overview,
+    personal,
+    review,
+    stale,
+    waiting,
+)
+from metadocs.web.visit import Visit, status_for, typed_in
 
 View = Callable[[Visit], Response]
 
@@ -32,26 +49,40 @@ READS: dict[str, View] = {
     "/entries": browse.show,
     "/entries/{id}": entry.show,
     "/entries/{id}/edit": editing.show,
+    "/entries/{id}/merge": arranging.show_merge,
+    "/dialogue": dialogue.show,
+    "/files": files.show,
     "/review": review.show,
+    "/review/stale": stale.show,
+    "/review/stale/count": stale.show_count,
+    "/review/waiting": waiting.show,
+    "/review/dropped": dropped.show,
     "/personal": personal.show,
     "/personal/edit": personal.show_editor,
     "/history": history.show,
 }
 WRITES: dict[str, View] = {
-    "/seen": overview.mark_seen,
+    "/seen": news.keep_all,
     "/pause": overview.set_paused,
     "/undo": overview.undo,
-    "/entries/{id}/keep": overview.keep,
+    "/entries/{id}/keep": news.keep,
+    "/entries/{id}/refuse": news.refuse,
+    "/entries/{id}/confirm": stale.confirm,
+    "/entries/{id}/retire": stale.retire,
     "/entries/{id}/edit": editing.save,
     "/entries/{id}/revert": editing.revert,
     "/entries/{id}/pin": entry.set_pinned,
     "/entries/{id}/forget": entry.forget,
     "/entries/{id}/restore": entry.restore,
+    "/entries/{id}/merge": arranging.merge,
+    "/entries/{id}/move": arranging.move,
     "/review/{id}/approve": review.approve,
     "/review/{id}/reject": review.reject,
+    "/review/{id}/take": dropped.take,
     "/personal/edit": personal.save,
     "/personal/topics": personal.add_topic,
 }
+_SEARCHING = (browse.show, files.show, stale.show, stale.show_count)
 
 
 def build_app(paths: Paths, keys: Keys) -> ASGIApp:
@@ -62,8 +93,12 @@ def build_app(paths: Paths, keys: Keys) -> ASGIApp:
             # The memory serves one request at a time, so what is slow is awaited out of turn.
             if view is overview.show_health:
                 site.checkup.fresh()
-            elif view is browse.show:
+            elif view in _SEARCHING:
                 site.warm_up.join()
+            if view is stale.show_count:
+                # It reads only the search cache. If it fails, the page it counts says why.
+                with suppress(Failure, OSError):
+                    return view(visit)
             with turn:
                 return _answer(view, visit)
 
@@ -75,8 +110,14 @@ def build_app(paths: Paths, keys: Keys) -> ASGIApp:
 
         return respond
 
-    def bare(status: int, title: str, message: str) -> Response:
-        return render("bare.html", status, Scanner(), title=title, message=message)
+    def bare(status: int, title: str, message: str, typed: Mapping[str, str] = {}) -> Response:
+        return render("bare.html", status, Scanner(), title=title, message=message, typed=typed)
+
+    async def refuse(why: str, own_form: Request | None) -> Response:
+        typed = {}
+        with suppress(HTTPException):
+            typed = typed_in(await _form_of(own_form)) if own_form else {}
+        return bare(403, "Nothing was saved" if typed else "This page is private", why, typed)
 
     def unanswerable(_: Request, error: Exception) -> Response:
         assert isinstance(error, HTTPException)
@@ -89,7 +130,7 @@ def build_app(paths: Paths, keys: Keys) -> ASGIApp:
     ]
     static = Mount(STATIC, StaticFiles(directory=Path(__file__).with_name("static")))
     app = Starlette(routes=[*routes, static], exception_handlers={HTTPException: unanswerable})
-    return Guard(app, keys, lambda why: bare(403, "This page is private", why))
+    return Guard(app, keys, refuse)
 
 
 async def _form_of(request: Request) -> dict[str, str]:
@@ -111,5 +152,5 @@ def _answer(view: View, visit: Visit) -> Response:
     except Exception as error:
         problem = report(error, "The page", is_watched=True)
     return visit.page(
-        "failed.html", status_for(problem), problem=problem, typed=visit.typed("text")
+        "failed.html", status_for(problem), problem=problem, typed=typed_in(visit.form)
     )

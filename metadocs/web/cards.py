@@ -1,18 +1,22 @@
 """Entries and steps in the words that the page shows."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from metadocs.base.text import visible
 from metadocs.entries.entry import Entry
 from metadocs.recall import Hit
-from metadocs.status.log_wording import is_sharing, verb_of
+from metadocs.recall.describe import describe_all
+from metadocs.status.log_wording import is_told_by_its_verb, verb_of
 from metadocs.store.git_repo import NO_IDENTITY
 from metadocs.store.memory import Located
 from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.store.timeline import Step
+from metadocs.web.site import Site
 
+_ID = re.compile(r"\b[0-9A-Z]{26}\b")
 _ACTORS = {
     "distiller": "The model",
     "tidy": "The model",
@@ -41,7 +45,7 @@ def tell(steps: Iterable[Step], live: Mapping[str, Located]) -> list[Told]:
             step,
             _who(step),
             verb_of(step),
-            "" if is_sharing(step) else step.reason,
+            "" if is_told_by_its_verb(step) else with_titles(step.reason, live),
             found.entry if (found := live.get(step.entry_id)) else step.entry(),
             is_live=bool(found),
             team=team_of(found.repo) if found else "",
@@ -50,9 +54,35 @@ def tell(steps: Iterable[Step], live: Mapping[str, Located]) -> list[Told]:
     ]
 
 
+def with_titles(reason: str, live: Mapping[str, Located]) -> str:
+    """A reason names other entries by their ids."""
+
+    def named(key: re.Match[str]) -> str:
+        return f"“{live[key[0]].entry.title}”" if key[0] in live else "another entry"
+
+    return _ID.sub(named, reason)
+
+
 def team_of(repo: Repo) -> str:
     """The name of the team that a change here would reach. Empty for the home repo."""
     return repo.name if isinstance(repo, TeamRepo) else ""
+
+
+def to_the_team(repo: Repo) -> str:
+    """To end a notice with."""
+    team = team_of(repo)
+    return team and f" The next sync does the same for the whole team `{team}`."
+
+
+def is_kept_from_team(step: Step, repo: Repo) -> bool:
+    """A team's history starts at the sharing. What an entry said before may be private."""
+    return bool(team_of(repo)) and step.root != repo.root
+
+
+def marks_by_id(site: Site, entries: list[Located]) -> dict[str, list[str]]:
+    """Less `stale`, which takes git."""
+    hits = describe_all(site.memory, entries, site.scanner)
+    return {one.entry.id: marks_of(hit, one.repo) for one, hit in zip(entries, hits, strict=True)}
 
 
 def marks_of(hit: Hit, repo: Repo) -> list[str]:

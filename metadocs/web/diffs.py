@@ -24,9 +24,13 @@ class Row:
 
 
 def between_entries(
-    before: Entry | None, after: Entry | None, scanner: Scanner, receipts: bool = True
+    before: Entry | None,
+    after: Entry | None,
+    scanner: Scanner,
+    receipts: bool = True,
+    context: int | None = None,
 ) -> list[Row]:
-    return between(_source(before, receipts), _source(after, receipts), scanner, context=None)
+    return between(_source(before, receipts), _source(after, receipts), scanner, context)
 
 
 def between(before: str, after: str, scanner: Scanner, context: int | None = 2) -> list[Row]:

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -63,8 +63,12 @@ class Keys:
         return f"http://{LOOPBACK}:{self.port}/?token={token}"
 
 
+# It gets the reason and, if that is a form from an earlier launch of the page, the request.
+Refuse = Callable[[str, Request | None], Awaitable[Response]]
+
+
 class Guard:
-    def __init__(self, app: ASGIApp, keys: Keys, refuse: Callable[[str], Response]) -> None:
+    def __init__(self, app: ASGIApp, keys: Keys, refuse: Refuse) -> None:
         self._app = app
         self._keys = keys
         self._refuse = refuse
@@ -75,17 +79,21 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        answer = self._instead_of(Request(scope)) or self._app
+        answer = await self._instead_of(Request(scope, receive)) or self._app
         await answer(scope, receive, send_with_policy)
 
-    def _instead_of(self, request: Request) -> Response | None:
+    async def _instead_of(self, request: Request) -> Response | None:
         """What a request gets in place of the page, if it may not have that."""
         host, path = request.headers.get("host", "").lower(), request.scope["path"]
         reads = request.method in ("GET", "HEAD")
         if host not in self._keys.hosts:
-            return self._refuse(f"The page answers only at {LOOPBACK}:{self._keys.port}.")
+            return await self._refuse(
+                f"The page answers only at {LOOPBACK}:{self._keys.port}.", None
+            )
         if _is_from_elsewhere(request, f"http://{host}", reads):
-            return self._refuse("The request did not come from this page, so nothing was done.")
+            return await self._refuse(
+                "The request did not come from this page, so nothing was done.", None
+            )
         if reads and path.startswith(f"{STATIC}/"):
             return None
         if reads and path == "/" and self._keys.admits(request.query_params.get("token", "")):
@@ -93,7 +101,7 @@ class Guard:
         is_ours = _same(path[: len(self._keys.base)], self._keys.base)
         if is_ours and _same(request.cookies.get(COOKIE, ""), self._keys.session):
             return None
-        return self._refuse(_NO_TOKEN)
+        return await self._refuse(_NO_TOKEN, None if reads else request)
 
     def _let_in(self) -> Response:
         # The redirect takes the token out of the address bar.

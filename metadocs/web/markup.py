@@ -9,6 +9,7 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from metadocs.base.language import FILLER
 from metadocs.base.patterns import lazy_pattern
 from metadocs.base.text import one_line, shorten, visible
 from metadocs.entries.entry import Entry
@@ -96,6 +97,18 @@ def highlight(text: str, quote: str) -> Markup:
         return escape(text)
     before, after = text[: found.start()], text[found.end() :]
     return Markup("{}<mark>{}</mark>{}").format(before, found[0], after)
+
+
+def with_words_marked(text: str, query: str) -> Markup:
+    """Plain text, with each word marked that starts like one of the query's."""
+    words = [one for one in re.findall(r"\w{2,}", query[:1_000].lower()) if one not in FILLER]
+    parts = (
+        re.split(rf"(?i)\b((?:{'|'.join(words)})\w*)", visible(text)) if words else [visible(text)]
+    )
+    return Markup().join(
+        Markup("<mark>{}</mark>").format(part) if place % 2 else part
+        for place, part in enumerate(parts)
+    )
 
 
 def _host_of(url: str) -> str:

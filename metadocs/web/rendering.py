@@ -50,9 +50,12 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.filters |= {
+        # For a value that is cut or encoded before it is shown.
+        "redacted": pass_context(lambda context, value: _redact(context, value)),
         "markdown": _after_redacting(markup.markdown),
         "line": _after_redacting(markup.line),
         "highlight": _after_redacting(markup.highlight),
+        "with_words_marked": _after_redacting(markup.with_words_marked),
         "excerpt": _after_redacting(markup.excerpt),
         "counted": counted,
         "number": "{:,}".format,

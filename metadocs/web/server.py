@@ -13,6 +13,9 @@ from metadocs.base.paths import Paths
 from metadocs.web.app import build_app
 from metadocs.web.guard import LOOPBACK, Keys
 
+# A pasted log is in the address, which a browser lets grow to 2 MiB.
+_LONGEST_REQUEST = 4 * 2**20
+
 
 def serve(paths: Paths, port: int, announce: Callable[[str], None], open_browser: bool) -> None:
     """Until Ctrl-C."""
@@ -51,6 +54,8 @@ def build_server(paths: Paths, keys: Keys) -> uvicorn.Server:
         log_level="error",
         lifespan="off",
         ws="none",
+        http="h11",
+        h11_max_incomplete_event_size=_LONGEST_REQUEST,
         proxy_headers=False,
         server_header=False,
     )

@@ -2,9 +2,10 @@
 
 import secrets
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 from metadocs import config as settings
 from metadocs.base.errors import Failure, Problem
@@ -12,18 +13,24 @@ from metadocs.base.files import read_if_present
 from metadocs.base.paths import Paths, team_roots
 from metadocs.config import Config
 from metadocs.entries import layout
+from metadocs.entries.entry import Entry
 from metadocs.opening import open_writer
 from metadocs.recall import open_recall
 from metadocs.scanner import Scanner
+from metadocs.status import news
+from metadocs.status.news import NewsItem
 from metadocs.store.memory import Located, Memory
-from metadocs.store.timeline import Timeline
+from metadocs.store.timeline import Step, Timeline
 from metadocs.web.checkup import Checkup
-from metadocs.web.news import News
+from metadocs.writing.undo import recording
 from metadocs.writing.writer import Writer
 
 _NOTICES_KEPT = 200
+_LISTS_KEPT = 20
+_QUOTES_KEPT = 5_000
 
 Undo = Callable[[Writer], object]
+Kept = TypeVar("Kept")
 
 
 @dataclass
@@ -41,9 +48,11 @@ class Site:
         self.config = Config()
         self.scanner = Scanner()
         self.timeline = Timeline()
-        self.news = News(paths)
         self.checkup = Checkup(paths)
         self.notices: dict[str, Notice] = {}
+        # What was new when each of the last overviews was opened.
+        self.lists: dict[str, Sequence[NewsItem]] = {}
+        self.quotes: dict[str, str] = {}
         self._memory: Memory | None = None
         self._made_for: object = None
         self.warm_up = threading.Thread(target=self._fill_search_cache, name="page", daemon=True)
@@ -67,16 +76,38 @@ class Site:
     def writer(self) -> AbstractContextManager[Writer]:
         return open_writer(self.paths, self.config, self.memory)
 
+    @contextmanager
+    def changing(self) -> Iterator[tuple[Writer, Undo]]:
+        """A writer, and the way back from all that the block does with it."""
+        with self.writer() as writer, recording(writer) as undo:
+            yield writer, undo
+
+    def news(self, live: Container[str]) -> list[NewsItem]:
+        steps = self.timeline.steps(self.memory)
+        # Only before this launch's first decision, so that each of those can be undone.
+        if not (self.lists or self.notices):
+            with suppress(Failure, OSError):
+                news.forget_decisions(self.paths, steps)
+        return news.undecided(news.kept_so_far(self.paths), steps, live)
+
     def live(self) -> dict[str, Located]:
         return {one.entry.id: one for one in self.memory.all_entries()}
 
+    def last_known(self, entry_id: str) -> Entry | None:
+        """For an entry that is gone."""
+        steps = (one for one in self.timeline.steps(self.memory) if one.entry_id == entry_id)
+        return next(filter(None, map(Step.entry, steps)), None)
+
     def post(self, notice: Notice) -> str:
         """The key under which the next page finds it."""
-        key = secrets.token_hex(4)
-        self.notices[key] = notice
-        if len(self.notices) > _NOTICES_KEPT:
-            del self.notices[next(iter(self.notices))]
-        return key
+        return _put(self.notices, notice, _NOTICES_KEPT)
+
+    def link_key(self, quote: str) -> str:
+        """Stands for the words in an address, which a browser keeps in its history."""
+        return _put(self.quotes, quote, _QUOTES_KEPT)
+
+    def remember_list(self, items: Sequence[NewsItem]) -> str:
+        return _put(self.lists, items, _LISTS_KEPT)
 
     def _fill_search_cache(self) -> None:
         """From nothing this takes seconds in a large memory, so it starts before it is needed."""
@@ -86,3 +117,11 @@ class Site:
             open_recall(self.paths, settings.load(self.paths.config_file)),
         ):
             pass
+
+
+def _put(kept: dict[str, Kept], value: Kept, most: int) -> str:
+    key = secrets.token_hex(4)
+    kept[key] = value
+    if len(kept) > most:
+        del kept[next(iter(kept))]
+    return key

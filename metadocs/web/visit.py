@@ -1,7 +1,7 @@
 """One request, and the ways to answer it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -14,6 +14,7 @@ from metadocs.base.errors import Failure, Problem
 from metadocs.base.text import shorten
 from metadocs.entries.entry import Entry
 from metadocs.entries.redaction import redacted
+from metadocs.store.memory import Located
 from metadocs.web.rendering import render
 from metadocs.web.site import Notice, Site, Undo
 from metadocs.writing import approval
@@ -21,6 +22,7 @@ from metadocs.writing.writer import Writer
 
 Item = TypeVar("Item")
 
+_TYPED = ("title", "text", "tags", "expires", "name", "reason")
 _OWN_PLACE = re.compile(r"(/[\w/-]*)(?:\?([\w%+=&.~-]*))?(#[\w-]+)?", re.ASCII)
 
 
@@ -60,14 +62,40 @@ class Visit:
         return self.form.get(name, "")
 
     @property
-    def page_number(self) -> int:
+    def page_number(self) -> int | None:
         asked = self.query.get("page", "")
-        return int(asked) if re.fullmatch("[1-9][0-9]{0,8}", asked) else 1
+        return int(asked) if re.fullmatch("[1-9][0-9]{0,8}", asked) else None
 
-    def pager(self, total: int, size: int) -> Pager:
+    def pager(self, total: int, size: int, opening_at: int = 0) -> Pager:
         """Past the end is the last page, since a list shrinks as it is worked through."""
-        asked = Pager(self.page_number, size, total)
+        asked = Pager(self.page_number or opening_at // size + 1, size, total)
         return replace(asked, number=min(asked.number, asked.last))
+
+    def paged(
+        self, fetch: Callable[[int], tuple[list[Item], int]], size: int
+    ) -> tuple[list[Item], Pager]:
+        """`fetch` gives the page at an offset, and the total."""
+        offset = ((self.page_number or 1) - 1) * size
+        items, total = fetch(offset)
+        pager = self.pager(total, size)
+        return items if pager.offset == offset else fetch(pager.offset)[0], pager
+
+    def live_entry(self) -> Located:
+        """The one that the address names, if it still says what the form's `claim` showed."""
+        if not (found := self.site.live().get(self.id)):
+            last = self.site.last_known(self.id)
+            raise Failure(
+                "unknown_id",
+                f"{self.quoted(last) if last else 'That entry'} is no longer in the memory.",
+                "It was removed after this tab was opened. Its page can restore it.",
+            )
+        if self.typed("claim") not in ("", found.entry.claim):
+            raise Failure(
+                "edit_stale",
+                f"Nothing was done: {self.quoted(found.entry)} has changed since it was shown.",
+                "Go back, and look at it again.",
+            )
+        return found
 
     def requery(self, **changes: object) -> str:
         """This request's query with some values changed, and without its notice."""
@@ -78,6 +106,12 @@ class Visit:
     def here(self) -> str:
         """For a form's `then`, to come back to this page."""
         return self.path + self.requery()
+
+    @property
+    def way_back(self) -> str:
+        """Where a form that failed had come from."""
+        then = self.typed("then")
+        return then if _OWN_PLACE.fullmatch(then) else "/"
 
     def quoted(self, entry: Entry) -> str:
         return f"“{shorten(redacted(entry.title, self.site.scanner), 70)}”"
@@ -112,3 +146,8 @@ class Visit:
 
 def status_for(problem: Problem) -> int:
     return {"unknown_id": 404, "bad_request": 400, "bug": 500}.get(problem.code, 409)
+
+
+def typed_in(form: Mapping[str, str]) -> dict[str, str]:
+    """What the person wrote in a form, as against what the page put there."""
+    return {name: form[name] for name in _TYPED if form.get(name, "").strip()}

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 
 from metadocs.base.text import counted
-from metadocs.status.gather import Status
+from metadocs.status.gather import Status, is_warning
 from metadocs.status.log_wording import changes_in_words
 from metadocs.status.quota_wording import quota_lines
 from metadocs.status.repos import RepoStatus
@@ -58,7 +58,10 @@ def _last_run(status: Status) -> str:
     run = status.runs[0]
     outcome = "Finished" if run.ok else "Failed" if run.finished else "Interrupted"
     result = ", ".join(changes_in_words(run.counts)) or ("nothing new" if run.ok else "")
-    return f"{outcome} {moment_of(run.finished or run.started)}{result and ': '}{result}"
+    told = f"{outcome} {moment_of(run.finished or run.started)}{result and ': '}{result}"
+    if run.failures and all(map(is_warning, status.problems)):
+        return f"{told}. {run.failures[0].message} That is mended, so `metadocs run` can go on"
+    return told
 
 
 def _next_run(status: Status) -> str:

@@ -1,6 +1,10 @@
 """The page, served on loopback by a thread of the test, and a memory for it to show."""
 
+import os
+import re
+import sqlite3
 import threading
+import time
 from contextlib import closing, contextmanager
 from html.parser import HTMLParser
 
@@ -16,8 +20,8 @@ from tests.support.stories import BUG_ANSWER, BUG_PROMPT, CHOICE_PROMPT
 
 
 @contextmanager
-def serving(world):
-    with listen(0) as listener:
+def serving(world, port=0):
+    with listen(port) as listener:
         keys = Keys(listener.getsockname()[1])
         server = build_server(Paths.at(world.state), keys)
         thread = threading.Thread(target=server.run, args=[[listener]])
@@ -74,6 +78,11 @@ class Page(HTMLParser):
         elif self._within in ("a", "button"):
             (self.links if self._within == "a" else self.forms)[-1]["label"] += data
 
+    @property
+    def entries(self):
+        """The titles that link to an entry."""
+        return [link["label"] for link in self.links if re.search(r"/entries/\w+$", link["href"])]
+
     def form(self, label):
         return next(form for form in self.forms if form["label"].startswith(label))
 
@@ -112,8 +121,8 @@ class Visitor:
 
 
 @contextmanager
-def visiting(world):
-    with serving(world) as keys:
+def visiting(world, port=0):
+    with serving(world, port) as keys:
         visitor = Visitor(keys)
         with closing(visitor.http):
             yield visitor
@@ -128,3 +137,30 @@ def trailers(world, at=None):
 def only_entry(world):
     [entry] = Repo(world.repo).all_entries()
     return entry
+
+
+def days_ago(world, days):
+    for env in (os.environ, world.env):
+        env["GIT_COMMITTER_DATE"] = f"{int(time.time() - days * 86_400)} +0000"
+
+
+def listed_as_new(visitor):
+    """The ids, from every page of the overview."""
+    page, found = visitor.open(), []
+    while True:
+        found += (
+            one["action"].split("/")[-2] for one in page.forms if one["action"][-5:] == "/keep"
+        )
+        if all(link["label"] != "Next" for link in page.links):
+            return found
+        page = visitor.follow(page, "Next")
+
+
+def whole_state(world, visitor):
+    """All that an undo must put back: each repo's files, the review queue, and what is new."""
+    repos = [world.repo, *world.state.glob("teams/[!.]*")]
+    assert [world.git("status", "--porcelain", at=one) for one in repos] == [""] * len(repos)
+    new = listed_as_new(visitor)
+    with closing(sqlite3.connect(world.state / "review.db")) as db:
+        queue = db.execute("SELECT * FROM held ORDER BY id").fetchall()
+    return [world.git("ls-tree", "-r", "HEAD", at=one).split("\n") for one in repos], queue, new

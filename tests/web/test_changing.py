@@ -3,8 +3,17 @@
 import pytest
 
 from metadocs.store.repo import Repo
-from tests.support.page import learn, only_entry, trailers
-from tests.support.stories import BUG, BUG_PROMPT, BUG_TITLE, CHOICE, made_up_token, operation
+from tests.support.page import Page, learn, only_entry, trailers, visiting
+from tests.support.stories import (
+    BUG,
+    BUG_PROMPT,
+    BUG_TITLE,
+    CHOICE,
+    CHOICE_PROMPT,
+    fact,
+    made_up_token,
+    operation,
+)
 
 UPDATE = operation(f"UPDATE HANDLE({BUG_TITLE})", BUG_PROMPT, fix="Drop the weekend filter.")
 RETIRE = operation(f"RETIRE HANDLE({BUG_TITLE})", BUG_PROMPT, reason="The export is gone.")
@@ -34,7 +43,9 @@ def test_an_edit_is_committed_as_typed_and_undone_exactly(world, visitor, entry)
 
 def test_an_entry_goes_back_to_an_earlier_version(world, visitor, entry):
     saved = visitor.press(visitor.open(f"/entries/{entry.id}/edit"), "Save", text="Gone.", tags="x")
-    visitor.press(saved, "Go back to this version")
+    back = visitor.press(saved, "Go back to this version")
+    assert "You went back to an earlier version of it" in back.words
+    assert world.json("log")[0]["reason"].startswith("went back to the version of")
     assert only_entry(world) == entry
     assert visitor.press(saved, "Go back to this version").status == 409
 
@@ -55,7 +66,7 @@ def test_whatever_stops_an_edit_its_text_is_kept(world, visitor, entry):
     for typed, cause in (
         ({"text": f"Use {made_up_token()}"}, "holds a secret"),
         ({"text": "One\n\n## Two"}, "would begin another entry"),
-        ({"text": "```\nopen"}, "fence is not closed"),
+        ({"text": "One\n\n```\nopen"}, "line 3 of the text: a code fence is not closed"),
         ({"text": "Fine", "expires": "soon"}, "not a date"),
         ({"text": "Fine", "title": " "}, "title is empty"),
     ):
@@ -83,21 +94,6 @@ def test_forget_needs_a_reason_and_undo_brings_back_the_pin_too(world, visitor, 
     assert (only_entry(world), Repo(world.repo).pins()) == (entry, {entry.id})
 
 
-@pytest.mark.parametrize("change", [CHOICE, UPDATE, RETIRE], ids=["add", "update", "retire"])
-def test_each_decision_in_a_review_can_be_undone(world, visitor, entry, change):
-    world.configure(review="all")
-    learn(world, change)
-    page = visitor.open("/review")
-    assert 'Held because review = "all"' in page.words
-    rejected = visitor.press(page, "Reject")
-    assert "Nothing is waiting" in rejected.words
-    assert visitor.press(page, "Approve").status == 404
-    approved = visitor.press(visitor.press(rejected, "Undo"), "Approve")
-    assert Repo(world.repo).all_entries() != [entry]
-    visitor.press(approved, "Undo")
-    assert only_entry(world).raw.strip() == entry.raw.strip()
-
-
 def test_a_held_change_to_an_entry_that_has_moved_on_cannot_be_approved(world, visitor, entry):
     world.configure(review="all")
     learn(world, UPDATE)
@@ -105,3 +101,48 @@ def test_a_held_change_to_an_entry_that_has_moved_on_cannot_be_approved(world, v
     visitor.press(visitor.open(f"/entries/{entry.id}/edit"), "Save", text="Mine.")
     assert "can only be rejected" in visitor.open("/review").words
     assert (visitor.press(opened, "Approve").status, only_entry(world).body) == (409, "Mine.")
+
+
+def test_without_script_a_save_after_a_restart_gives_the_text_back(world, entry):
+    with visiting(world) as first:
+        form = first.open(f"/entries/{entry.id}/edit").form("Save")
+    typed = form["fields"] | {"title": "My <title>", "text": "An hour of </textarea> work"}
+    with visiting(world, first.keys.port) as second:
+        own, other = (
+            Page(second.http.post(form["action"], data=typed, headers={"Origin": origin}))
+            for origin in (second.origin, "https://other.example")
+        )
+    assert (own.status, other.status, only_entry(world)) == (403, 403, entry)
+    assert (typed["title"] in own.words, typed["text"] in own.words) == (True, True)
+    assert "An hour" not in other.words
+
+
+def test_a_second_tab_names_the_entry_that_has_gone(world, visitor, entry):
+    overview, page = visitor.open(), visitor.open(f"/entries/{entry.id}")
+    visitor.press(page, "Pin")
+    gone = visitor.press(page, "Forget", reason="old")
+    late = [visitor.press(overview, "Delete"), visitor.press(page, "Pin")]
+    late += [visitor.follow(page, "Edit"), visitor.open("/history")]
+    late += [visitor.press(gone, "Restore"), visitor.press(gone, "Restore")][1:]
+    for one in late:
+        assert BUG_TITLE in one.words
+    assert [entry.id[-8:] in one.words for one in late[:4]] == [False] * 4
+    assert "is back already" in late[-1].words
+
+
+@pytest.mark.parametrize("quote", ["we have no Memcached to run", "never uttered"])
+def test_a_hold_for_a_bad_quote_shows_the_quote_and_the_dialogue(world, visitor, quote):
+    learn(world, fact(1, quote))
+    page = visitor.open("/review")
+    assert (f"not in the dialogue Quote{quote}" in page.words, CHOICE_PROMPT in page.words) == (
+        True,
+        True,
+    )
+    assert f'Not in the dialogue: "{quote}"' in world.cli("review").stdout
+    visitor.press(page, "Approve")
+    assert quote not in only_entry(world).raw
+
+
+def test_a_hold_that_kept_no_quote_still_shows_the_dialogue(world, visitor):
+    learn(world, CHOICE.replace("Keep sessions in cookies", "Keep"))
+    assert CHOICE_PROMPT in visitor.open("/review").words

@@ -42,7 +42,7 @@ def test_an_entry_deleted_there_stays_out_until_that_is_undone(world, visitor):
     learn(world, RULE, said=SAID)
     assert (Repo(world.repo).all_entries(), states(world)) == ([], ["forgotten"])
     visitor.press(saved, "Undo")
-    assert (only_entry(world), states(world)) == (entry, ["restored"])
+    assert (only_entry(world), states(world)) == (entry, [])
 
 
 def test_an_entry_that_is_moved_or_renamed_is_not_forgotten(world, visitor):
@@ -87,7 +87,12 @@ def test_a_new_topic_gets_its_file_and_is_offered_to_the_model(world, visitor):
         assert visitor.press(page, "Add the topic", name=name).status == 400
     added = visitor.press(page, "Add the topic", name="Home Lab")
     visitor.press(added, "Save", text="# Lab\n")
-    visitor.press(page, "Add the topic", name="home-lab")
+    again = visitor.press(page, "Add the topic", name="home-lab").words
+    assert ("Added" in added.words, "Added" in again, "there already" in again) == (
+        True,
+        False,
+        True,
+    )
     assert world.git("show", "HEAD:topics/home-lab.md") == "# Lab"
     assert config.load(world.state / "config.toml").topics[-2:] == ("writing", "home-lab")
     assert "You added topics/home-lab.md" in visitor.open("/history").words

@@ -1,20 +1,12 @@
 """The overview, browsing, an entry and the history, without JavaScript."""
 
-import os
 import time
 
-from metadocs.base.paths import Paths
 from metadocs.base.text import utc_day
-from metadocs.status.digest import last_looked
-from tests.support.page import learn, only_entry, trailers, visiting
+from tests.support.page import days_ago, learn, only_entry, trailers, visiting
 from tests.support.stories import BUG, BUG_PROMPT, BUG_TITLE, CHOICE, CHOICE_TITLE, operation
 
 RETIRE = operation(f"RETIRE HANDLE({BUG_TITLE})", BUG_PROMPT, reason="The export is gone.")
-
-
-def days_ago(world, days):
-    for env in (os.environ, world.env):
-        env["GIT_COMMITTER_DATE"] = f"{int(time.time() - days * 86_400)} +0000"
 
 
 def test_an_empty_memory_says_what_to_do_next(visitor):
@@ -37,7 +29,7 @@ def test_what_is_new_stays_until_it_is_kept_or_deleted(world, visitor):
     page = visitor.press(page, "Delete")
     assert "You are all caught up" in page.words
     assert only_entry(world).title == CHOICE_TITLE
-    assert time.time() - last_looked(Paths.at(world.state)) < 600
+    assert world.json("status")["new_entries"] == 0
 
 
 def test_keep_all_spares_what_came_meanwhile_and_outlasts_the_launch(world):
@@ -161,3 +153,17 @@ def test_what_does_not_stop_a_run_is_shown_as_a_warning(world, visitor):
 def test_a_one_line_note_is_not_repeated_under_its_title(world, visitor):
     world.cli("remember", "Deploys need the VPN")
     assert visitor.open("/entries").words.count("Deploys need the VPN") == 1
+
+
+def test_health_does_not_say_no_problems_beside_a_failed_run(world, visitor):
+    learn(world, BUG)
+    file = world.repo / "shop/bugs.md"
+    sound = file.read_text()
+    file.write_text(f"{sound}\n```\nopen")
+    world.session().exchange(BUG_PROMPT)
+    world.run(code=1)
+    assert "That is mended" not in visitor.open("/health").words
+    file.write_text(sound)
+    words = visitor.open("/health").words
+    assert ("No problems" in words, "Health The last run failed" in words) == (False, True)
+    assert "a code fence is not closed. That is mended" in words

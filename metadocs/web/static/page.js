@@ -2,6 +2,8 @@
 "use strict";
 
 const TYPING_PAUSE_MS = 120;
+// Browsers allow no longer address.
+const LONGEST_QUERY = 2_000_000;
 const items = () => [...document.querySelectorAll("[data-item]")];
 
 // Put the server's newer version of one part of the page in its place.
@@ -19,9 +21,15 @@ function searchAsOneTypes(form) {
     request?.abort();
     request = new AbortController();
     const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+    const fits = `${query}`.length < LONGEST_QUERY;
+    form.q.setCustomValidity(fits ? "" : "That is too long. Pipe it to `metadocs search -`.");
+    if (!form.q.reportValidity()) return;
     try {
       await refill("results", `?${query}&part=results`, request.signal);
       history.replaceState(null, "", `?${query}`);
+      for (const tab of document.querySelectorAll("[data-carry-query] a")) {
+        tab.search = new URLSearchParams({ q: form.q.value });
+      }
     } catch (error) {
       // Loading the whole page shows what went wrong.
       if (error.name !== "AbortError") form.submit();
@@ -42,7 +50,24 @@ function searchAsOneTypes(form) {
 function guardUnsaved(form) {
   let unsaved = form.dataset.editor === "unsaved";
   form.addEventListener("input", () => (unsaved = true));
-  form.addEventListener("submit", () => (unsaved = false));
+  // To leave for a server that is gone would lose the text, so it is asked first.
+  let asking = false;
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    if (asking) return;
+    asking = true;
+    const answer = await fetch(form.action, { method: "HEAD" }).catch(() => null);
+    if (answer && answer.status !== 403) {
+      unsaved = false;
+      return form.submit();
+    }
+    asking = false;
+    const warning = form.querySelector("[data-unreachable]");
+    warning.hidden = false;
+    warning.scrollIntoView({ block: "nearest" });
+  });
+  addEventListener("pageshow", () => (asking = false));
   form.querySelector("[data-discard]").addEventListener("click", () => (unsaved = false));
   form.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
@@ -82,7 +107,8 @@ function onKey(event) {
   else control.click();
 }
 
-// A double click would send a change twice, and the second would be refused.
+// The second click of a double click, while the first is on its way. Once the next page is there,
+// its style `settling` stops it.
 function sendOnce() {
   let sent = false;
   addEventListener("pageshow", () => (sent = false));
@@ -115,7 +141,10 @@ function keepOurPlace() {
 document.documentElement.classList.add("keys-work");
 document.querySelectorAll("[data-live]").forEach(searchAsOneTypes);
 document.querySelectorAll("[data-editor]").forEach(guardUnsaved);
-document.querySelectorAll("[data-fill]").forEach((part) => refill(part.id, part.dataset.fill));
+document.querySelectorAll("[data-fill]").forEach((part) => {
+  // Each has a link to a page that tells what went wrong.
+  refill(part.id, part.dataset.fill).catch(() => {});
+});
 document.querySelector("[data-dismiss]")?.addEventListener("click", (event) => {
   event.preventDefault();
   event.target.closest(".toast").remove();

@@ -7,7 +7,6 @@ from metadocs.web.cards import marks_of
 from metadocs.web.visit import Visit
 
 _SHOWN = 30
-_QUERY_CHARS = 500
 
 
 def show(visit: Visit) -> Response:
@@ -15,14 +14,11 @@ def show(visit: Visit) -> Response:
 
 
 def _page(visit: Visit, recall: Recall) -> Response:
-    words = visit.query.get("q", "")[:_QUERY_CHARS]
+    words = visit.query.get("q", "")
     chosen = {name: visit.query.get(name, "") for name in Filters._fields}
     # While the person types, the script asks for the results alone.
     whole = visit.query.get("part") != "results"
-    hits, total = recall.browse(words, chosen, (visit.page_number - 1) * _SHOWN, _SHOWN)
-    pager = visit.pager(total, _SHOWN)
-    if pager.number != visit.page_number:
-        hits, _ = recall.browse(words, chosen, pager.offset, _SHOWN)
+    hits, pager = visit.paged(lambda offset: recall.browse(words, chosen, offset, _SHOWN), _SHOWN)
     live = visit.site.live()
     found = [(one.entry, marks_of(hit, one.repo)) for hit in hits if (one := live.get(hit.id))]
     problems, project = recall.notices, chosen["project"]

@@ -13,12 +13,14 @@ from metadocs.entries import document
 from metadocs.entries.entry import Entry
 from metadocs.entries.markdown import escape_line
 from metadocs.web import diffs
-from metadocs.web.cards import team_of
-from metadocs.web.views.entry import is_kept_from_team
+from metadocs.web.cards import is_kept_from_team, team_of
 from metadocs.web.visit import Visit, status_for
 from metadocs.writing import operations
+from metadocs.writing.going_back import WENT_BACK
 
 _HEAD = re.compile(r"[^\n]*\n?(?:\s*<!--\s*metadocs\s[^>]*-->)?")
+# The heading, the comment and a blank one, which the editor does not show.
+_LINES_ABOVE_TEXT = 3
 _STALE = Problem(
     "edit_stale",
     "Not saved: the entry has changed since you opened it.",
@@ -55,7 +57,7 @@ class EditForm:
 
 
 def show(visit: Visit) -> Response:
-    entry = visit.site.memory.find(visit.id).entry
+    entry = visit.live_entry().entry
     return _form(visit, EditForm.of(entry), entry.text_sum)
 
 
@@ -82,7 +84,7 @@ def save(visit: Visit) -> Response:
 
 def revert(visit: Visit) -> Response:
     site = visit.site
-    (repo, before), wanted = site.memory.find(visit.id), (visit.id, visit.typed("commit"))
+    (repo, before), wanted = visit.live_entry(), (visit.id, visit.typed("commit"))
     steps = (
         one
         for one in site.timeline.steps(site.memory)
@@ -95,28 +97,29 @@ def revert(visit: Visit) -> Response:
             "Nothing was changed: the entry or its history has changed since you opened it.",
             "Open the entry again.",
         )
-    return _replace(
-        visit, before, EditForm.of(earlier).written_over(before), "Took the entry back."
-    )
+    raw, reason = EditForm.of(earlier).written_over(before), f"{WENT_BACK} {wanted[1][:10]}"
+    return _replace(visit, before, raw, "Took the entry back.", reason)
 
 
-def _replace(visit: Visit, before: Entry, raw: str, said: str) -> Response:
-    with visit.site.writer() as writer:
-        after = operations.edit(writer, before, raw.encode())
-    # An entry that had no comment needs one now, to say that it has no tags.
-    earlier = before.raw if before.meta else EditForm.of(before).written_over(before)
-    return visit.done(
-        said,
-        f"/entries/{after.id}",
-        writer,
-        lambda writer: operations.edit(writer, after, earlier.encode()),
-    )
+def _replace(visit: Visit, before: Entry, raw: str, said: str, reason: str = "") -> Response:
+    with visit.site.changing() as (writer, undo):
+        after = operations.edit(writer, before, raw.encode(), reason)
+    return visit.done(said, f"/entries/{after.id}", writer, undo)
 
 
 def _check(draft: EditForm, before: Entry) -> None:
     if not draft.title:
         raise Failure("bad_request", "Not saved: the title is empty.", "Give the entry a title.")
-    if len(document.parse(before.path, draft.written_over(before).encode()).sections) > 1:
+    parsed = document.parse(before.path, draft.written_over(before).encode())
+    if parsed.fault:
+        line = parsed.fault.line - _LINES_ABOVE_TEXT
+        where = f"line {line} of the text" if line > 0 else "the title"
+        raise Failure(
+            "edit_refused",
+            f"Not saved, for {where}: {parsed.fault.cause}.",
+            "Mend it and save again.",
+        )
+    if len(parsed.sections) > 1:
         raise Failure(
             "bad_request",
             "Not saved: a line that starts with `##` would begin another entry.",

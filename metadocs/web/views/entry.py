@@ -1,24 +1,20 @@
 """One entry, live or gone: its text, its receipts in their dialogue, and its history."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 from starlette.responses import Response
 
 from metadocs.base.errors import Failure
-from metadocs.base.paths import Paths
 from metadocs.base.text import one_line, visible
-from metadocs.distill.provenance import Excerpt, dialogue_around, sources_of
-from metadocs.entries.entry import Receipt
-from metadocs.index.schema import open_index
 from metadocs.recall import Freshness, ask
-from metadocs.recall.describe import describe_all
-from metadocs.store.memory import Located
-from metadocs.store.repo import Repo
+from metadocs.recall.hit import STALE
 from metadocs.store.timeline import Step
 from metadocs.web import diffs
-from metadocs.web.cards import marks_of, team_of, tell
+from metadocs.web.cards import is_kept_from_team, marks_by_id, team_of, tell, to_the_team
+from metadocs.web.receipts import of_entry, with_dialogue
 from metadocs.web.site import Site
+from metadocs.web.views.arranging import places_for
+from metadocs.web.views.stale import doubts_about
 from metadocs.web.visit import Visit
 from metadocs.writing import operations
 
@@ -40,42 +36,23 @@ def show(visit: Visit) -> Response:
         is_other = bool(found and after and after.claim != entry.claim)
         is_private = bool(found and is_kept_from_team(told.step, found.repo))
         history.append((told, rows, is_other and not is_private))
-    marks = []
-    if found:
-        [hit] = describe_all(site.memory, [found], site.scanner)
-        marks = marks_of(hit, found.repo)
+    freshness = _freshness(site, visit.id) if found else None
+    is_stale = bool(freshness and freshness.state == STALE)
     return visit.page(
         "entry.html",
         entry=entry,
         is_live=bool(found),
         team=team_of(found.repo) if found else "",
         root=found.repo.root if found else steps[0].root,
-        marks=marks,
-        receipts=_sources(site, found) if found else with_dialogue(site.paths, entry.receipts),
-        freshness=_freshness(site, visit.id) if found else None,
+        marks=marks_by_id(site, [found])[entry.id] if found else [],
+        receipts=of_entry(site, found) if found else with_dialogue(site, entry.receipts),
+        freshness=freshness,
+        doubts=doubts_about(site, entry.id) if is_stale else [],
+        heir=None if found else live.get(site.memory.heirs().get(entry.id, "")),
+        places=places_for(site, found) if found else {},
         history=history,
         pager=pager,
     )
-
-
-def is_kept_from_team(step: Step, repo: Repo) -> bool:
-    """A team's history starts at the sharing. What an entry said before may be private."""
-    return bool(team_of(repo)) and step.root != repo.root
-
-
-def with_dialogue(paths: Paths, receipts: Sequence[Receipt]) -> list[tuple[Receipt, Excerpt]]:
-    try:
-        with open_index(paths) as db:
-            return [(receipt, dialogue_around(db, receipt)) for receipt in receipts]
-    except Failure:
-        # The overview reports a damaged index. The entry can be read without it.
-        return [(receipt, []) for receipt in receipts]
-
-
-def _sources(site: Site, found: Located) -> list[tuple[Receipt, Excerpt]]:
-    with suppress(Failure), open_index(site.paths) as db:
-        return sources_of(db, *found, site.scanner)
-    return with_dialogue(site.paths, found.entry.receipts)
 
 
 def _freshness(site: Site, entry_id: str) -> Freshness | None:
@@ -88,32 +65,33 @@ def _freshness(site: Site, entry_id: str) -> Freshness | None:
 
 
 def set_pinned(visit: Visit) -> Response:
-    pinned = visit.typed("pinned") == "yes"
-    with visit.site.writer() as writer:
-        key = operations.set_pinned(writer, visit.id, pinned).id
+    key, pinned = visit.live_entry().entry.id, visit.typed("pinned") == "yes"
+    with visit.site.changing() as (writer, undo):
+        operations.set_pinned(writer, key, pinned)
     said = "Pinned. A model can now only propose changes to it." if pinned else "Unpinned."
-    return visit.done(
-        said,
-        f"/entries/{key}",
-        writer,
-        lambda writer: operations.set_pinned(writer, key, not pinned),
-    )
+    return visit.done(said, f"/entries/{key}", writer, undo)
 
 
 def forget(visit: Visit) -> Response:
-    if not (reason := one_line(visible(visit.typed("reason")))):
+    repo, entry = visit.live_entry()
+    # A button in a list has no field for the person's own.
+    if not (reason := one_line(visible(visit.typed("reason") or visit.typed("because")))):
         raise Failure("bad_request", "Nothing was forgotten.", "Go back, and give a reason.")
-    with visit.site.writer() as writer:
-        team = team_of(writer.memory.find(visit.id).repo)
-        [entry] = operations.forget(writer, [visit.id], reason)
-    said = f"Forgot {visit.quoted(entry)}."
-    said += f" The next sync removes it for the whole team `{team}`." if team else ""
-    return visit.done(
-        said, f"/entries/{entry.id}", writer, lambda writer: operations.restore(writer, entry.id)
-    )
+    with visit.site.changing() as (writer, undo):
+        operations.forget(writer, [entry.id], reason)
+    said = f"Forgot {visit.quoted(entry)}.{to_the_team(repo)}"
+    return visit.done(said, f"/entries/{entry.id}", writer, undo)
 
 
 def restore(visit: Visit) -> Response:
-    with visit.site.writer() as writer:
+    if found := visit.site.live().get(visit.id):
+        return visit.done(f"{visit.quoted(found.entry)} is back already.", f"/entries/{visit.id}")
+    with visit.site.changing() as (writer, undo):
+        if all(visit.id not in repo.tombstones() for repo in writer.memory.repos):
+            raise Failure(
+                "unknown_id",
+                "That entry cannot be restored: it was taken back, and not forgotten or retired.",
+                "If its approval was undone, it waits under Review.",
+            )
         entry = operations.restore(writer, visit.id)
-    return visit.done(f"Restored {visit.quoted(entry)}.", f"/entries/{entry.id}", writer)
+    return visit.done(f"Restored {visit.quoted(entry)}.", f"/entries/{entry.id}", writer, undo)

@@ -8,12 +8,11 @@ from starlette.responses import Response
 from metadocs.base.errors import Failure
 from metadocs.index.schema import open_index
 from metadocs.recall.deliveries import deliveries_since
-from metadocs.status.digest import last_looked
 from metadocs.status.stats import count_up
-from metadocs.store.timeline import Step
 from metadocs.web import chart
-from metadocs.web.cards import tell
 from metadocs.web.site import Site
+from metadocs.web.views.news import rows_for
+from metadocs.web.views.review import counts_for_tabs
 from metadocs.web.visit import Visit
 from metadocs.writing import approval, operations
 
@@ -25,12 +24,13 @@ _COUNTED_SHOWN = 8
 def show(visit: Visit) -> Response:
     site = visit.site
     steps, live = site.timeline.steps(site.memory), site.live()
-    unseen = site.news.unseen(steps, live)
+    unseen = site.news(live)
     pager = visit.pager(len(unseen), _NEW_SHOWN)
-    held, tokens = [], []
+    held, tokens, others = [], [], {}
     # A database that cannot be read is named under Health, and hides no other part.
     with suppress(Failure), site.writer() as writer:
         held = approval.waiting(writer)[:_HELD_SHOWN]
+        others = counts_for_tabs(writer)
     with suppress(Failure), open_index(site.paths) as db:
         tokens = chart.tokens_per_day(db)
     stats, stats_problem = None, None
@@ -40,10 +40,10 @@ def show(visit: Visit) -> Response:
         stats_problem = failure.problem
     return visit.page(
         "overview.html",
-        new=tell(pager.of(unseen), live),
+        new=rows_for(site, pager.of(unseen), live),
         pager=pager,
-        newest=unseen[0].commit.id if unseen else "",
-        looked=last_looked(site.paths),
+        listed=site.remember_list(unseen),
+        others=others,
         entries=len(live),
         held=held,
         paused=site.memory.is_paused(),
@@ -60,23 +60,6 @@ def show(visit: Visit) -> Response:
 def show_health(visit: Visit) -> Response:
     site = visit.site
     return visit.page("health.html", health=site.checkup.latest(), paused=site.memory.is_paused())
-
-
-def keep(visit: Visit) -> Response:
-    unseen, shown = _unseen(visit.site), (visit.id, visit.typed("commit"))
-    visit.site.news.keep([one for one in unseen if (one.entry_id, one.commit.id) == shown], unseen)
-    return visit.done("", "/")
-
-
-def mark_seen(visit: Visit) -> Response:
-    """Up to the newest step that the page showed. What came while it was open stays new."""
-    site = visit.site
-    commits = [step.commit.id for step in site.timeline.steps(site.memory)]
-    newest = visit.typed("newest")
-    shown = set(commits[commits.index(newest) :]) if newest in commits else set()
-    unseen = _unseen(site)
-    site.news.keep([step for step in unseen if step.commit.id in shown], unseen)
-    return visit.done("Kept all that was listed.", "/")
 
 
 def set_paused(visit: Visit) -> Response:
@@ -109,7 +92,3 @@ def _places(site: Site) -> list[tuple[str, Path]]:
         ("Session index and review queue", site.paths.data_dir),
         ("Log", site.paths.log_file),
     ]
-
-
-def _unseen(site: Site) -> list[Step]:
-    return site.news.unseen(site.timeline.steps(site.memory), site.live())

@@ -13,7 +13,6 @@ from metadocs.recall import PERSONAL
 from metadocs.web import diffs
 from metadocs.web.visit import Visit, status_for
 from metadocs.writing import personal
-from metadocs.writing.writer import Writer
 
 _ENTRIES_SHOWN = 20
 
@@ -46,7 +45,7 @@ def show_editor(visit: Visit) -> Response:
 def save(visit: Visit) -> Response:
     path, typed, repo = _chosen(visit), visit.typed("text"), visit.site.memory.home
     try:
-        with visit.site.writer() as writer:
+        with visit.site.changing() as (writer, undo):
             before, after = personal.save(writer, path, visit.typed("version"), typed)
     except Failure as failure:
         now, is_stale = repo.document(path).text, failure.problem.code == "edit_stale"
@@ -62,10 +61,6 @@ def save(visit: Visit) -> Response:
         )
     if before.text == after.text:
         return visit.done("Nothing was changed.", "/personal", writer)
-
-    def undo(writer: Writer) -> None:
-        personal.save(writer, path, personal.version_of(after.text), before.text)
-
     gone = (before.entries.keys() - after.entries.keys()) & repo.tombstones().keys()
     forgot = f", and forgot {counted(len(gone), 'entry', 'entries')}" if gone else ""
     return visit.done(f"Saved {path}{forgot}.", "/personal", writer, undo)
@@ -79,13 +74,15 @@ def add_topic(visit: Visit) -> Response:
     except ValueError:
         remedy = "Use up to 64 of the letters a to z, digits, - and _."
         return show(visit, Problem("bad_request", "That cannot be a topic's name.", remedy))
+    is_new = personal.topic_path(name) not in _paths(visit)
     with site.writer() as writer:
         personal.add_topic(writer, name)
     # Only a listed topic can take a note from the model.
     if name not in site.config.topics:
         config.save(site.paths.config_file, {"topics": (*site.config.topics, name)})
     editor = f"/personal/edit?{urlencode({'file': personal.topic_path(name)})}"
-    return visit.done(f"Added the topic {name}.", editor, writer)
+    said = f"Added the topic {name}." if is_new else f"The topic {name} was there already."
+    return visit.done(said, editor, writer)
 
 
 def _paths(visit: Visit) -> list[str]:

@@ -20,7 +20,7 @@ from metadocs.base.text import digest
 from metadocs.config import Config
 
 # Raise this after changing the tables, or anything that is worked out to fill them.
-FORMAT = 15
+FORMAT = 16
 _BUSY_SECONDS = 20
 _LOCK_SECONDS = 120
 _DAMAGE = ("SQLITE_ERROR", "SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")

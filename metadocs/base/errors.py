@@ -33,6 +33,10 @@ class Failure(Exception):
         self.problem = Problem(code, message, remedy)
         super().__init__(str(self.problem))
 
+    @staticmethod
+    def of(problem: Problem) -> "Failure":
+        return Failure(problem.code, problem.message, problem.remedy)
+
 
 class WrongUse(Exception):
     """A name or an option that cannot be meant. It is no failed run, and a command exits 2."""

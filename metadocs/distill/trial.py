@@ -1,9 +1,7 @@
 """One tiny call about a trivial dialogue, which shows whether an engine works."""
 
-import time
-
+from metadocs.base import clock
 from metadocs.base.database import Database
-from metadocs.base.text import utc_day
 from metadocs.base.usage import Usage
 from metadocs.config import Config
 from metadocs.distill.dialogue import Turn
@@ -17,7 +15,7 @@ from metadocs.scanner import Scanner
 
 def try_engine(db: Database, engine: Engine, config: Config) -> Usage:
     """Raises ProtocolError, Unanswered or EngineDown. Nothing in the reply is applied."""
-    hello = Turn(1, True, "user", utc_day(time.time()), "Good morning.", "", "")
+    hello = Turn(1, True, "user", clock.today(), "Good morning.", "", "")
     request = build_request(Project("", "example"), [[hello]], [], config.topics, "", Scanner())
     try:
         reply = engine.complete(request.prompt)

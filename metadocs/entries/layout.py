@@ -97,6 +97,10 @@ def path_for(kind: str, fields: Mapping[str, str], label: str) -> str:
     return f"{label}/{KINDS[kind].file}"
 
 
+def tombstone_path(entry_id: str) -> str:
+    return f"{TOMBSTONES}/{entry_id}.json"
+
+
 def pin_path(entry_id: str) -> str:
     return f"{PINS}/{entry_id}.json"
 

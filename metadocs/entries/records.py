@@ -107,7 +107,7 @@ class Tombstone:
 
     @property
     def path(self) -> str:
-        return f"{layout.TOMBSTONES}/{self.id}.json"
+        return layout.tombstone_path(self.id)
 
 
 def line_of_heirs(entry_id: str, stones: Mapping[str, Tombstone]) -> list[str]:

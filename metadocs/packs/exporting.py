@@ -4,18 +4,18 @@ import datetime
 import io
 import os
 import re
-import time
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
+from metadocs.base import clock
 from metadocs.base.errors import Failure
 from metadocs.base.files import write_atomically
 from metadocs.base.paths import Paths
-from metadocs.base.text import utc_day, visible
+from metadocs.base.text import visible
 from metadocs.config import Config
 from metadocs.entries import layout, markdown
 from metadocs.entries.document import Document
@@ -58,7 +58,7 @@ def export_pack(paths: Paths, config: Config, name: str, file: Path, quotes: boo
         raise not_among_projects(paths, config, name)
     with open_index(paths) as db:
         project, checkouts = matching.as_indexed(db, source)
-    scanner, today = Scanner.configured(config), utc_day(time.time())
+    scanner, today = Scanner.configured(config), clock.today()
     made = Exporter(memory, scanner, LocalPaths(checkouts), quotes, today).gather(project)
     if not made.secrets:
         write_pack(made.pack, file)
@@ -94,7 +94,7 @@ class Exporter:
 
     def _files_of(self, project: Project) -> Iterator[tuple[Repo, str]]:
         if self.memory.problems:
-            raise Failure(*astuple(self.memory.problems[0]))
+            raise Failure.of(self.memory.problems[0])
         for repo in self.memory.repos:
             recorded = counterpart(project, repo.projects())
             if recorded or (repo is self.memory.home and not project.id):

@@ -8,12 +8,12 @@ import os
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from metadocs.base import git
 from metadocs.base.git.branches import CREATED, Branches, Patch, Ref
+from metadocs.base.text import start_of_day
 from metadocs.entries.basis import Basis
 from metadocs.projects.default_branch import DefaultBranch
 
@@ -271,7 +271,7 @@ class Landing:
 
 def _start_of(day: str) -> int:
     try:
-        return int(datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp())
+        return int(start_of_day(day))
     except ValueError:
         return 0
 

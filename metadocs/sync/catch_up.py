@@ -1,10 +1,9 @@
 """Merging the spare copy into a repo that was restored from a backup, reset or made again."""
 
-import time
-
+from metadocs.base import clock
 from metadocs.base.errors import Problem
 from metadocs.base.git.remote import Remote
-from metadocs.base.text import counted, utc_day
+from metadocs.base.text import counted
 from metadocs.entries import layout
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.repo import Repo
@@ -48,7 +47,7 @@ def _catch_up(writer: Writer, repo: Repo, committer: Committer, fetched: bool) -
         held = hold_left_behind(writer, repo, Sides(base, copy, local))
         copy = _documents(base) | {path: copy[path] for path in copy.keys() - _documents(copy)}
     is_team, pins = isinstance(repo, TeamRepo), writer.memory.home.pins()
-    merged = merge(Sides(base, local, copy), is_team, pins, utc_day(time.time()))
+    merged = merge(Sides(base, local, copy), is_team, pins, clock.today())
     if has_changed := merged.tree != local:
         intake = Intake(git_repo, is_team, before_moving=lambda one: hold_lost_edits(writer, one))
         intake.put(committer, local, merged, head, "Bring back what the repo had lost")

@@ -1,14 +1,13 @@
 """Bringing one fetched commit into a repo: merge, keep what lost, and move the branch."""
 
 import os
-import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from metadocs.base import clock
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.files import read_if_present
-from metadocs.base.text import utc_day
 from metadocs.entries import layout
 from metadocs.entries.front_page import seal
 from metadocs.entries.records import RepoRecord
@@ -71,9 +70,7 @@ class Intake:
         tip = tip or head
         base = head and self.git_repo.merge_base(head, str(tip))
         trees = Sides(*read_trees(self.git_repo, base, head, tip))
-        merged = merge(
-            self.of_one_memory(trees, str(tip)), self.is_team, self.pins, utc_day(time.time())
-        )
+        merged = merge(self.of_one_memory(trees, str(tip)), self.is_team, self.pins, clock.today())
         changes = self._to_write(trees.local, merged.tree)
         self.before_moving(merged)
         # A side that the other already contains is no parent.

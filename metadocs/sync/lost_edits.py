@@ -1,9 +1,8 @@
 """Putting what could not stand, such as an edit by hand, into its author's review queue."""
 
-import time
 from collections.abc import Iterable
 
-from metadocs.base.text import utc_day
+from metadocs.base import clock
 from metadocs.entries import document, layout
 from metadocs.entries.entry import Entry
 from metadocs.entries.hold import Hold, HoldCode
@@ -33,7 +32,7 @@ def hold_lost_edit(writer: Writer, lost: LostEdit, project: Project, reason: str
         kind=mine.kind,
         fields=dict(mine.fields),
         receipts=mine.receipts if reason == _LEFT_BEHIND else (),
-        date=utc_day(time.time()),
+        date=clock.today(),
         origin="person",
         hold=hold,
     )
@@ -56,7 +55,7 @@ def hold_left_behind(
         for key, entry in old.items()
         if all(entry.claim != side[key].claim for side in (base, new) if key in side)
         if key not in new or not only_gone
-        if key in new or f"{layout.TOMBSTONES}/{key}.json" not in trees.remote
+        if key in new or layout.tombstone_path(key) not in trees.remote
         if entry.meta.get("by") == owner or not writer.memory.teammate(repo, entry)
     ]
     _hold_all(writer, lost, trees.local, _LEFT_BEHIND)

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from metadocs.base import clock
 from metadocs.base.errors import Problem
 from metadocs.base.files import read_if_present, write_atomically
-from metadocs.base.text import utc_day
 from metadocs.entries import layout
 from metadocs.store.git_repo import GitRepo
 from metadocs.sync.merge import Merge, merge
@@ -60,7 +60,7 @@ def unweave_stash(committer: Committer, keep_lost_edits: Callable[[Merge], None]
         {path: File(git_repo.content(clashes[path].get(side))) for path in woven}
         for side in ("base", "theirs")
     )
-    merged = merge(Sides(head | base, head | stashed, head), False, (), utc_day(time.time()))
+    merged = merge(Sides(head | base, head | stashed, head), False, (), clock.today())
     typed = _keep_what_was_typed(git_repo, woven)
     keep_lost_edits(merged)
     committer.resolve({path: merged.tree.get(path, File(b"")).content for path in woven}, paths)

@@ -1,13 +1,13 @@
 """A remote whose history was rewritten. That is done to be rid of something, which a merge would
 push back, so nothing happens until the person asks."""
 
-import time
 from dataclasses import replace
 from enum import Enum, auto
 
+from metadocs.base import clock
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.git.remote import Remote
-from metadocs.base.text import counted, utc_day
+from metadocs.base.text import counted
 from metadocs.entries import layout
 from metadocs.entries.records import Tombstone
 from metadocs.store.git_repo import GitRepo
@@ -75,8 +75,7 @@ def follow(
     trees = intake.of_one_memory(Sides(*read_trees(git_repo, last, git_repo.head(), tip)), tip)
     # What was forgotten stays so, even if the new history is from before that.
     base = {path: one for path, one in trees.base.items() if not _is_lost_forgetting(path, trees)}
-    today = utc_day(time.time())
-    merged = merge(replace(trees, base=base), intake.is_team, intake.pins, today)
+    merged = merge(replace(trees, base=base), intake.is_team, intake.pins, clock.today())
     held = hold_left_behind(writer, repo, Sides({}, trees.local, merged.tree), only_gone=True)
     intake.put(committer, trees.local, merged, tip, "Carry changes over to the new history")
     History(git_repo).mark_seen()

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -59,7 +59,7 @@ def leave(writer: Writer, membership: Membership, keep_all: bool) -> Left | None
         stale = sync_repo(writer, team, push=False).failure
         return replace(bring_home(writer, team, keep_all), stale=stale)
     if (memory.teams_dir / membership.name).exists():
-        raise Failure(*astuple(memory.problems[0]))
+        raise Failure.of(memory.problems[0])
     end(writer, membership)
     return None
 
@@ -124,7 +124,7 @@ class _Homecoming:
         for path in self._team.paths_of(folder):
             found = mended(self._team.document(path))
             if found.fault and (problem := self._team.fault_in(path)):
-                raise Failure(*astuple(problem))
+                raise Failure.of(problem)
             yield from found.entries.values()
 
     def _is_wanted(self, entry: Entry, transaction: Transaction) -> bool:

@@ -4,8 +4,6 @@ They are written to the new place before they leave the old, so a crash loses no
 command can be repeated.
 """
 
-from dataclasses import astuple
-
 from metadocs.base import git
 from metadocs.base.errors import Failure
 from metadocs.entries import document
@@ -30,7 +28,7 @@ def private_entries(writer: Writer, project: Project) -> list[Entry]:
     """The project's entries in the home repo. Raises if a file must be mended first."""
     home = writer.memory.home
     if problems := writer.unwritable(project, home):
-        raise Failure(*astuple(problems[0]))
+        raise Failure.of(problems[0])
     return home.entries_of(home.as_recorded(project, writer.scanner).label)
 
 

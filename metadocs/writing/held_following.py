@@ -41,7 +41,7 @@ def _has_moved(memory: Memory, state: str, path: str, entry_id: str) -> bool:
     if any(entry_id in repo.document(path).entries for repo in memory.repos):
         return False
     # A rejection is kept for good, and must not have every commit look for an entry that is gone.
-    stones = (repo.root / layout.TOMBSTONES / f"{entry_id}.json" for repo in memory.repos)
+    stones = (repo.root / layout.tombstone_path(entry_id) for repo in memory.repos)
     return state != "rejected" or not any(stone.exists() for stone in stones)
 
 

@@ -8,6 +8,7 @@ from metadocs.base.text import digest
 from metadocs.entries import document, layout
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
+from metadocs.writing.hand_edits import DELETED_BY_HAND
 from metadocs.writing.transaction import Transaction
 from metadocs.writing.writer import Writer
 
@@ -96,7 +97,7 @@ def _record(transaction: Transaction, before: Document, after: Document) -> None
         elif entry.id in elsewhere:
             transaction.note("move", elsewhere[entry.id])
         else:
-            transaction.forget(entry, "deleted by hand")
+            transaction.forget(entry, DELETED_BY_HAND)
     for entry in edited.values():
         transaction.note("edit", entry)
     for entry in added.values():

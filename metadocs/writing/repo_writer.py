@@ -4,7 +4,7 @@ import logging
 import time
 from collections import ChainMap
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from functools import cache
 from typing import TypeVar
 
@@ -121,7 +121,7 @@ class RepoWriter:
                 survey = self._keep_hand_edits(list(transaction.documents))
                 for path, problem in survey.blocked.items():
                     if path in transaction.documents:
-                        raise Failure(*astuple(problem))
+                        raise Failure.of(problem)
                 self._refuse_secrets(transaction)
                 _refuse_misreading(transaction)
                 pages = self.front_pages.for_commit(transaction.files(), transaction.documents)

@@ -60,7 +60,7 @@ def merge_documents(trees: Sides[Tree], pins: Collection[str], today: str) -> Me
         for path, sides in files.items()
         if path.rpartition("/")[0] == layout.TOMBSTONES and path.endswith(".json")
     }
-    changed_stones = {key for key in stones if f"{layout.TOMBSTONES}/{key}.json" in differing}
+    changed_stones = {key for key in stones if layout.tombstone_path(key) in differing}
     entries = Sides(*(_entries(documents.values(), side) for side in range(3)))
     stone_sides = {
         key: stones.get(key, Sides(None, None, None)).map(lambda file: decoded(file, Tombstone))
@@ -227,4 +227,4 @@ def _note(
     same = (one for one in stored if decoded(one, Tombstone) == fate.stone)
     file = next(same, encoded(fate.stone, stored)) if fate.stone else None
     if files or file:
-        result.files[f"{layout.TOMBSTONES}/{key}.json"] = file
+        result.files[layout.tombstone_path(key)] = file

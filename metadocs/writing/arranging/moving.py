@@ -4,7 +4,7 @@ Between repos, an entry is written to its new place before it leaves the old, so
 """
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from metadocs.base.errors import Failure
 from metadocs.entries.entry import Entry
@@ -112,7 +112,7 @@ def _arrive(writer: Writer, transaction: Transaction, plan: MovePlan) -> dict[st
         if current is None or current.claim != shown.claim:
             raise _refused(f"{short_id(shown.id)} has just changed", "Run the command again.")
         if problem := writer.flaw_in(repo, current.path):
-            raise Failure(*astuple(problem))
+            raise Failure.of(problem)
         entry = moved_entry(_for_another(current, repo, into), place.label)
         if repo is into:
             arrived[entry.id] = transaction.put(entry, None, old=current)

@@ -5,7 +5,7 @@ completes a command that was cut short.
 """
 
 import os
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from metadocs.base.errors import Failure, Problem, WrongUse
 from metadocs.entries import relabelling
@@ -49,7 +49,7 @@ def rename(writer: Writer, name: str, new_name: str) -> Renamed:
     repo, label = writer.memory.repo_of(project), _checked_label(writer, project, new_name)
     _require_same_exclusion(writer, project, project.renamed(label))
     if problems := name_problems(writer, project, label, repo):
-        raise Failure(*astuple(problems[0]))
+        raise Failure.of(problems[0])
     _require_writable(writer, repo, project)
     for one in dict.fromkeys([repo, writer.memory.home]):
         rename_in(writer, one, project, label)
@@ -166,7 +166,7 @@ def _require_writable(writer: Writer, repo: Repo, *projects: Project) -> None:
         for project in projects:
             for path in one.paths_of(one.as_recorded(project, writer.scanner).label):
                 if problem := blocked.get(path) or one.fault_in(path):
-                    raise Failure(*astuple(problem))
+                    raise Failure.of(problem)
 
 
 def _require_same_exclusion(writer: Writer, one: Project, other: Project) -> None:

@@ -18,7 +18,7 @@ import msgspec
 
 from metadocs.backup import contents
 from metadocs.base.errors import Failure
-from metadocs.base.files import make_private_dir, scratch_name
+from metadocs.base.files import make_private_dir, replacing
 from metadocs.base.text import shorten
 
 FORMAT = 1
@@ -95,23 +95,13 @@ def listing_of(file: Path) -> Listed:
 
 def write(file: Path, folder: Path, manifest: Manifest) -> None:
     """An earlier archive of that name stays whole until this one is."""
-    scratch = scratch_name(file)
-    scratch.unlink(missing_ok=True)
-    try:
-        with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as out:
-            _pack(out, folder, manifest, level=3)
-            # A database that has been emptied is mostly zeros, and a restore would refuse it.
-            if manifest.is_bomb_in(out.tell()):
-                out.seek(0)
-                out.truncate()
-                _pack(out, folder, manifest, level=0)
-            out.flush()
-            os.fsync(out.fileno())
-        scratch.replace(file)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(file)) from error
-    finally:
-        scratch.unlink(missing_ok=True)
+    with replacing(file) as out:
+        _pack(out, folder, manifest, level=3)
+        # A database that has been emptied is mostly zeros, and a restore would refuse it.
+        if manifest.is_bomb_in(out.tell()):
+            out.seek(0)
+            out.truncate()
+            _pack(out, folder, manifest, level=0)
 
 
 def is_backup(file: Path) -> bool:

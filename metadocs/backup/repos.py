@@ -9,7 +9,7 @@ from metadocs.base import jsonfile
 from metadocs.base.files import make_private_dir, read_if_present
 from metadocs.base.git.config_file import ConfigFile
 from metadocs.base.git.integrity import Integrity
-from metadocs.base.git.remote import WITH_PASSWORD
+from metadocs.base.git.remote import WITH_PASSWORD, without_credentials
 from metadocs.base.plain_paths import is_plain_path
 from metadocs.entries.front_page import seal
 
@@ -39,7 +39,7 @@ def strip_config(repo: Path) -> list[str]:
         if not _is_inert(key, value):
             dropped.append(key)
         elif _ADDRESS.fullmatch(key) and WITH_PASSWORD.match(value):
-            kept.append((key, re.sub(r"(?<=://)[^/]*@", "", value)))
+            kept.append((key, without_credentials(value)))
             dropped.append(f"the credentials in {key}")
         else:
             kept.append((key, value))

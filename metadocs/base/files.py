@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedWriter
 from pathlib import Path
 
 
@@ -11,25 +12,33 @@ def make_private_dir(folder: Path) -> None:
 
 
 def scratch_name(path: Path) -> Path:
-    """Where `write_atomically` builds a file. Fixed, so that a crash leaves at most one."""
+    """Where `replacing` builds a file. Fixed, so that a crash leaves at most one."""
     return path.with_name(f".{path.name}.metadocs-tmp")
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     make_private_dir(path.parent)
-    mode = path.stat().st_mode & 0o777 if path.exists() else 0o600
+    with replacing(path, path.stat().st_mode & 0o777 if path.exists() else 0o600) as out:
+        out.write(content)
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o600) -> Iterator[BufferedWriter]:
+    """A file that takes the path's place once the block has written all of it."""
     scratch = scratch_name(path)
     scratch.unlink(missing_ok=True)
     try:
         with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as out:
-            out.write(content)
+            yield out
             out.flush()
             os.fchmod(out.fileno(), mode)
             os.fsync(out.fileno())
         scratch.replace(path)
-    except OSError as error:
+    except BaseException as error:
         scratch.unlink(missing_ok=True)
-        raise OSError(error.errno, error.strerror, str(path)) from error
+        if isinstance(error, OSError):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
 
 
 def read_if_present(path: Path) -> bytes | None:

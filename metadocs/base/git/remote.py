@@ -48,8 +48,7 @@ class Remote(Repository):
     @property
     def address(self) -> str:
         """Without any credentials."""
-        url = self.setting(f"remote.{self.name}.url")
-        return re.sub(r"(?<=://)[^/]*@", "", url) if WITH_PASSWORD.match(url) else url
+        return without_credentials(self.setting(f"remote.{self.name}.url"))
 
     def fetch(self) -> str | None:
         """The commit at the tip of the remote's branch. None while the remote is empty."""
@@ -130,6 +129,10 @@ class Remote(Repository):
             f"{self.root} could not {action} {self.address}: {_cause(result)}",
             f"{remedy} The commits are safe here, and the next sync sends them.",
         )
+
+
+def without_credentials(url: str) -> str:
+    return re.sub(r"(?<=://)[^/]*@", "", url) if WITH_PASSWORD.match(url) else url
 
 
 def _cause(result: Finished) -> str:

@@ -1,20 +1,17 @@
 """What is not taken from a fetched commit: odd paths, links in our places, damaged records."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
 from metadocs.base import jsonfile
 from metadocs.base.jsonfile import Record
+from metadocs.base.plain_paths import is_portable_path
 from metadocs.entries import layout
 from metadocs.entries.project import Project, slug
 from metadocs.entries.records import Pauses, RepoRecord, Tombstone
 from metadocs.store.team import Member, Membership, TeamRecord
 from metadocs.sync.tree import File, Tree
 
-# With room for the scratch name that a file is written under.
-_LONGEST_NAME = 240
-_LONGEST_PATH = 700
 _NAME = re.compile(r"[0-9A-Za-z][0-9A-Za-z_-]{0,63}")
 _SHAPES: dict[str, type] = {
     layout.REPO_RECORD: RepoRecord,
@@ -62,7 +59,7 @@ def encoded(record: object, over: Iterable[File | None]) -> File:
 
 
 def _is_fit(path: str, file: File) -> bool:
-    if _is_odd(path):
+    if not is_portable_path(path):
         return False
     folder, _, name = path.rpartition("/")
     if not file.is_plain:
@@ -83,20 +80,5 @@ def _is_sound(record: object, name: str) -> bool:
     if isinstance(record, Project):
         return record.label == slug(record.label) and record.label != layout.TOPICS
     if isinstance(record, Tombstone):
-        return layout.is_document(record.file) and not _is_odd(record.file)
+        return layout.is_document(record.file) and is_portable_path(record.file)
     return not isinstance(record, Membership) or record.name == slug(record.name)
-
-
-def _is_odd(path: str) -> bool:
-    if any(unicodedata.category(char) in ("Cc", "Cs") for char in path):
-        return True
-    names = re.split(r"[/\\]", path)
-    # Some file systems ignore case, invisible characters, and a dot or a space at the end.
-    seen = ("".join(one for one in name if unicodedata.category(one) != "Cf") for name in names)
-    folded = [name.casefold().rstrip(". ") for name in seen]
-    return (
-        len(path.encode()) > _LONGEST_PATH
-        or any(len(name.encode()) > _LONGEST_NAME for name in path.split("/"))
-        or any(name in ("", ".git", "git~1") or name.endswith(".metadocs-tmp") for name in folded)
-        or (folded[0] == ".metadocs" and names[0] != ".metadocs")
-    )

@@ -16,7 +16,7 @@ from metadocs.cli.writing import has_terminal
 from metadocs.config import Config
 from metadocs.config.engines import ENGINES, OPTION_FOR
 from metadocs.job.init import USUAL_REPO, SetUp, set_up
-from metadocs.sync.remote import is_address
+from metadocs.sync.addresses import is_address
 from metadocs.writing.create import holds_other_files
 
 PUSHING_IS_ON = "Pushing is on. It sends the whole repo to its remote, including USER.md."

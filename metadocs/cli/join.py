@@ -13,7 +13,7 @@ from metadocs.cli.writing import has_terminal, writing
 from metadocs.entries.project import NO_CHECKOUT
 from metadocs.job.init import SetUp, set_up_unasked
 from metadocs.store.team import TeamRepo
-from metadocs.sync.remote import checked_address
+from metadocs.sync.addresses import checked_address
 from metadocs.teams import joining
 from metadocs.writing import approval
 

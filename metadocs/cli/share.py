@@ -8,7 +8,7 @@ from metadocs.cli.writing import agree, writing
 from metadocs.entries.ids import short_id
 from metadocs.entries.local_paths import LocalPaths
 from metadocs.entries.project import slug
-from metadocs.sync.remote import checked_address
+from metadocs.sync.addresses import checked_address
 from metadocs.teams import sharing
 from metadocs.teams.membership import Terms, name_for
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from metadocs import config as settings
 from metadocs.base.errors import Failure, Problem, collect_failures
+from metadocs.base.git.remote import Remote
 from metadocs.base.paths import Paths
 from metadocs.config import Config
 from metadocs.config.engines import PER_ENGINE
@@ -19,8 +20,8 @@ from metadocs.job.run import run
 from metadocs.opening import open_writer
 from metadocs.projects.registry import all_projects
 from metadocs.store.git_repo import GitRepo
+from metadocs.sync.addresses import checked_address, no_remote
 from metadocs.sync.clone_home import clone_home, require_own_home
-from metadocs.sync.remote import Remote, checked_address, no_remote
 from metadocs.teams.sync_all import sync_all
 from metadocs.writing import rules
 from metadocs.writing.create import create_repo, holds_other_files, refuse_unsuitable

@@ -9,6 +9,7 @@ from pathlib import Path
 from metadocs import config as settings
 from metadocs.base import git
 from metadocs.base.errors import Failure, Problem, collect_failures
+from metadocs.base.git.remote import Remote
 from metadocs.base.paths import Paths
 from metadocs.base.text import counted
 from metadocs.config import Config, followed
@@ -24,7 +25,7 @@ from metadocs.status.gather import gather, is_warning
 from metadocs.status.sources import describe_sources
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.repo import Repo
-from metadocs.sync.remote import Remote, no_remote
+from metadocs.sync.addresses import no_remote
 from metadocs.writing.review import ReviewQueue
 
 

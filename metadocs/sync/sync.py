@@ -13,6 +13,7 @@ from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.store.trust import is_forgotten_at_home
 from metadocs.sync import rewritten
+from metadocs.sync.addresses import no_remote
 from metadocs.sync.catch_up import catch_up
 from metadocs.sync.intake import Intake, take_in
 from metadocs.sync.ledger import last_sync, record_sync
@@ -20,7 +21,6 @@ from metadocs.sync.lost_edits import hold_lost_edits
 from metadocs.sync.merge import Merge
 from metadocs.sync.merge.documents import LostEdit
 from metadocs.sync.outgoing import refuse_leaks
-from metadocs.sync.remote import no_remote
 from metadocs.sync.repair import back_out_of_pull, unweave_stash
 from metadocs.sync.rewritten import OnRewrite
 from metadocs.writing import operations

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from metadocs.base import git
 from metadocs.base.errors import Failure
 from metadocs.base.files import make_private_dir
+from metadocs.base.git.remote import Remote
 from metadocs.entries import layout, records
 from metadocs.entries.project import Project, counterpart, free_label, slug
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.team import Member, Membership, TeamRecord, TeamRepo, memberships
 from metadocs.sync.clones import PendingClone, drafted_clone, put_away
-from metadocs.sync.remote import Remote
 from metadocs.writing import team_readme
 from metadocs.writing.create import create_team_repo
 from metadocs.writing.transaction import Transaction

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from metadocs.base.errors import Failure, Problem, collect_failures
 from metadocs.base.files import make_private_dir, try_lock
+from metadocs.base.git.remote import Remote
 from metadocs.base.paths import team_roots
 from metadocs.base.text import counted
 from metadocs.entries import layout, records
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.team import Membership, TeamRecord, TeamRepo, memberships
+from metadocs.sync.addresses import checked_address
 from metadocs.sync.catch_up import catch_up
 from metadocs.sync.clones import drafted_clone
-from metadocs.sync.remote import Remote, checked_address
 from metadocs.sync.rewritten import OnRewrite
 from metadocs.sync.sync import Synced, sync_repo
 from metadocs.teams.leaving import Left, bring_home

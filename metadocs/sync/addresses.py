@@ -6,7 +6,6 @@ from pathlib import Path
 
 from metadocs.base.errors import Failure
 from metadocs.base.git.remote import WITH_PASSWORD
-from metadocs.base.git.remote import Remote as Remote
 
 _ADDRESS = re.compile(r"[a-zA-Z][\w+.-]*://.+|[^/\s]+:.+")
 

@@ -24,7 +24,7 @@ class PromptBudget:
     work: int = WORK_CHARS
 
 
-def share(room: Callable[[str], int | None], config: Config) -> PromptBudget:
+def prompt_budget(room: Callable[[str], int | None], config: Config) -> PromptBudget:
     """`room` says what the engine takes beside the instructions, if it has a bound."""
     chars = room(instructions(config.topics))
     if chars is None:

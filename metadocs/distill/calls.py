@@ -49,13 +49,28 @@ class BatchCalls:
         self._scanner = Scanner.configured(config)
         self._excluded = ExcludedFolders(config.excluded_folders)
         self._updates: list[Proposal] = []
-        self._known: dict[str, RelatedEntries] = defaultdict(lambda: RelatedEntries(clock.today()))
+        self._related = defaultdict[str, RelatedEntries](lambda: RelatedEntries(clock.today()))
         self._served = all_served(db.path.parent)
 
     def prepare(self, batch: Batch, project: Project, budget: PromptBudget, at_once: int) -> Call:
         near = self._near(project)
-        request = self._request(batch, project, near, budget)
-        request = replace(request, prompt=replace(request.prompt, at_once=at_once))
+        sessions = load_dialogue(self._db, self._backlog, batch, budget.lead_in)
+        closest = self._related[project.id].closest(near, sessions, budget.known)
+        request = build_request(
+            project,
+            sessions,
+            self._config.topics,
+            self._scanner,
+            known=[entry for entry in closest if not self._is_withheld(entry)],
+            work_room=budget.work,
+            complaint=batch.complaint,
+            is_ahead=batch.is_ahead,
+        )
+        request = replace(
+            request,
+            prompt=replace(request.prompt, at_once=at_once),
+            with_neighbours=with_neighbours(self._db, batch, sessions, self._excluded),
+        )
         return Call(batch, request, near, budget, len(self._updates))
 
     def save(self, call: Call, answer: Reply | Exception) -> None:
@@ -107,23 +122,3 @@ class BatchCalls:
         memory = self._memory
         is_own = memory.home.document(entry.path).entries.get(entry.id) == entry
         return not is_own and any(is_withheld(team, entry) for team in memory.teams)
-
-    def _request(
-        self, batch: Batch, project: Project, near: list[Entry], budget: PromptBudget
-    ) -> Request:
-        sessions = load_dialogue(self._db, self._backlog, batch, budget.lead_in)
-        known = self._known[project.id].closest(near, sessions, budget.known)
-        known = [entry for entry in known if not self._is_withheld(entry)]
-        topics = self._config.topics
-        request = build_request(
-            project,
-            sessions,
-            known,
-            topics,
-            batch.complaint,
-            self._scanner,
-            budget.work,
-            batch.is_ahead,
-        )
-        around = with_neighbours(self._db, batch, sessions, self._excluded)
-        return replace(request, with_neighbours=around)

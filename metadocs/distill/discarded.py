@@ -66,6 +66,5 @@ def _as_a_note(request: Request, piece: str, drop: Drop) -> Proposal:
         "text": shorten(_TITLE.sub("", text, count=1).strip() or text, 2 * MAX_OPERATION_CHARS),
     }
     date = max(turn.date for turn in request.turns)
-    sources = tuple(dict.fromkeys((turn.agent, turn.session) for turn in request.turns))
     note = Proposal("add", new_id(), request.project, "note", fields, (), date, "distiller")
-    return replace(note, sources=sources, drop=drop)
+    return replace(note, sources=request.sources, drop=drop)

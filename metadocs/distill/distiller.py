@@ -7,7 +7,7 @@ from functools import partial
 from metadocs.base.database import Database
 from metadocs.base.errors import Failure
 from metadocs.distill.batches import within
-from metadocs.distill.budget import PromptBudget, share
+from metadocs.distill.budget import PromptBudget, prompt_budget
 from metadocs.distill.call_pool import CallPool
 from metadocs.distill.calls import BatchCalls, Call
 from metadocs.distill.discarded import keep_discarded
@@ -85,14 +85,14 @@ class Distiller:
             at_once = self._at_once()
             if len(self._pool) >= at_once:
                 break
-            job = self._to_go_on.pop(0) if self._to_go_on else self._begin(progress, total)
+            started = self._to_go_on.pop(0) if self._to_go_on else self._begin(progress, total)
             budget = self._budget()
-            job.parts[:1] = within(job.parts[0], budget.dialogue, self._backlog.text)
-            batch = job.parts[0]
+            started.parts[:1] = within(started.parts[0], budget.dialogue, self._backlog.text)
+            batch = started.parts[0]
             call = self._calls.prepare(batch, self._projects[batch.project], budget, at_once)
             self._report.tally["calls"] += 1
             ask = partial(self._engine.complete, call.request.prompt)
-            self._pool.start((job, call), ask, alone=at_once == 1)
+            self._pool.start((started, call), ask, alone=at_once == 1)
             if at_once == 1:
                 break
         return bool(self._pool)
@@ -108,7 +108,7 @@ class Distiller:
 
     def _budget(self) -> PromptBudget:
         """What a prompt may hold now. A call that overflows makes it less."""
-        return share(self._engine.room, self._config)
+        return prompt_budget(self._engine.room, self._config)
 
     def _try_engine(self) -> bool:
         if not self._may_call():
@@ -133,35 +133,35 @@ class Distiller:
 
     def _begin(self, progress: Progress, total: int) -> StartedBatch:
         project = self._in_line.popleft()
-        job = self._policy.begin(self._planned[project].popleft())
-        progress(f"Distilling {self._projects[project].label}", job.number, total)
-        return job
+        started = self._policy.begin(self._planned[project].popleft())
+        progress(f"Distilling {self._projects[project].label}", started.number, total)
+        return started
 
     def _save_replies(self, at_least: int) -> None:
-        for (job, call), answer in self._pool.answers(at_least):
+        for (started, call), answer in self._pool.answers(at_least):
             try:
                 self._calls.save(call, answer)
             except (ProtocolError, Unanswered, EngineDown) as failure:
-                self._failed.append((job, call, failure))
+                self._failed.append((started, call, failure))
                 if isinstance(failure, ProtocolError) and not isinstance(answer, Exception):
                     keep_discarded(self._writer, call.request, answer.text, failure)
             else:
                 self._engine_works = True
-                job.succeed()
-                self._line_up(job, call.batch.project)
+                started.succeed()
+                self._line_up(started, call.batch.project)
 
     def _deal_with_failures(self) -> None:
         # What may end the run comes last, so that what the other calls showed is stored.
         self._failed.sort(key=lambda one: (isinstance(one[2], EngineDown), one[0].number))
         while self._failed:
-            job, call, failure = self._failed.pop(0)
+            started, call, failure = self._failed.pop(0)
             self._engine_works = False
-            self._policy.deal_with(job, call, failure)
-            self._line_up(job, call.batch.project)
+            self._policy.deal_with(started, call, failure)
+            self._line_up(started, call.batch.project)
 
-    def _line_up(self, job: StartedBatch, project: str) -> None:
-        if job.parts:
-            self._to_go_on = sorted([*self._to_go_on, job], key=lambda one: one.number)
+    def _line_up(self, started: StartedBatch, project: str) -> None:
+        if started.parts:
+            self._to_go_on = sorted([*self._to_go_on, started], key=lambda one: one.number)
         elif self._planned[project]:
             self._in_line.append(project)
 

@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 class ParkedPart(NamedTuple):
     batch: Batch
     reason: str
-    # The number of the job that it was a part of, and its session.
+    # The number of the batch that it was a part of, and its session.
     stretch: tuple[int, int]
 
 
@@ -66,31 +66,31 @@ class FailurePolicy:
         self._scanner = scanner
         self._budget = budget
         self._engine_works = engine_works
-        self._jobs: list[StartedBatch] = []
+        self._started: list[StartedBatch] = []
 
     def begin(self, batch: Batch) -> StartedBatch:
-        self._jobs.append(StartedBatch(len(self._jobs), [batch]))
-        return self._jobs[-1]
+        self._started.append(StartedBatch(len(self._started), [batch]))
+        return self._started[-1]
 
-    def deal_with(self, job: StartedBatch, call: Call, failure: CallFailure) -> None:
-        """Change what is left of the job, or raise EngineDown. No call may be under way."""
+    def deal_with(self, started: StartedBatch, call: Call, failure: CallFailure) -> None:
+        """Change what is left of the batch, or raise EngineDown. No call may be under way."""
         batch = call.batch
         if isinstance(failure, ProtocolError):
             log.info("The reply was discarded: %s.", failure)
             if batch.complaint:
-                self._split_or_park(job, f"the reply broke the protocol: {failure}")
+                self._split_or_park(started, f"the reply broke the protocol: {failure}")
             else:
-                job.parts[0] = self._backlog.store(replace(batch, complaint=str(failure)))
+                started.parts[0] = self._backlog.store(replace(batch, complaint=str(failure)))
         elif isinstance(failure, Unanswered):
             log.info("No usable reply: %s.", failure)
             # In less room the known entries and the lead-in shrink too, which halving cannot do.
             if (less := self._budget()) != call.budget:
                 smaller = within(batch, less.dialogue, self._backlog.text)
-                job.parts[:1] = self._backlog.store_all(smaller)
+                started.parts[:1] = self._backlog.store_all(smaller)
             else:
-                self._split_or_park(job, str(failure), failure.too_big)
+                self._split_or_park(started, str(failure), failure.too_big)
         elif failure.unexplained and self._is_to_blame(batch):
-            self._split_or_park(job, failure.problem.message.rstrip("."), to_blame=True)
+            self._split_or_park(started, failure.problem.message.rstrip("."), to_blame=True)
         else:
             if failure.unexplained:
                 self._backlog.store(replace(batch, strikes=batch.strikes + 1))
@@ -100,34 +100,38 @@ class FailurePolicy:
         return batch.strikes >= STRIKES and self._engine_works()
 
     def _split_or_park(
-        self, job: StartedBatch, reason: str, too_big: bool = False, to_blame: bool = False
+        self, started: StartedBatch, reason: str, too_big: bool = False, to_blame: bool = False
     ) -> None:
-        batch = job.parts[0]
-        stretch = (job.number, batch.sessions[0])
+        batch = started.parts[0]
+        stretch = (started.number, batch.sessions[0])
         # Once two parts of a session have failed in a row, smaller parts are unlikely to help.
-        hopeless = [one and one.stretch for one in job.outcomes[-2:]] == [stretch, stretch]
+        hopeless = [one and one.stretch for one in started.outcomes[-2:]] == [stretch, stretch]
         worth_splitting = too_big or not hopeless or len(batch.sessions) > 1
         if worth_splitting and (parts := halves(batch, self._backlog.text)):
-            job.parts[:1] = self._backlog.store_all(parts)
+            started.parts[:1] = self._backlog.store_all(parts)
             return
         reason = shorten(self._scanner.redact(reason), 300)
         to_blame = to_blame or self._is_to_blame(batch)
         parked = ParkedPart(self._backlog.store(batch, "parked", reason), reason, stretch)
-        del job.parts[0]
+        del started.parts[0]
         self.parked.append(parked)
         if not to_blame:
-            job.outcomes.append(parked)
+            started.outcomes.append(parked)
             streak = next(streak for streak in self._streaks() if parked in streak)
             if len({one.stretch for one in streak}) >= FAILURES_IN_A_ROW:
                 raise self._give_up(streak, reason)
 
     def _streaks(self) -> Iterator[list[ParkedPart]]:
-        """Failures in a row, in the order that the jobs began.
+        """Failures in a row, in the order that the batches were begun.
 
         Not in the order of their ends: a failure takes more calls than a success, so unrelated
-        failures would end side by side. A job with parts left may yet succeed.
+        failures would end side by side. A batch with parts left may yet succeed.
         """
-        outcomes = (one for job in self._jobs for one in job.outcomes + [None] * len(job.parts))
+        outcomes = (
+            one
+            for started in self._started
+            for one in started.outcomes + [None] * len(started.parts)
+        )
         return (list(filter(None, row)) for _, row in groupby(outcomes, key=bool))
 
     def _give_up(self, streak: list[ParkedPart], reason: str) -> EngineDown:

@@ -33,6 +33,11 @@ class Request:
     # The same, among the work that lies just outside the call.
     with_neighbours: Sequence[Turn] = ()
 
+    @property
+    def sources(self) -> tuple[tuple[str, str], ...]:
+        """The agent and name of each session."""
+        return tuple(dict.fromkeys((turn.agent, turn.session) for turn in self.turns))
+
 
 def instructions(topics: Sequence[str]) -> str:
     return render("prompts", "instructions.md.j2", kinds=KINDS, topics=topics)
@@ -41,17 +46,18 @@ def instructions(topics: Sequence[str]) -> str:
 def build_request(
     project: Project,
     sessions: Sequence[Sequence[Turn]],
-    known: Sequence[Entry],
     topics: Sequence[str],
-    complaint: str,
     scanner: Scanner,
+    *,
+    known: Sequence[Entry] = (),
     work_room: int = 0,
+    complaint: str = "",
     is_ahead: bool = False,
 ) -> Request:
     handles = {f"e{number}": entry for number, entry in enumerate(known, start=1)}
     # The dialogue was redacted when it was indexed, but a person can type a secret into an entry.
     shown = [
-        (handle, entry.kind, scanner.redact(visible(_as_fields(entry))))
+        (handle, entry.kind, scanner.redact(visible(_with_its_day(entry))))
         for handle, entry in handles.items()
     ]
 
@@ -86,11 +92,15 @@ def unforgeable_tag(content: str) -> str:
     return next(tag for tag in tags if tag not in content)
 
 
-def _as_fields(entry: Entry) -> str:
-    lines = [name + (":\n" if "\n" in text else ": ") + text for name, text in entry.fields.items()]
-    if day := entry.day:
-        lines.append(f"(as of {day})")
-    return "\n".join(lines)
+def as_fields(entry: Entry) -> str:
+    """As a reply would write them."""
+    return "\n".join(
+        name + (":\n" if "\n" in text else ": ") + text for name, text in entry.fields.items()
+    )
+
+
+def _with_its_day(entry: Entry) -> str:
+    return f"{as_fields(entry)}\n(as of {entry.day})" if entry.day else as_fields(entry)
 
 
 def _times(sessions: Sequence[Sequence[Turn]]) -> dict[int, str]:

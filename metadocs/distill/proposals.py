@@ -95,7 +95,7 @@ def _proposal(
         origin=origin,
         hold=hold,
         absorbed_id=request.known[parsed.absorbed].id if parsed.absorbed else "",
-        sources=tuple(dict.fromkeys((turn.agent, turn.session) for turn in request.turns)),
+        sources=request.sources,
     )
     is_personal = parsed.kind == "user" or {**before, **parsed.fields}.get("scope") == "user"
     if not (is_rule or is_personal):

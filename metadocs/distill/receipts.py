@@ -9,12 +9,12 @@ from metadocs.base.language import UNSPACED
 from metadocs.base.text import blocks, one_line
 from metadocs.distill.dialogue import Turn
 from metadocs.distill.protocol import Quote
-from metadocs.distill.work_blocks import all_of
+from metadocs.distill.work_blocks import work_text
 from metadocs.entries.entry import MAX_RECEIPTS, Receipt
 
 MAX_QUOTE_CHARS = 300
 # A shorter quote occurs in any dialogue, so it counts only when it is the whole turn.
-_SHORTEST_QUOTE_BYTES = 8
+SHORTEST_QUOTE_BYTES = 8
 
 _WORK_LABEL = re.compile(r"^(?:edited|failed|now passes|committed|branch): | \(then passed\)$|…$")
 _IGNORED = re.compile(r"[\s*_`~]+")
@@ -61,7 +61,7 @@ class Evidence:
 
     def __init__(self, turns: Sequence[Turn]) -> None:
         self._turns = [(turn, _normal(turn.text)) for turn in turns]
-        work = "\n".join(all_of(turn.work) for turn in turns if turn.work)
+        work = "\n".join(work_text(turn.work) for turn in turns if turn.work)
         self._work = _normal(work)
         self._text = "\n".join([*(turn.text for turn in turns), work]).casefold()
         self._words = set(_WORD.findall(self._text))
@@ -150,7 +150,7 @@ def _normal(text: str) -> str:
 
 def _is_telling(quote: Quote, turn: Turn) -> bool:
     wanted = _normal(quote.words)
-    return len(wanted.encode()) >= _SHORTEST_QUOTE_BYTES or "" != wanted == _normal(turn.text)
+    return len(wanted.encode()) >= SHORTEST_QUOTE_BYTES or "" != wanted == _normal(turn.text)
 
 
 def _trimmed(words: str) -> str:

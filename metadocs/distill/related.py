@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 
 from metadocs.distill.dialogue import Turn
-from metadocs.distill.work_blocks import all_of
+from metadocs.distill.work_blocks import work_text
 from metadocs.entries.entry import Entry
 from metadocs.entries.kinds import KINDS
 from metadocs.entries.similarity import word_hashes
@@ -61,14 +61,14 @@ class RelatedEntries:
     def _rankings(self, turns: Sequence[Turn]) -> list[list[Entry]]:
         """By words, and apart from that the entries that the session is likeliest to outdate."""
         work = [turn.work for turn in turns if turn.work]
-        said = word_hashes("\n".join([*(turn.text for turn in turns), *map(all_of, work)]))
+        said = word_hashes("\n".join([*(turn.text for turn in turns), *map(work_text, work)]))
         edited = {path for one in work for path in one.files}
         close = list(
             islice((one for one in self._ranked(said) if self._may_show(one, said)), _CLOSE)
         )
         # What an earlier call made of this very session may be a first diagnosis.
         own = [one for one in close if any(r.session == turns[0].session for r in one.receipts)]
-        still_open = [one for one in close if _is_open(one)]
+        still_open = [one for one in close if one.is_open]
         same_files = [one for one in close if not edited.isdisjoint(one.basis.files)]
         return [close[: 2 * MAX_ENTRIES], own[:_EACH], still_open[:_EACH], same_files[:_EACH]]
 
@@ -85,16 +85,12 @@ class RelatedEntries:
         if not entry.project and len(entry.fingerprint.words & said) < _FEWEST_PERSONAL_WORDS:
             return False
         # A model that saw a draft would take the story as recorded, and the draft would stay.
-        is_current = _is_open(entry) or not entry.has_expired(self._today)
+        is_current = entry.is_open or not entry.has_expired(self._today)
         return entry.kind in KINDS and is_current and not entry.is_draft
 
 
 def _shown_chars(entry: Entry) -> int:
     return len(entry.title) + len(entry.body) + len(entry.meta.get("tags", "")) + _FRAME_CHARS
-
-
-def _is_open(entry: Entry) -> bool:
-    return entry.meta.get("type") == "open"
 
 
 def _words_of(entry: Entry) -> frozenset[int]:
@@ -105,4 +101,4 @@ def _words_of(entry: Entry) -> frozenset[int]:
 
 def _weight(entry: Entry) -> float:
     # An open note is the likeliest to be outdated by what is said, and only the model can close it.
-    return (2 if _is_open(entry) else 1) / math.sqrt(len(entry.fingerprint.words))
+    return (2 if entry.is_open else 1) / math.sqrt(len(entry.fingerprint.words))

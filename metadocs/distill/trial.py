@@ -16,7 +16,7 @@ from metadocs.scanner import Scanner
 def try_engine(db: Database, engine: Engine, config: Config) -> Usage:
     """Raises ProtocolError, Unanswered or EngineDown. Nothing in the reply is applied."""
     hello = Turn(1, True, "user", clock.today(), "Good morning.", "", "")
-    request = build_request(Project("", "example"), [[hello]], [], config.topics, "", Scanner())
+    request = build_request(Project("", "example"), [[hello]], config.topics, Scanner())
     try:
         reply = engine.complete(request.prompt)
     except Unanswered as unanswered:

@@ -40,7 +40,7 @@ def work_blocks(sessions: Sequence[Sequence[Turn]], room: int) -> dict[int, str]
     return kept
 
 
-def all_of(work: Work) -> str:
+def work_text(work: Work) -> str:
     """All that is known of it, shown or not."""
     failures = (text for one in work.failures for text in (one.command, *one.errors))
     commits = (text for one in work.commits for text in one)

@@ -129,6 +129,11 @@ class Entry:
         names = ((one, name) for one in self.receipts for name in (one.session, one.signed_session))
         return frozenset(digest(one.agent, name or "")[:8] for one, name in names)
 
+    @property
+    def is_open(self) -> bool:
+        """A note of a problem that is not solved yet."""
+        return self.meta.get("type") == "open"
+
     @cached_property
     def is_draft(self) -> bool:
         return self.meta.get("draft") == "true" and not self.hand_edited
@@ -144,7 +149,7 @@ class Entry:
     def last_day(self) -> str | None:
         """None if it does not expire, or if what was typed as `expires` is no date."""
         last = _day(self.meta.get("expires", ""))
-        is_reckoned = self.meta.get("type") == "open" and not self.hand_edited
+        is_reckoned = self.is_open and not self.hand_edited
         if last and is_reckoned and self.day != self.meta.get("date") and _day(self.day):
             return min(last, str(date.fromisoformat(self.day) + timedelta(OPEN_NOTE_DAYS)))
         return last or None

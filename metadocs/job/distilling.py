@@ -9,7 +9,7 @@ from metadocs.base.text import counted
 from metadocs.base.usage import CHARS_PER_TOKEN
 from metadocs.config import Config
 from metadocs.distill import batches
-from metadocs.distill.budget import share
+from metadocs.distill.budget import prompt_budget
 from metadocs.distill.order import Stages, in_stages
 from metadocs.distill.prompt import instructions
 from metadocs.distill.quota import Quota
@@ -88,7 +88,7 @@ def distil(
     engine = engine_for(config)
     engine.locate()
     providers.require_recorded(writer.paths, config, engine)
-    if (limit := share(engine.room, config).dialogue) < config.batch_chars:
+    if (limit := prompt_budget(engine.room, config).dialogue) < config.batch_chars:
         plan = _plan(backlog, selection, limit, options)
     plan = plan.keeping(lambda batch: batch.project in writable)
     cap = call_cap(config, options)
@@ -112,7 +112,7 @@ def estimate(db: Database, config: Config, options: Options) -> Estimate:
     backlog, selection = Backlog(db, track_of(config.engine)), selection_for(db, config, options)
     # Only the window in the settings counts here: a dry run asks no server.
     tokens = config.context_tokens if "context_tokens" in config.engine_kind.settings else 0
-    budget = share(Window(tokens).room, config)
+    budget = prompt_budget(Window(tokens).room, config)
     with db.rehearsal():
         if options.redo:
             backlog.requeue(selection)

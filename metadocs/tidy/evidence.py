@@ -11,7 +11,6 @@ from metadocs.entries.entry import Entry
 from metadocs.tidy.changes import Bearing, Changes
 from metadocs.tidy.codebase import Words
 from metadocs.tidy.names import IDENTIFIER, Names, is_compound, terms
-from metadocs.tidy.pairs import is_open
 
 _MOST_NAMES = 8
 _MOST_COMMITS = 6
@@ -66,7 +65,7 @@ class Findings:
             "removed": any(self.changes.is_later(one, self.entry) for one in self.removed.values()),
             "changed": any(one.speaks_of_it and (one.words or one.files) for one in later),
             # Its fix may come on the same day, under any subject.
-            "open": is_open(self.entry) and any(map(self._may_close_it, self.bearings)),
+            "open": self.entry.is_open and any(map(self._may_close_it, self.bearings)),
         }
         return [code for code, applies in found.items() if applies]
 

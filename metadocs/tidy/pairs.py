@@ -53,10 +53,6 @@ def pairs_with(chosen: Container[str], entries: Sequence[Entry]) -> Iterator[Pai
         yield from list(filter(None, found))[:_MOST_FOR_AN_ENTRY]
 
 
-def is_open(entry: Entry) -> bool:
-    return entry.meta.get("type") == "open"
-
-
 def _overturned(entries: Sequence[Entry]) -> Iterator[Pair]:
     """A later decision rejects, by its name in the code, what an earlier entry relies on."""
     rejecting: dict[str, Entry] = {}
@@ -78,13 +74,13 @@ def _names_relied_on(entry: Entry) -> set[str]:
 
 def _pair(one: Entry, other: Entry, likeness: float) -> Pair | None:
     # Within a day, a problem comes before its fix.
-    earlier, later = sorted((one, other), key=lambda it: (it.last_held, not is_open(it), it.id))
+    earlier, later = sorted((one, other), key=lambda it: (it.last_held, not it.is_open, it.id))
     first, second = earlier.fingerprint, later.fingerprint
     if are_twins(first, second):
         return Pair(earlier, later, "twin")
     if len(first.words & second.words) < _FEWEST_SHARED:
         return None
-    if is_open(earlier) and not is_open(later):
+    if earlier.is_open and not later.is_open:
         return Pair(earlier, later, "open")
     if _differ_only_in_subject(earlier, later):
         return None

@@ -1,6 +1,6 @@
 """One prompt about some suspects, and the checking of its reply."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from metadocs.base.markers import FIRST_LINE
@@ -8,9 +8,9 @@ from metadocs.base.templates import render
 from metadocs.base.text import one_line, shorten
 from metadocs.distill.dialogue import Turn
 from metadocs.distill.grammar import reply_grammar
-from metadocs.distill.prompt import unforgeable_tag
+from metadocs.distill.prompt import as_fields, unforgeable_tag
 from metadocs.distill.protocol import Parsed, parse_reply
-from metadocs.distill.receipts import MAX_QUOTE_CHARS, Evidence, occurs_in
+from metadocs.distill.receipts import MAX_QUOTE_CHARS, SHORTEST_QUOTE_BYTES, Evidence, occurs_in
 from metadocs.engines import Prompt
 from metadocs.entries.entry import Entry
 from metadocs.entries.hold import HoldCode
@@ -26,8 +26,6 @@ _BLOCK_CHARS = 4_000
 _LATER_ENTRY_CHARS = 1_500
 # Kept free for the complaint of a repair call.
 _COMPLAINT_CHARS = 400
-# A shorter quote occurs in any evidence.
-_SHORTEST_QUOTE_BYTES = 8
 
 
 @dataclass(frozen=True)
@@ -95,7 +93,7 @@ class Question:
 
     def _text(self, tag: str, complaint: str) -> str:
         known = [
-            (handle, entry.kind, self._clean(_as_fields(entry.fields)), entry.last_held)
+            (handle, entry.kind, self._clean(as_fields(entry)), entry.last_held)
             for handle, entry in self._known.items()
         ]
         return render(
@@ -170,7 +168,7 @@ class Question:
 
 def _is_quoted(words: str, block: EvidenceBlock) -> bool:
     # The first line is ours, and shows nothing.
-    is_telling = len("".join(words.split()).strip("*_`~").encode()) >= _SHORTEST_QUOTE_BYTES
+    is_telling = len("".join(words.split()).strip("*_`~").encode()) >= SHORTEST_QUOTE_BYTES
     return is_telling and occurs_in(words, block.text.partition("\n")[2])
 
 
@@ -207,9 +205,3 @@ def _oversteps(parsed: Parsed, target: Entry, quoted: Sequence[EvidenceBlock]) -
     if any(block.later and block.later.meta.get("type") == "rule" for block in quoted):
         return ""
     return "only the person, or a later rule, can make or change a rule"
-
-
-def _as_fields(fields: Mapping[str, str]) -> str:
-    return "\n".join(
-        name + (":\n" if "\n" in value else ": ") + value for name, value in fields.items()
-    )

@@ -18,8 +18,8 @@ from metadocs.tidy.watching import has_moved
 from metadocs.writing.writer import Writer
 
 if TYPE_CHECKING:
-    from metadocs.tidy.contradictions import Contradiction
     from metadocs.tidy.suspects import Suspect
+    from metadocs.tidy.tidier import Contradiction
 
 
 @dataclass
@@ -51,7 +51,7 @@ def tidy_in_run(
         from metadocs.tidy.tidier import Tidier
 
         tidier = Tidier(db, writer, selection, quota, report)
-        tidier.work(cap, False, progress)
+        tidier.work(cap, progress, retry=False)
         # A checkout that git cannot read loses no dialogue, and is looked at again.
         report.warnings += tidier.unseen
 
@@ -80,14 +80,12 @@ def tidy(paths: Paths, config: Config, options: Options, progress: Progress) -> 
             if options.dry_run:
                 questions = tidier.estimate(tidier.survey(retry=True))
                 chars = sum(len(question.prompt().whole) for question in questions)
-                done.estimated_calls, done.estimated_tokens = (
-                    len(questions),
-                    chars // CHARS_PER_TOKEN,
-                )
+                done.estimated_calls = len(questions)
+                done.estimated_tokens = chars // CHARS_PER_TOKEN
             else:
                 with collect_failures(report.failures), quota.watching():
                     report.warnings += writer.keep_hand_edits(writer.memory.home).values()
-                    tidier.work(call_cap(config, options), True, progress)
+                    tidier.work(call_cap(config, options), progress, retry=True)
             report.quota = standing(db, config)
             done.contradictions = tidier.contradictions()
             report.failures += tidier.unseen

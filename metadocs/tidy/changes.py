@@ -21,7 +21,7 @@ _FEWEST_SHARED_UNTOUCHED = 3
 class Bearing:
     """What one commit has to do with one entry."""
 
-    patch: CommitDiff
+    diff: CommitDiff
     words: tuple[str, ...]
     files: tuple[FileDiff, ...]
     speaks_of_it: bool
@@ -32,19 +32,19 @@ class Bearing:
 class Changes:
     """Some commits, newest first, by the names and files that they touch."""
 
-    def __init__(self, patches: Sequence[CommitDiff], wanted: Collection[Names]) -> None:
-        self.patches = patches
+    def __init__(self, diffs: Sequence[CommitDiff], wanted: Collection[Names]) -> None:
+        self.diffs = diffs
         words = {word for names in wanted for word in names.words}
-        # Both give places in `patches`.
+        # Both give places in `diffs`.
         self._by_word: dict[str, dict[int, list[tuple[FileDiff, Hunk]]]] = defaultdict(dict)
         self._by_file: dict[str, dict[int, FileDiff]] = defaultdict(dict)
-        self._subjects = [terms(patch.subject) for patch in patches]
+        self._subjects = [terms(diff.subject) for diff in diffs]
         self._by_term: dict[str, list[int]] = defaultdict(list)
         self._newest: dict[tuple[str, ...], int] = {}
-        for place, patch in enumerate(patches):
+        for place, diff in enumerate(diffs):
             for term in self._subjects[place]:
                 self._by_term[term].append(place)
-            for file in patch.files:
+            for file in diff.files:
                 for ending in endings(file.before or file.path):
                     self._by_file[ending][place] = file
                 for hunk in file.hunks:
@@ -55,22 +55,22 @@ class Changes:
     def touched_words(self) -> set[str]:
         return set(self._by_word)
 
-    def hunks(self, word: str, patch: CommitDiff) -> list[tuple[FileDiff, Hunk]]:
+    def hunks(self, word: str, diff: CommitDiff) -> list[tuple[FileDiff, Hunk]]:
         touching = self._by_word.get(word, {}).items()
-        return next((hunks for place, hunks in touching if self.patches[place] is patch), [])
+        return next((hunks for place, hunks in touching if self.diffs[place] is diff), [])
 
     def removal_of_word(self, word: str, tests_too: bool = True) -> CommitDiff | None:
         """For a word that the code no longer has."""
         for place, hunks in self._by_word.get(word, {}).items():
             counted = (hunk for file, hunk in hunks if tests_too or not is_test_file(file.path))
             if any(word in IDENTIFIER.findall(hunk.removed) for hunk in counted):
-                return self.patches[place]
+                return self.diffs[place]
         return None
 
     def removal_of_file(self, path: str) -> tuple[CommitDiff, FileDiff] | None:
         for place, file in self._by_file.get(path, {}).items():
             if file.before and file.after != file.before:
-                return self.patches[place], file
+                return self.diffs[place], file
         return None
 
     def bearing_on(self, entry: Entry, names: Names) -> list[Bearing]:
@@ -92,38 +92,38 @@ class Changes:
         tickets = set(TICKET.findall(entry.prose))
         found = []
         for place in sorted({*words, *files, *worded}):
-            patch = self.patches[place]
-            if utc_day(patch.time) < day:
+            diff = self.diffs[place]
+            if utc_day(diff.time) < day:
                 continue
             share = self._share(place, heading)
             speaks = shared[place] >= _FEWEST_SHARED and share >= _SPEAKS_OF_IT
-            speaks |= not set(words[place]).isdisjoint(IDENTIFIER.findall(patch.subject))
-            speaks |= not tickets.isdisjoint(TICKET.findall(patch.subject))
+            speaks |= not set(words[place]).isdisjoint(IDENTIFIER.findall(diff.subject))
+            speaks |= not tickets.isdisjoint(TICKET.findall(diff.subject))
             rarity = sum(1 / len(self._by_word[word]) for word in words[place])
             weight = share + self._share(place, told) + min(rarity, 1) + speaks
             touched = tuple(words[place]), tuple(files[place])
-            found.append(Bearing(patch, *touched, speaks, self.is_later(patch, entry), weight))
+            found.append(Bearing(diff, *touched, speaks, self.is_later(diff, entry), weight))
         return sorted(found, key=lambda one: -one.weight)
 
-    def is_later(self, patch: CommitDiff, entry: Entry) -> bool:
+    def is_later(self, diff: CommitDiff, entry: Entry) -> bool:
         """After the entry's day, or on it and after the work that the entry tells of."""
-        day, own = utc_day(patch.time), entry.basis.commits
-        if patch.commit.startswith(own) or day < entry.last_held:
+        day, own = utc_day(diff.time), entry.basis.commits
+        if diff.commit.startswith(own) or day < entry.last_held:
             return False
         if day > entry.last_held:
             return True
         done = self._newest_of(own)
-        return utc_day(done) == day and patch.time > done
+        return utc_day(done) == day and diff.time > done
 
     def _newest_of(self, commits: tuple[str, ...]) -> int:
         if commits not in self._newest:
-            times = (one.time for one in self.patches if one.commit.startswith(commits))
+            times = (one.time for one in self.diffs if one.commit.startswith(commits))
             self._newest[commits] = max(times, default=0)
         return self._newest[commits]
 
     def _share(self, place: int, said: frozenset[str]) -> float:
         rarities = {
-            term: math.log(1 + len(self.patches) / len(self._by_term[term]))
+            term: math.log(1 + len(self.diffs) / len(self._by_term[term]))
             for term in self._subjects[place]
         }
         return sum(rarities[term] for term in said & rarities.keys()) / (

@@ -17,7 +17,6 @@ from metadocs.tidy.names import IDENTIFIER, endings, is_test_file
 MOST_COMMITS = 1000
 _MOST_BRANCHES = 8
 _SECONDS = 300
-_FILES_AT_ONCE = 500
 _DOCUMENTS = (".md", ".rst", ".adoc")
 
 
@@ -29,19 +28,15 @@ class Words(NamedTuple):
 class Codebase:
     def __init__(self, top: str, excluded: ExcludedFolders, pauses: Sequence[Pause]) -> None:
         deadline = time.monotonic() + _SECONDS
-        self._git, self._patches = (
-            git.Repository(Path(top), deadline),
-            CommitDiffs(Path(top), deadline),
-        )
+        self._git = git.Repository(Path(top), deadline)
+        self._diffs = CommitDiffs(Path(top), deadline)
         self._excluded = excluded
         self._top = top
         self._pauses = pauses
         # Whether something was left out, which words from elsewhere might give away.
         self.hides_something = excluded.lie_within(top)
         self._head = self._git.head()
-        named = Landing(self._git).default_tips()
-        found = self._git.find(named, "commit")
-        self._tips = [found[name][0] for name in named if name in found]
+        self._tips = Landing(self._git).default_tips()
         # Empty before the first commit.
         self.tip = next(iter(self._tips), self._head or "")
 
@@ -61,7 +56,7 @@ class Codebase:
         if after == self.tip:
             return []
         found = [
-            one for one in self._patches.up_to(self.tip, since, after, MOST_COMMITS) if one.files
+            one for one in self._diffs.up_to(self.tip, since, after, MOST_COMMITS) if one.files
         ]
         shown = [one for one in found if not self._is_private(one)]
         self.hides_something |= len(shown) < len(found)
@@ -86,7 +81,7 @@ class Codebase:
     def on_unmerged_branches(self, words: Collection[str]) -> set[str]:
         found: set[str] = set()
         if words:
-            for commit in self._patches.branches_outside(self.tip, _MOST_BRANCHES):
+            for commit in self._diffs.branches_outside(self.tip, _MOST_BRANCHES):
                 tree = self._git.tree(commit).items()
                 changed = {path: file for path, file in tree if self._tree.get(path) != file}
                 found |= self._words_in(changed, set(words) - found)
@@ -97,17 +92,15 @@ class Codebase:
         left = set(words)
         code = (file for path, file in tree.items() if not path.endswith(_DOCUMENTS))
         blobs = list({file.id for file in code if file.is_blob})
-        while blobs and left:
-            batch, blobs = blobs[:_FILES_AT_ONCE], blobs[_FILES_AT_ONCE:]
-            sizes = self._git.find(batch, "blob")
-            small = [blob for blob in batch if blob not in sizes or sizes[blob][1] <= LARGEST_FILE]
-            for content in self._git.contents(small).values():
-                if b"\0" not in content:
-                    left.difference_update(IDENTIFIER.findall(content.decode(errors="replace")))
+        for _, content in self._git.small_contents(blobs if left else [], LARGEST_FILE):
+            if b"\0" not in content:
+                left.difference_update(IDENTIFIER.findall(content.decode(errors="replace")))
+            if not left:
+                break
         return set(words) - left
 
-    def _is_private(self, patch: CommitDiff) -> bool:
-        if any(one.start <= patch.time <= (one.end or patch.time) for one in self._pauses):
+    def _is_private(self, diff: CommitDiff) -> bool:
+        if any(one.start <= diff.time <= (one.end or diff.time) for one in self._pauses):
             return True
-        paths = (path for file in patch.files for path in (file.before, file.after))
+        paths = (path for file in diff.files for path in (file.before, file.after))
         return any(self._excluded.holds(f"{self._top}/{path}") for path in paths if path)

@@ -40,12 +40,12 @@ class Findings:
         for word in names.words:
             # A test may keep a name only to check that it is gone.
             only_tested = word in words.only_in_tests and is_compound(word)
-            if only_tested and (patch := changes.removal_of_word(word, tests_too=False)):
-                removed[word] = patch
+            if only_tested and (diff := changes.removal_of_word(word, tests_too=False)):
+                removed[word] = diff
             elif word in words.in_code or word in words.only_in_tests:
                 present += filter(is_compound, [word])
-            elif patch := changes.removal_of_word(word):
-                removed[word] = patch
+            elif diff := changes.removal_of_word(word):
+                removed[word] = diff
             elif is_compound(word):
                 missing.append(word)
         for path in names.paths:
@@ -75,15 +75,15 @@ class Findings:
     @property
     def day(self) -> str:
         """Of the newest commit that is told of."""
-        patches = [*self.removed.values(), *(one.patch for one in self.bearings[:_MOST_COMMITS])]
-        return max((utc_day(patch.time) for patch in patches), default="")
+        diffs = [*self.removed.values(), *(one.diff for one in self.bearings[:_MOST_COMMITS])]
+        return max((utc_day(diff.time) for diff in diffs), default="")
 
     def lines(self, clean: Callable[[str], str], with_code: bool, why_stale: str) -> Iterator[str]:
         """The most telling first. Text is made `clean` before a cut can hide a secret."""
-        for name, patch in list(self.removed.items())[:_MOST_NAMES]:
-            yield f"`{name}` is gone. It was removed by {_commit(patch, clean)}{self._sequel(name)}"
+        for name, diff in list(self.removed.items())[:_MOST_NAMES]:
+            yield f"`{name}` is gone. It was removed by {_commit(diff, clean)}{self._sequel(name)}"
             if with_code:
-                yield from self._code(name, patch, clean)
+                yield from self._code(name, diff, clean)
         if self.missing:
             missing = _listed(self.missing, _MOST_NAMES)
             yield f"The code of the default branch does not have {missing}."
@@ -91,12 +91,12 @@ class Findings:
         doubted = IDENTIFIER.findall(why_stale)
         if present := [name for name in self.present if name not in doubted]:
             yield f"The default branch still has {_listed(present, 2 * _MOST_NAMES)}."
-        for one in sorted(self.bearings[:_MOST_COMMITS], key=lambda one: one.patch.time):
+        for one in sorted(self.bearings[:_MOST_COMMITS], key=lambda one: one.diff.time):
             touched = [*one.words, *(file.path for file in one.files)]
-            what = _listed(touched or [file.path for file in one.patch.files], _MOST_LISTED)
-            yield f"{_commit(one.patch, clean).replace('commit', 'Commit', 1)} It changed {what}."
+            what = _listed(touched or [file.path for file in one.diff.files], _MOST_LISTED)
+            yield f"{_commit(one.diff, clean).replace('commit', 'Commit', 1)} It changed {what}."
             if with_code:
-                yield from self._code(next(iter(touched), ""), one.patch, clean)
+                yield from self._code(next(iter(touched), ""), one.diff, clean)
 
     def _sequel(self, name: str) -> str:
         if removal := self.changes.removal_of_file(name):
@@ -114,9 +114,9 @@ class Findings:
         akin.sort(key=lambda word: (-likeness[word], -added[word], word))
         return f" Where it stood, that commit added {_listed(akin[:3], 3)}." if akin else ""
 
-    def _code(self, name: str, patch: CommitDiff, clean: Callable[[str], str]) -> Iterator[str]:
-        places = self.changes.hunks(name, patch) or [
-            (file, hunk) for file in patch.files if file.path.endswith(name) for hunk in file.hunks
+    def _code(self, name: str, diff: CommitDiff, clean: Callable[[str], str]) -> Iterator[str]:
+        places = self.changes.hunks(name, diff) or [
+            (file, hunk) for file in diff.files if file.path.endswith(name) for hunk in file.hunks
         ]
         for file, hunk in places:
             # Files such as `.env` hold what no scanner knows for a secret.
@@ -130,9 +130,9 @@ class Findings:
                 return
 
 
-def _commit(patch: CommitDiff, clean: Callable[[str], str]) -> str:
-    subject = shorten(one_line(clean(patch.subject)), _LINE_CHARS).rstrip(".")
-    return f"commit {patch.commit[:8]} of {utc_day(patch.time)}: {subject}."
+def _commit(diff: CommitDiff, clean: Callable[[str], str]) -> str:
+    subject = shorten(one_line(clean(diff.subject)), _LINE_CHARS).rstrip(".")
+    return f"commit {diff.commit[:8]} of {utc_day(diff.time)}: {subject}."
 
 
 def _listed(names: list[str], most: int) -> str:

@@ -1,4 +1,8 @@
-"""The names from code that an entry relies on."""
+"""The names and paths by which commits are matched to an entry.
+
+They are looser than those of `recall/freshness`: here a false one costs a model's look, and there
+a false mark.
+"""
 
 import re
 from dataclasses import dataclass

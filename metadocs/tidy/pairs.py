@@ -1,16 +1,15 @@
 """Entries of one project that may be twins, contradict each other, or close an open note."""
 
-import math
-from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from metadocs.entries.entry import Entry
 from metadocs.entries.similarity import are_twins, word_hashes
 from metadocs.recall.freshness.claim import NAME, claim_of
+from metadocs.tidy.likeness import Likeness, Weights, rarities
 from metadocs.tidy.names import IDENTIFIER, is_compound
 
-# Cosines, over words that are weighed by their rarity in the project.
+# Cosines.
 _ALIKE = 0.3
 _MAY_CLOSE = 0.17
 # Fewer words than this can meet by chance.
@@ -33,19 +32,13 @@ def pairs_with(chosen: Container[str], entries: Sequence[Entry]) -> Iterator[Pai
     for pair in _overturned(entries):
         if pair.earlier.id in chosen or pair.later.id in chosen:
             yield pair
-    vectors = _vectors(entries)
-    holders: dict[int, list[int]] = defaultdict(list)
-    for place, vector in enumerate(vectors):
-        for word in vector:
-            holders[word].append(place)
+    rarity = rarities([entry.fingerprint.words for entry in entries])
+    weights = [_weights(entry, rarity) for entry in entries]
+    among = Likeness(weights, _MOST_HOLDERS)
     for place, entry in enumerate(entries):
         if entry.id not in chosen:
             continue
-        likeness: dict[int, float] = defaultdict(float)
-        for word, weight in vectors[place].items():
-            if len(holders[word]) <= _MOST_HOLDERS:
-                for other in holders[word]:
-                    likeness[other] += weight * vectors[other][word]
+        likeness = among.to(weights[place])
         likeness.pop(place, None)
         close = [other for other, cosine in likeness.items() if cosine >= _MAY_CLOSE]
         close.sort(key=lambda other: -likeness[other])
@@ -95,9 +88,8 @@ def _pair(one: Entry, other: Entry, likeness: float) -> Pair | None:
 def _differ_only_in_subject(one: Entry, other: Entry) -> bool:
     """As "Deploy to staging" beside "Deploy to production": each is about what the other lacks."""
     first, second = one.fingerprint, other.fingerprint
-    if first.words - second.words <= {*first.title} and second.words - first.words <= {
-        *second.title
-    }:
+    only_first, only_second = first.words - second.words, second.words - first.words
+    if only_first.issubset(first.title) and only_second.issubset(second.title):
         return bool(first.subject - second.words and second.subject - first.words)
     return False
 
@@ -108,15 +100,6 @@ def _may_oppose(earlier: Entry, later: Entry) -> bool:
     return is_flipped or not rejected.isdisjoint(earlier.fingerprint.title)
 
 
-def _vectors(entries: Sequence[Entry]) -> list[dict[int, float]]:
-    counts = Counter(word for entry in entries for word in entry.fingerprint.words)
-    vectors = []
-    for entry in entries:
-        weights = {
-            word: math.log(1 + len(entries) / counts[word]) for word in entry.fingerprint.words
-        }
-        for word in weights.keys() & entry.fingerprint.title:
-            weights[word] *= _HEADING_WEIGHT
-        length = math.hypot(*weights.values())
-        vectors.append({word: weight / length for word, weight in weights.items()})
-    return vectors
+def _weights(entry: Entry, rarity: Weights) -> Weights:
+    words, title = entry.fingerprint.words, entry.fingerprint.title
+    return {word: rarity[word] * (_HEADING_WEIGHT if word in title else 1) for word in words}

@@ -29,6 +29,7 @@ class Seen:
 class Looked:
     """The last look at a project's entries in one repo."""
 
+    # A hash of the checkouts' refs, their instructions and the entries.
     refs: str = ""
     # Commits up to this one have been considered.
     tip: str = ""

@@ -7,8 +7,8 @@ from metadocs.base.text import start_of_day, utc_day
 from metadocs.entries.entry import Entry
 from metadocs.tidy.changes import Changes
 from metadocs.tidy.codebase import Codebase
-from metadocs.tidy.contradictions import Excerpt
 from metadocs.tidy.evidence import Findings
+from metadocs.tidy.excerpts import Excerpt
 from metadocs.tidy.names import Names
 from metadocs.tidy.pairs import Pair, pairs_with
 from metadocs.tidy.state import Looked
@@ -92,9 +92,8 @@ class Inspection:
             if suspect.signs:
                 suspects.append(suspect)
         # Those that are surely out of date first, in case the calls run out.
-        return sorted(
-            suspects, key=lambda one: {*one.signs} <= {"changed", "instructions"}
-        ), waiting
+        suspects.sort(key=lambda one: {*one.signs} <= {"changed", "instructions"})
+        return suspects, waiting
 
     def _pairs(self, changed: set[str], due: set[str]) -> list[Pair]:
         found = {}
@@ -118,9 +117,9 @@ class Inspection:
         if not (self.code and self.code.tip and entries):
             return {}
         first = min(entry.last_held for entry in entries)
-        patches = self.code.commits(start_of_day(first) if first else 0, after)
+        diffs = self.code.commits(start_of_day(first) if first else 0, after)
         names = {entry.id: Names.of(entry) for entry in entries}
-        changes = Changes(patches, names.values())
+        changes = Changes(diffs, names.values())
         # New commits can only have removed what they touch.
         named = {word for one in names.values() for word in one.words}
         words = self.code.has(changes.touched_words if after else named)
@@ -154,5 +153,5 @@ def _may_not_have_landed(findings: Findings) -> bool:
 def _has_moved_on(findings: Findings) -> bool:
     """Until a commit follows the entry, what it names may only be uncommitted."""
     day = findings.entry.last_held
-    newest = max((utc_day(patch.time) for patch in findings.changes.patches), default="")
+    newest = max((utc_day(diff.time) for diff in findings.changes.diffs), default="")
     return newest > day or bool(newest == day and (findings.removed or findings.bearings))

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from metadocs.base.database import Database
 from metadocs.base.errors import Problem, collect_failures
@@ -29,7 +29,7 @@ from metadocs.store.repo import Repo
 from metadocs.store.trust import is_withheld
 from metadocs.tidy import state, watching
 from metadocs.tidy.codebase import Codebase
-from metadocs.tidy.contradictions import Contradiction, related_excerpts
+from metadocs.tidy.excerpts import related_excerpts
 from metadocs.tidy.marks import StaleMarks, read_marks
 from metadocs.tidy.question import PROMPT_CHARS, Question, instructions
 from metadocs.tidy.state import Looked
@@ -39,6 +39,12 @@ from metadocs.writing.pauses import private_spans
 from metadocs.writing.writer import Paused, Writer
 
 log = logging.getLogger(__name__)
+
+
+class Contradiction(NamedTuple):
+    entry: Entry
+    # It names the file, and quotes it.
+    reason: str
 
 
 @dataclass
@@ -104,7 +110,7 @@ class Tidier:
                 left = left[len(question.suspects) if question else 1 :]
         return questions
 
-    def work(self, max_calls: int, retry: bool, progress: Progress) -> None:
+    def work(self, max_calls: int, progress: Progress, *, retry: bool) -> None:
         """Raises EngineDown."""
         try:
             self._apply_saved_reply()
@@ -158,8 +164,8 @@ class Tidier:
         restored = {key for key, stone in stones.items() if stone.state == "restored"}
         excerpts = related_excerpts(entries, files.get(marks.top or "", {}))
         inspection = Inspection(entries, stale, restored, looked, code, excerpts)
-        pending.suspects, unlanded = inspection.pick(self._clean, self._config.tidy_file_contents)
-        claims = {entry.id: entry.claim for entry in entries if entry.id not in unlanded}
+        pending.suspects, waiting = inspection.pick(self._clean, self._config.tidy_file_contents)
+        claims = {entry.id: entry.claim for entry in entries if entry.id not in waiting}
         due = {one.entry.id: stale.get(one.entry.id, "") for one in pending.suspects}
         pending.looked = Looked(stamp, code.tip if code else looked.tip)
         hashes = {key: [one.hash for one in found] for key, found in excerpts.items()}

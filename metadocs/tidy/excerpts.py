@@ -1,7 +1,5 @@
 """The passages of a checkout's instructions that speak of the same thing as an entry."""
 
-import math
-from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,8 +8,9 @@ from metadocs.entries.entry import Entry
 from metadocs.entries.similarity import word_hashes
 from metadocs.recall.already_said import Instructions
 from metadocs.recall.passages import Passage, passages
+from metadocs.tidy.likeness import Likeness, rarities
 
-# A cosine, over words that are weighed by their rarity among entries and passages.
+# A cosine.
 _RELATED = 0.15
 _FEWEST_SHARED = 2
 _MOST_FOR_AN_ENTRY = 5
@@ -28,12 +27,6 @@ class Excerpt(NamedTuple):
         return digest(self.text)[:12]
 
 
-class Contradiction(NamedTuple):
-    entry: Entry
-    # It names the file, and quotes it.
-    reason: str
-
-
 def related_excerpts(
     entries: Sequence[Entry], files: Mapping[str, str]
 ) -> dict[str, list[Excerpt]]:
@@ -48,22 +41,12 @@ def related_excerpts(
     # Or every line under a fitting heading would crowd out the passages that say something.
     own_words = [word_hashes(one.text) for _, one in found.values()]
     words = [word_hashes(one.text) for one in excerpts]
-    counts = Counter(word for some in words for word in some)
-    counts.update(word for entry in entries for word in entry.fingerprint.words)
-    rarity = {word: math.log(1 + (len(words) + len(entries)) / n) for word, n in counts.items()}
-    lengths = [math.hypot(*map(rarity.__getitem__, some)) for some in words]
-    holders = defaultdict(list)
-    for place, some in enumerate(words):
-        for word in some:
-            holders[word].append(place)
+    rarity = rarities([*words, *(entry.fingerprint.words for entry in entries)])
+    among = Likeness([{word: rarity[word] for word in some} for some in words])
     instructions, related = Instructions(files.values()), {}
     for entry in entries:
         own = entry.fingerprint.words
-        length = math.hypot(*map(rarity.__getitem__, own))
-        likeness: dict[int, float] = defaultdict(float)
-        for word in own:
-            for place in holders[word]:
-                likeness[place] += rarity[word] ** 2 / (length * lengths[place])
+        likeness = among.to({word: rarity[word] for word in own})
         close = [
             place
             for place in sorted(likeness, key=lambda place: (-likeness[place], place))

@@ -243,7 +243,7 @@ def test_what_cannot_be_promoted_and_why(world, shop):
 
 
 def test_a_note_that_the_person_makes_a_rule_can_be_promoted(world, shop):
-    key = json.loads(world.cli("remember", RULE, "--json", cwd=shop).stdout)["id"]
+    key = put(world.repo, "shop", "Migrations", RULE, type="fact")
     assert "type=rule" in refused(world, key)
     typed = world.root / "typed.md"
     typed.write_text(f"## Migrations\n<!-- metadocs id={key} type=rule -->\n\n{RULE}\n")

@@ -7,8 +7,8 @@ from metadocs.backup.archive import Unfit, quoted
 from metadocs.backup.homes import HomeChange
 from metadocs.base import jsonfile
 from metadocs.base.files import make_private_dir, read_if_present
+from metadocs.base.git import Repository
 from metadocs.base.git.config_file import ConfigFile
-from metadocs.base.git.integrity import Integrity
 from metadocs.base.git.remote import WITH_PASSWORD, without_credentials
 from metadocs.base.plain_paths import is_plain_path
 from metadocs.entries.front_page import seal
@@ -67,7 +67,7 @@ def check(repo: Path, called: str) -> None:
     # An archive holds no empty folder, and git needs these.
     for name in ("objects", "refs"):
         make_private_dir(repo / ".git" / name)
-    if fault := Integrity(repo).fault():
+    if fault := Repository(repo).missing_history():
         raise Unfit(f"the history of {called} is not whole ({fault.rstrip('.')})")
 
 

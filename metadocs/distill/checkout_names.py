@@ -21,7 +21,7 @@ def names_in_checkout(folders: Iterable[str], names: Collection[str]) -> set[str
         try:
             if head := checkout.head():
                 in_paths = re.findall(r"\w+", " ".join(checkout.tree(head)))
-                return checkout.words_in(head, names) | set(names).intersection(in_paths)
+                return checkout.log.words_in(head, names) | set(names).intersection(in_paths)
         except Failure as failure:
             log.info("Names were not looked up: %s", failure.problem.message)
     return set()

@@ -219,7 +219,7 @@ class Landing:
         """Where HEAD was while on each branch, and by which command. It outlives the branch."""
         visits: dict[str, list[tuple[str, str]]] = {}
         branch = ""
-        for commit, _, command in self._git.moves_of("HEAD"):
+        for commit, _, command in reversed(self._git.moves(lax=True)):
             if switch := _SWITCH.fullmatch(command):
                 branch = switch[1]
             elif _REBASE_START.match(command):
@@ -248,7 +248,10 @@ class Landing:
     def _read_made_on(self, branch: str) -> set[str]:
         moves = list(self._visits.get(branch, []))
         if (name := f"refs/heads/{branch}") in self._refs:
-            moves += [(commit, command) for commit, _, command in self._git.moves_of(name)]
+            moves += [
+                (commit, command)
+                for commit, _, command in reversed(self._git.moves(name, lax=True))
+            ]
         elif not moves:
             # It was only fetched, and a branch is pushed once it has a commit of its own.
             return set(self._heads(branch))

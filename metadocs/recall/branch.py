@@ -8,7 +8,6 @@ from pathlib import Path
 
 from metadocs.base.errors import Failure
 from metadocs.base.git import Repository, WorkTree
-from metadocs.base.git.changed_files import ChangedFiles
 from metadocs.base.text import valid_unicode
 from metadocs.recall.cache import Cache
 from metadocs.recall.hit import Hit
@@ -18,6 +17,7 @@ _GIT_SECONDS = 0.25
 # After git was too slow, so that a huge checkout does not cost each session that time.
 _REST_SECONDS = 600
 _MOST_FILES = 500
+_MOST_COMMITS = 200
 # `for_file` is a search, so only the latest files get one.
 _FILES_SEARCHED = 12
 _MOST_FOR_A_FILE = 4
@@ -36,7 +36,7 @@ def touched_files(cache: Cache, tree: WorkTree) -> list[str]:
         try:
             if committed is None:
                 committed = _committed(top, deadline)
-            uncommitted = ChangedFiles(top, deadline).uncommitted()
+            uncommitted = Repository(top, deadline).uncommitted()
         except (Failure, OSError):
             # The brief does without. `verify` is the one to complain of a checkout.
             if time.monotonic() >= deadline:
@@ -68,5 +68,6 @@ def entries_for(
 def _committed(top: Path, deadline: float) -> list[str]:
     from metadocs.projects.landing import Landing
 
-    tips = Landing(Repository(top, deadline)).default_tips()
-    return ChangedFiles(top, deadline).committed_beyond(tips)[:_MOST_FILES] if tips else []
+    checkout = Repository(top, deadline)
+    tips = Landing(checkout).default_tips()
+    return checkout.log.paths_changed_beyond(tips, _MOST_COMMITS)[:_MOST_FILES] if tips else []

@@ -8,6 +8,7 @@ from metadocs.base.git import WorkTree
 from metadocs.base.paths import Paths, holds_home
 from metadocs.base.text import digest
 from metadocs.index import queries
+from metadocs.projects.work_trees import tree_around
 from metadocs.recall.cache import Cache
 
 
@@ -20,7 +21,7 @@ class Checkouts:
         self.top_here: str | None = None
 
     def project_at(self, folder: str) -> str | None:
-        tree = _tree_around(folder)
+        tree = _tree_at_or_around(folder)
         self.top_here = tree.top if tree else None
         if tree:
             if project := self._project_of(tree):
@@ -49,7 +50,7 @@ class Checkouts:
 
     def _find(self, project: str) -> WorkTree | None:
         trees = [WorkTree.at(path) for path in queries.folders_of(self._index, project)]
-        trees.append(_tree_around(current_folder()))
+        trees.append(_tree_at_or_around(current_folder()))
         # Another repository may have taken the folder since.
         return next((tree for tree in trees if tree and self._project_of(tree) == project), None)
 
@@ -82,9 +83,6 @@ def current_folder() -> str:
         return "/"
 
 
-def _tree_around(folder: str) -> WorkTree | None:
-    """Unless it is only a dotfiles repo around the whole home."""
-    top = folder
-    while not (tree := WorkTree.at(top)) and top != os.path.dirname(top):
-        top = os.path.dirname(top)
-    return None if top != folder and holds_home(top) else tree
+def _tree_at_or_around(folder: str) -> WorkTree | None:
+    """A repo of dotfiles counts for the home itself, though not for the folders in it."""
+    return WorkTree.at(folder) or tree_around(folder)

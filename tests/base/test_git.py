@@ -326,3 +326,13 @@ def test_the_log_costs_no_process_for_each_commit(world):
     paths = Paths.at(world.state)
     assert len(Timeline().steps(Memory(paths, config.load(paths.config_file)))) == 24
     assert calls.read_text().split().count("cat-file") == 1
+
+
+def test_words_are_found_whatever_the_person_has_set_for_grep(world):
+    top = world.checkout()
+    (top / "a.py").write_text("def charge_card(): ...\n")
+    world.git("add", ".", at=top)
+    world.git("commit", "-qm", "Charge", at=top)
+    for key in ("grep.lineNumber", "grep.column"):
+        world.git("config", key, "true", at=top)
+    assert git.Repository(top).log.words_in("HEAD", ["charge_card", "charge"]) == {"charge_card"}

@@ -1,6 +1,5 @@
 """Branches, and the lines that their commits change. It never fetches, even in a partial clone."""
 
-import codecs
 import os
 import re
 import zlib
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from metadocs.base.git.log import Commit, Log
-from metadocs.base.git.runner import _OFFLINE, Runner, literally, reports_error
+from metadocs.base.git.runner import OFFLINE, Runner, literally, reports_error, unquoted
 
 # By path, a hash of each line that was added (positive) or removed (negative).
 Patch = dict[str, set[int]]
@@ -46,9 +45,6 @@ class Branches(Log):
         rows = (line.split("\0") for line in printed.split("\n") if line.count("\0") == 4)
         return {name: Ref(key, int(time or 0), *rest) for name, key, time, *rest in rows}
 
-    def is_shallow(self) -> bool:
-        return self._text("rev-parse", "--is-shallow-repository") == "true"
-
     def reachable(self, tips: Iterable[str], without: Iterable[str] = ()) -> list[Commit]:
         """Without their changes. A child comes before its parents."""
         return self._commits([*tips, *(f"^{one}" for one in without)], "--topo-order")
@@ -63,13 +59,6 @@ class Branches(Log):
         if done.code or reports_error(done.stderr):
             raise self._failed("cat-file", done.complaint)
         return re.findall(r"(?m)^(\w+) commit ", done.text)
-
-    def moves_of(self, ref: str) -> list[tuple[str, int, str]]:
-        """Where a ref has been, oldest first: the commit, when, and by which command."""
-        shown = ("--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs")
-        printed = self._text("log", *shown, "--ignore-missing", ref, "--")
-        found = re.findall(r"(?m)^(\w+) \S+@\{(\d+)\} (.*)$", printed)
-        return [(commit, int(moment), command) for commit, moment, command in reversed(found)]
 
     def paths_in(self, commit: str) -> list[str]:
         return self._rows("ls-tree", "-r", "--name-only", commit)
@@ -108,25 +97,15 @@ class Branches(Log):
     ) -> set[str]:
         """Those that the files have in a commit, or in a work tree's folder, but not at the tip."""
         if os.path.isabs(place):
-            found = Branches(Path(place), self._deadline)._words("--untracked", paths, words)
+            found = Branches(Path(place), self._deadline).words_in("--untracked", words, paths)
         else:
-            found = self._words(place, paths, words)
-        return found and found - self._words(tip, paths, found)
-
-    def _words(self, source: str, paths: Sequence[str], words: set[str]) -> set[str]:
-        plain = ("-I", "-h", "-o", "-w", "-F", "--no-color", "--no-line-number", "--no-column")
-        asked = os.fsencode("\n".join(words))
-        done = self._attempt(
-            "grep", *plain, "-f", "-", source, "--", *literally(paths), stdin=asked
-        )
-        if done.code > 1 or reports_error(done.stderr):
-            raise self._failed("grep", done.complaint)
-        return words.intersection(done.text.split("\n"))
+            found = self.words_in(place, words, paths)
+        return found and found - self.words_in(tip, found, paths)
 
     @contextmanager
     def _launch(self, words: Sequence[str]) -> Iterator[tuple[list[str], dict[str, str], float]]:
         with super()._launch(words) as (argv, env, seconds):
-            yield argv, env | _OFFLINE, seconds
+            yield argv, env | OFFLINE, seconds
 
 
 def _patch(printed: bytes) -> Patch:
@@ -142,12 +121,7 @@ def _patch(printed: bytes) -> Patch:
         # A binary file is known by its new blob, and a mere change of mode by that mode.
         if not lines:
             lines.add(zlib.crc32(header))
-        patch[_path(header.partition(b"\n")[0])] = lines
+        # The first line has the same path twice.
+        twice = header.partition(b"\n")[0]
+        patch[unquoted(os.fsdecode(twice[: len(twice) // 2]))] = lines
     return patch
-
-
-def _path(twice: bytes) -> str:
-    path = twice[: len(twice) // 2]
-    if path.startswith(b'"'):
-        path = codecs.decode(path[1:-1], "unicode_escape").encode("latin-1")
-    return os.fsdecode(path)

@@ -1,11 +1,10 @@
 """What the commits of a project changed, line by line."""
 
-import codecs
 import os
 import re
 from typing import NamedTuple
 
-from metadocs.base.git.runner import Runner
+from metadocs.base.git.runner import Runner, unquoted
 
 # A larger file is generated or data, and git is told to take it for binary.
 LARGEST_FILE = 512 << 10
@@ -73,7 +72,7 @@ def _file(printed: str) -> FileDiff:
     # Unless it was renamed, the first line has the same path twice.
     twice = header.partition("\n")[0]
     before, after = (
-        _unquoted(said.get(key, twice[: len(twice) // 2])) for key in ("rename from", "rename to")
+        unquoted(said.get(key, twice[: len(twice) // 2])) for key in ("rename from", "rename to")
     )
     return FileDiff(
         None if "new file" in said else before,
@@ -86,9 +85,3 @@ def _hunk(printed: str) -> Hunk:
     first, *lines = printed.split("\n")
     removed, added = ("\n".join(one[1:] for one in lines if one[:1] == mark) for mark in "-+")
     return Hunk(first.partition("@@")[2].strip(), removed, added)
-
-
-def _unquoted(path: str) -> str:
-    if not path.startswith('"'):
-        return path
-    return os.fsdecode(codecs.decode(os.fsencode(path[1:-1]), "unicode_escape").encode("latin-1"))

@@ -1,6 +1,7 @@
 """History. A question costs one process, however many commits answer it."""
 
 import glob
+import os
 import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
@@ -37,7 +38,10 @@ class Commit(NamedTuple):
 
 
 class Log(Runner):
-    """Newest first. A `pattern` is an extended regular expression for a line of the message."""
+    """Newest first. A `pattern` is an extended regular expression for a line of the message.
+
+    With `lax`, a ref that does not exist is passed over.
+    """
 
     def since(self, moment: float) -> list[Commit]:
         """Merges have no changes. No commit comes before its children."""
@@ -112,12 +116,34 @@ class Log(Runner):
             texts.append((message.split()[0], "\n".join([message, *added])))
         return texts
 
+    def paths_changed_beyond(self, tips: Sequence[str], most_commits: int) -> list[str]:
+        """By the commits that HEAD has and these do not. A renamed file has both of its names."""
+        paths = self._rows(
+            *("log", "--format=", "--name-only", "--no-renames", "--no-merges"),
+            *("--no-show-signature", f"--max-count={most_commits}", "--ignore-missing"),
+            *("HEAD", "--not", *tips, "--"),
+        )
+        return list(dict.fromkeys(paths))
+
+    def words_in(self, commit: str, words: Collection[str], paths: Sequence[str] = ()) -> set[str]:
+        """Those of these words that the commit's text files have, as whole words."""
+        if not words:
+            return set()
+        plain = ("-I", "-h", "-o", "-w", "-F", "--no-color", "--no-line-number", "--no-column")
+        search = ("grep", *plain, "-f", "-", commit, "--", *literally(paths))
+        printed = self._searched(*search, stdin=os.fsencode("\n".join(words)))
+        return set(printed.split("\n")).intersection(words)
+
+    def is_shallow(self) -> bool:
+        return self._text("rev-parse", "--is-shallow-repository") == "true"
+
     def subjects(self) -> str:
         return self._text("log", *_PLAIN, "--format=%h %s")
 
-    def moves(self) -> list[tuple[str, int, str]]:
-        """Where HEAD has been: the commit, when it got there, and by which command."""
-        printed = self._text("reflog", "--no-show-signature", "--date=unix", "--format=%H %gd %gs")
+    def moves(self, ref: str = "HEAD", lax: bool = False) -> list[tuple[str, int, str]]:
+        """Where a ref has been: the commit, when it got there, and by which command."""
+        shown = ("--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs")
+        printed = self._text("log", *shown, *["--ignore-missing"] * lax, ref, "--")
         found = re.findall(r"(?m)^(\w+) \S+@\{(\d+)\} (.*)$", printed)
         return [(commit, int(moment), command) for commit, moment, command in found]
 
@@ -137,7 +163,6 @@ class Log(Runner):
         return [(name, email, int(moment)) for name, email, moment in found]
 
     def _commits(self, tips: Iterable[str], *options: str, lax: bool = False) -> list[Commit]:
-        """With `lax`, tips that do not exist are passed over."""
         listed = "".join(f"{tip}\n" for tip in tips).encode()
         source = ["--ignore-missing", "--stdin"] if lax else ["--stdin"]
         printed = self._text("log", *_PLAIN, *_LISTING, *source, *options, stdin=listed)

@@ -89,7 +89,7 @@ class Repository(Runner):
 
     def first_commit(self) -> str:
         """Empty where there is none, or a shallow clone does not reach it."""
-        if self._text("rev-parse", "--is-shallow-repository") == "true" or not self.head():
+        if self.log.is_shallow() or not self.head():
             return ""
         return self._text("rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
 
@@ -110,15 +110,10 @@ class Repository(Runner):
     def has_conflict_markers(self, pattern: str) -> bool:
         return bool(self._answer("grep", "-lE", "^<{7}( |$)", "HEAD", "--", pattern))
 
-    def words_in(self, commit: str, words: Collection[str]) -> set[str]:
-        """Those of these words that some text file of the commit has, as whole words."""
-        if not words:
-            return set()
-        search = ("grep", "-I", "-h", "-o", "-w", "-F", "--no-color", "-f", "-", commit, "--")
-        result = self._attempt(*search, stdin=os.fsencode("\n".join(words)))
-        if result.code > 1 or reports_error(result.stderr):
-            raise self._failed("grep", result.complaint)
-        return set(os.fsdecode(result.stdout).split("\n")).intersection(words)
+    def missing_history(self) -> str | None:
+        """Git's complaint, if any. Odd commits that a remote sent are no fault."""
+        result = self._attempt("--git-dir=.git", "fsck", "--connectivity-only", "--no-dangling")
+        return result.complaint if result.code else None
 
     def tree(self, commit: str) -> dict[str, TreeEntry]:
         rows = (row.split(maxsplit=2) for row in self._rows("ls-tree", "-r", commit))
@@ -166,10 +161,8 @@ class Repository(Runner):
         if not paths:
             return set()
         listed = os.fsencode("\0".join(paths))
-        result = self._attempt("check-ignore", "--no-index", "-z", "--stdin", stdin=listed)
-        if result.code > 1 or reports_error(result.stderr):
-            raise self._failed("check-ignore", result.complaint)
-        return set(os.fsdecode(result.stdout).split("\0")).intersection(paths)
+        printed = self._searched("check-ignore", "--no-index", "-z", "--stdin", stdin=listed)
+        return set(printed.split("\0")).intersection(paths)
 
     def content(self, blob: str | None) -> bytes:
         return self.contents([blob])[blob] if blob else b""

@@ -1,5 +1,6 @@
 """Running git: no prompts, no inherited repository, always a time limit, and no failure unseen."""
 
+import codecs
 import os
 import re
 import time
@@ -28,7 +29,7 @@ _SETTINGS = {
     "LC_ALL": "C",
 }
 # Or a partial clone would fetch what it lacks.
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 # A detached clean-up would outlive the run and hold locks.
 IN_FOREGROUND = ("-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false")
 # Beside `core.autocrlf`, this setting makes git refuse a file for its line ends.
@@ -65,6 +66,13 @@ class Runner:
     def _rows(self, command: str, *arguments: str) -> list[str]:
         return list(filter(None, self._text(command, "-z", *arguments).split("\0")))
 
+    def _searched(self, *arguments: str, stdin: bytes) -> str:
+        """For a command that exits with 1 when it finds nothing."""
+        result = self._attempt(*arguments, stdin=stdin)
+        if result.code > 1 or reports_error(result.stderr):
+            raise self._failed(arguments[0], result.complaint)
+        return os.fsdecode(result.stdout)
+
     def _answer(self, *arguments: str, no: str = "") -> str | None:
         """None for git's "no": status 1, or for a command that dies instead, the words `no`."""
         result = self._attempt(*arguments)
@@ -86,7 +94,7 @@ class Runner:
             for name, value in os.environ.items()
             if not name.startswith("GIT_") or name.startswith(_INHERITED)
         }
-        env |= _SETTINGS | (_OFFLINE if self._deadline else {})
+        env |= _SETTINGS | (OFFLINE if self._deadline else {})
         # It is how git hands `-c` on to the gits that it starts.
         inherited = env.get("GIT_CONFIG_PARAMETERS", "")
         env["GIT_CONFIG_PARAMETERS"] = f"{inherited} {_ANY_LINE_ENDS}".lstrip()
@@ -119,3 +127,10 @@ def reports_error(stderr: bytes) -> bool:
 
 def literally(paths: Sequence[str]) -> list[str]:
     return [f":(literal){path}" for path in paths]
+
+
+def unquoted(path: str) -> str:
+    """A path as a patch's header has it."""
+    if not path.startswith('"'):
+        return path
+    return os.fsdecode(codecs.decode(os.fsencode(path[1:-1]), "unicode_escape").encode("latin-1"))

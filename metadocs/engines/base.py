@@ -78,6 +78,22 @@ class Unanswered(Exception):
         self.too_big = too_big
 
 
+def cut_short(usage: Usage) -> Unanswered:
+    return Unanswered("the reply was cut short", usage, too_big=True)
+
+
+def too_long(usage: Usage) -> Unanswered:
+    return Unanswered("the prompt was too long for the model", usage, too_big=True)
+
+
+def refused(usage: Usage) -> Unanswered:
+    return Unanswered("the model refused", usage)
+
+
+def empty_reply(usage: Usage) -> Unanswered:
+    return Unanswered("the reply was empty", usage)
+
+
 def bad_model(message: str) -> EngineDown:
     remedy = "Choose another with `metadocs config model NAME`."
     return EngineDown("engine_bad_model", message, remedy)

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection
 
-from metadocs.engines.claude_account import SWITCHES
+from metadocs.engines.claude.account import SWITCHES
 from metadocs.scanner import Scanner
 from metadocs.sources import all_sources
 

@@ -3,7 +3,7 @@
 import pytest
 
 from metadocs.engines import EngineDown
-from metadocs.engines.claude_account import ADDRESS, CREDENTIALS, ClaudeAccount
+from metadocs.engines.claude.account import ADDRESS, CREDENTIALS, ClaudeAccount
 
 BEARER, KEY, LOGIN, _, FOUNDRY_KEY = CREDENTIALS
 GATEWAY, OTHER = {ADDRESS: "http://127.0.0.1:1"}, {ADDRESS: "http://127.0.0.1:2"}

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from metadocs.engines.claude_allowance import allowances_in
+from metadocs.engines.claude.allowance import allowances_in
 from tests.support.clocks import clock_off_by
 
 HOUR, DAY = 3_600, 86_400

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from metadocs.base.files import read_if_present
+from metadocs.engines.addresses import may_get_login, shown_address
 from metadocs.engines.base import EngineDown, Provider
-from metadocs.engines.provider import may_get_login, shown_address
 from metadocs.scanner import Scanner
 
 LOGIN = "cli_auth_credentials_store"

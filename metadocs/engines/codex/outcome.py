@@ -7,7 +7,17 @@ from metadocs.base.loose_json import count_at, loaded, object_at, objects_at
 from metadocs.base.processes import Finished
 from metadocs.base.text import one_line, shorten
 from metadocs.base.usage import Usage
-from metadocs.engines.base import LATER, EngineDown, Reply, Unanswered, bad_model, logged_out
+from metadocs.engines.base import (
+    LATER,
+    EngineDown,
+    Reply,
+    bad_model,
+    cut_short,
+    empty_reply,
+    logged_out,
+    refused,
+    too_long,
+)
 from metadocs.engines.keys import without_keys
 
 _TOOL_ITEMS = (
@@ -50,7 +60,7 @@ def read(result: Finished, secrets: Sequence[str]) -> Reply:
     usage = Usage(count_at(counts, "input_tokens"), count_at(counts, "output_tokens"))
     texts = [item.get("text") for item in items if item.get("type") == "agent_message"]
     if not texts or not isinstance(texts[-1], str) or not texts[-1].strip():
-        raise Unanswered("the reply was empty", usage)
+        raise empty_reply(usage)
     return Reply(texts[-1], usage)
 
 
@@ -89,15 +99,15 @@ def _too_old(cause: str) -> EngineDown:
 def _failure(said: str) -> Exception:
     usage = Usage(estimated=True)
     if "max_output_tokens" in said:
-        return Unanswered("the reply was cut short", usage, too_big=True)
+        return cut_short(usage)
     if _LOGGED_OUT.search(said):
         return logged_out("codex", said)
     if _OVER_QUOTA.search(said):
         return EngineDown("engine_over_quota", f"`codex` is over its usage limit: {said}.", LATER)
     if _TOO_LONG.search(said):
-        return Unanswered("the prompt was too long for the model", usage, too_big=True)
+        return too_long(usage)
     if _REFUSED.search(said):
-        return Unanswered("the model refused", usage)
+        return refused(usage)
     if "Missing environment variable" in said:
         return EngineDown(
             "engine_no_key",

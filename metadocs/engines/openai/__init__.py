@@ -6,7 +6,7 @@ from functools import cached_property
 
 from metadocs.base.usage import Usage
 from metadocs.config import Config
-from metadocs.engines.base import Engine, EngineDown, Prompt, Reply, Unanswered
+from metadocs.engines.base import Engine, EngineDown, Prompt, Reply, Unanswered, too_long
 from metadocs.engines.keys import configured_key
 from metadocs.engines.openai import outcome, truncation
 from metadocs.engines.openai.server import ServerFacts, describe
@@ -103,7 +103,7 @@ class OpenAiEngine(Engine):
         if tokens and not self._window.tokens:
             log.info("The server takes %d tokens. `context_tokens` can say so beforehand.", tokens)
         self._window.overflowed(prompt, tokens)
-        return Unanswered("the prompt was too long for the model", usage, too_big=True)
+        return too_long(usage)
 
     def _post(self, prompt: Prompt, deadline: Deadline, **more: object) -> Response:
         messages = [

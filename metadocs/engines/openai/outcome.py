@@ -5,7 +5,15 @@ from typing import Any
 
 from metadocs.base.loose_json import count_at, object_at, objects_at
 from metadocs.base.usage import Usage
-from metadocs.engines.base import LATER, EngineDown, Unanswered, bad_model
+from metadocs.engines.base import (
+    LATER,
+    EngineDown,
+    Unanswered,
+    bad_model,
+    cut_short,
+    empty_reply,
+    refused,
+)
 from metadocs.engines.openai.transport import Response
 
 _OVERFLOW = re.compile(
@@ -39,16 +47,16 @@ def text_of(response: Response, usage: Usage, under_grammar: bool) -> str:
     choice = objects_at(response.body, "choices")[0]
     message, finish = object_at(choice, "message"), choice.get("finish_reason")
     if finish in ("length", "model_length"):
-        raise Unanswered("the reply was cut short", usage, too_big=True)
+        raise cut_short(usage)
     if finish == "content_filter" or message.get("refusal"):
-        raise Unanswered("the model refused", usage)
+        raise refused(usage)
     text = _content(message, "content")
     if under_grammar and not text.strip():
         # The grammar lets no thought end, so a template that opens one files the reply under it.
         text = _content(message, "reasoning_content")
     text = without_reasoning(text)
     if not text.strip():
-        raise Unanswered("the reply was empty", usage)
+        raise empty_reply(usage)
     return text
 
 
@@ -93,7 +101,7 @@ def failure(response: Response, url: str) -> Exception:
     if status in (402, 429):
         return EngineDown("engine_over_quota", f"{answered}, over its limit: {said}.", LATER)
     if status < 500 and re.search("content_(?:filter|policy)|invalid_prompt", response.text):
-        return Unanswered("the model refused", Usage(estimated=True))
+        return refused(Usage(estimated=True))
     if _BAD_MODEL.search(response.text):
         return bad_model(f"{url} cannot use the model: {said}.")
     if status in (404, 405) or (status == 200 and not object_at(response.body, "error")):

@@ -13,11 +13,14 @@ from metadocs.engines.base import (
     AllowanceUsedUp,
     EngineDown,
     Reply,
-    Unanswered,
     bad_model,
+    cut_short,
+    empty_reply,
     logged_out,
+    refused,
+    too_long,
 )
-from metadocs.engines.claude_allowance import allowances_in
+from metadocs.engines.claude.allowance import allowances_in
 from metadocs.engines.keys import without_keys
 
 _INPUT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
@@ -38,12 +41,12 @@ def read(result: Finished, secrets: Sequence[str], asked_at: float) -> Reply:
             report, one_line(without_keys(str(text or result.complaint), *secrets)), usage
         )
     if report.get("stop_reason") == "refusal":
-        raise Unanswered("the model refused", usage)
+        raise refused(usage)
     if not isinstance(text, str) or not text.strip():
-        raise Unanswered("the reply was empty", usage)
+        raise empty_reply(usage)
     # A reply that hits the output limit is continued, and `result` is then only its last piece.
     if report.get("num_turns") != 1 or report.get("stop_reason") == "max_tokens":
-        raise Unanswered("the reply was cut short", usage, too_big=True)
+        raise cut_short(usage)
     return Reply(text, usage)
 
 
@@ -80,11 +83,11 @@ def _without_report(result: Finished, secrets: Sequence[str]) -> EngineDown:
 def _failure(report: dict[str, Any], said: str, usage: Usage) -> Exception:
     error, status = report.get("api_error"), report.get("api_error_status")
     if report.get("terminal_reason") == "prompt_too_long":
-        return Unanswered("the prompt was too long for the model", usage, too_big=True)
+        return too_long(usage)
     if error == "max_output_tokens":
-        return Unanswered("the reply was cut short", usage, too_big=True)
+        return cut_short(usage)
     if report.get("stop_reason") == "refusal":
-        return Unanswered("the model refused", usage)
+        return refused(usage)
     if status == 402 or _NO_CREDIT.search(said):
         remedy = f"Add credit to the account that pays, or use another. {LATER}"
         return EngineDown("engine_over_quota", f"`claude` has no credit left: {said}.", remedy)

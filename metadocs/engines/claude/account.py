@@ -8,8 +8,8 @@ from pathlib import Path
 
 from metadocs.base.files import read_if_present
 from metadocs.base.loose_json import loaded, object_at
+from metadocs.engines.addresses import may_get_login, no_credential, shown_address
 from metadocs.engines.base import EngineDown, Provider
-from metadocs.engines.provider import may_get_login, no_credential, shown_address
 
 ADDRESS = "ANTHROPIC_BASE_URL"
 _BEARER, _KEY, _LOGIN = "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"

@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 
 from metadocs.base.paths import user_name
-from metadocs.engines import claude_outcome
 from metadocs.engines.base import Engine, Prompt, Provider, Reply, logged_out
-from metadocs.engines.claude_account import CREDENTIALS, ClaudeAccount, is_login, settings_folder
+from metadocs.engines.claude import outcome
+from metadocs.engines.claude.account import CREDENTIALS, ClaudeAccount, is_login, settings_folder
 from metadocs.engines.keys import configured_key
 from metadocs.engines.launch import QUICK_SECONDS, find_agent, launch
 
@@ -44,7 +44,7 @@ class ClaudeEngine(Engine):
         program, env = self.locate(), self._environment()
         usage = launch([program, "--help"], "", QUICK_SECONDS, env).text
         if "Usage:" in usage and "--safe-mode" not in usage:
-            raise claude_outcome.too_old("--safe-mode")
+            raise outcome.too_old("--safe-mode")
         login = launch([program, "auth", "status"], "", QUICK_SECONDS, env)
         if login.code:
             raise logged_out("claude", "`claude auth status` finds no login")
@@ -74,7 +74,7 @@ class ClaudeEngine(Engine):
             env = self._environment()
             secrets = [env.get(name, "") for name in CREDENTIALS]
             asked_at = time.time()
-            return claude_outcome.read(launch(argv, text, seconds, env), secrets, asked_at)
+            return outcome.read(launch(argv, text, seconds, env), secrets, asked_at)
 
     def _environment(self) -> dict[str, str]:
         paying = self._account.environment(self._key, self._config.login_gateway)

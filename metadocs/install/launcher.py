@@ -15,13 +15,18 @@ from metadocs.base.errors import Failure
 from metadocs.base.files import read_if_present, write_atomically
 from metadocs.base.paths import Paths
 from metadocs.scanner import Scanner
-from metadocs.schedule.variables import ROUTES, absolute_folders, absolute_place, holds_a_secret
+from metadocs.schedule.variables import (
+    OTHERS_PLACES,
+    OUR_FOLDERS,
+    ROUTES,
+    absolute_folders,
+    absolute_place,
+    holds_a_secret,
+)
 from metadocs.sources import all_sources
 
 # Our wiring is known by this ending, so it can be removed even when our own record is lost.
 _ENDING = "for-agents/metadocs"
-_OUR_FOLDERS = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
-_UNLESS_SET = ("GIT_CONFIG_GLOBAL", "GNUPGHOME", "HF_HOME", "ME_HOME")
 _CHECK_SECONDS = 60
 
 
@@ -44,7 +49,7 @@ def require_plain_path(paths: Paths) -> None:
 
 
 def script(paths: Paths) -> str:
-    fixed = {name: os.environ.get(name, "") for name in (*_OUR_FOLDERS, "PYTHONUSERBASE")}
+    fixed = {name: os.environ.get(name, "") for name in (*OUR_FOLDERS, "PYTHONUSERBASE")}
     fixed["METADOCS_HOME"] = str(paths.data_dir) if os.environ.get("METADOCS_HOME") else ""
     fixed["PYTHONPATH"] = absolute_folders(os.environ.get("PYTHONPATH", "").split(os.pathsep))
     # A run that a hook starts covers all projects, so no one project may say where prompts go.
@@ -52,7 +57,7 @@ def script(paths: Paths) -> str:
     routes = [name for name in ROUTES if not holds_a_secret(os.environ.get(name, ""), Scanner())]
     fixed |= {name: os.environ.get(name, "") for name in routes}
     gateway = shlex.quote(fixed.get("ANTHROPIC_BASE_URL", ""))
-    places = (*_UNLESS_SET, *(name for source in all_sources() for name in source.variables))
+    places = (*OTHERS_PLACES, *(name for source in all_sources() for name in source.variables))
     lines = [
         "#!/bin/sh",
         "# Written by `metadocs install` (version 1). Agents start metadocs through this script.",
@@ -62,7 +67,7 @@ def script(paths: Paths) -> str:
         "    exit 1",
         "fi",
         "# An agent's sandbox, or its project, may have other values for these.",
-        f"unset PYTHONPATH PYTHONHOME {' '.join(_OUR_FOLDERS)}",
+        f"unset PYTHONPATH PYTHONHOME {' '.join(OUR_FOLDERS)}",
         "# The credential for another address must not go to ours.",
         f'[ "$ANTHROPIC_BASE_URL" = {gateway} ] ||'
         " unset ANTHROPIC_AUTH_TOKEN ANTHROPIC_API_KEY ANTHROPIC_CUSTOM_HEADERS",

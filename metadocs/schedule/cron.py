@@ -14,7 +14,8 @@ from pathlib import Path
 from metadocs.base import processes
 from metadocs.base.errors import Failure
 from metadocs.base.files import write_atomically
-from metadocs.schedule.job import TRIAL_SECONDS, ScheduledJob, ask, tell
+from metadocs.schedule.commands import TRIAL_SECONDS, run_command, try_command
+from metadocs.schedule.job import ScheduledJob
 
 _BEGIN = b"# BEGIN metadocs (written by `metadocs enable`, removed by `metadocs disable`)"
 _END = b"# END metadocs"
@@ -29,14 +30,14 @@ class Cron:
         return shutil.which("crontab") is not None
 
     def is_installed(self) -> bool:
-        return _BEGIN in ask("crontab", "-l").stdout
+        return _BEGIN in try_command("crontab", "-l").stdout
 
     def install(self, job: ScheduledJob) -> list[str]:
         before, after = _around_block(_read())
         minute = time.fromisoformat(job.daily_at).minute
         block = b"\n".join([_BEGIN, f"{minute} * * * * {_command(job)}".encode(), _END, b""])
         separator = b"\n" if before and not before.endswith(b"\n") else b""
-        tell("crontab", "-", stdin=before + separator + block + after)
+        run_command("crontab", "-", stdin=before + separator + block + after)
         return ["your crontab"]
 
     def run_once(self, job: ScheduledJob, is_done: Callable[[], bool]) -> None:
@@ -53,7 +54,7 @@ class Cron:
         rest = b"".join(_around_block(current))
         if rest == current:
             return []
-        tell("crontab", "-", stdin=rest)
+        run_command("crontab", "-", stdin=rest)
         return ["the metadocs block of your crontab"]
 
 
@@ -69,7 +70,7 @@ def _command(job: ScheduledJob) -> str:
 
 
 def _read() -> bytes:
-    result = ask("crontab", "-l")
+    result = try_command("crontab", "-l")
     if not result.code:
         return result.stdout
     # The second is how BusyBox says it.

@@ -6,14 +6,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from metadocs.base import processes
 from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths, user_name
 from metadocs.scanner import Scanner
 from metadocs.schedule.variables import absolute_folders, to_freeze
-
-_SCHEDULER_SECONDS = 60
-TRIAL_SECONDS = _SCHEDULER_SECONDS
 
 
 @dataclass(frozen=True)
@@ -52,24 +48,3 @@ def freeze(
                 "Change it, then run `metadocs enable` again.",
             )
     return ScheduledJob(argv, environment, daily_at, paths, tuple(left_out))
-
-
-def ask(*argv: str, stdin: bytes = b"") -> processes.Finished:
-    """Run one of a scheduler's own commands."""
-    try:
-        env = {**os.environ, "LC_ALL": "C"}
-        return processes.run(argv, stdin=stdin, timeout=_SCHEDULER_SECONDS, env=env)
-    except processes.TimedOut:
-        return processes.Finished(1, b"", b"it did not answer in time")
-    except OSError as error:
-        return processes.Finished(127, b"", f"{argv[0]}: {error.strerror}".encode())
-
-
-def tell(*argv: str, stdin: bytes = b"") -> None:
-    result = ask(*argv, stdin=stdin)
-    if result.code:
-        raise Failure(
-            "schedule_failed",
-            f"`{' '.join(argv)}` failed: {result.complaint}.",
-            "Mend what it reports, then run the command again.",
-        )

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from metadocs.base.files import bundled, write_atomically
-from metadocs.schedule.job import TRIAL_SECONDS, ScheduledJob, ask, tell
+from metadocs.schedule.commands import TRIAL_SECONDS, run_command, try_command
+from metadocs.schedule.job import ScheduledJob
 
 _LABEL = "local.metadocs.run"
 _TRIAL_LABEL = "local.metadocs.trial"
@@ -47,13 +48,13 @@ class Launchd:
             _load(_TRIAL_LABEL, file)
             _wait_until(is_done, TRIAL_SECONDS)
         finally:
-            ask("launchctl", "bootout", _service(_TRIAL_LABEL))
+            try_command("launchctl", "bootout", _service(_TRIAL_LABEL))
             file.unlink()
 
     def remove(self) -> list[str]:
         if not _file().exists():
             return []
-        ask("launchctl", "bootout", _service(_LABEL))
+        try_command("launchctl", "bootout", _service(_LABEL))
         _file().unlink()
         return [str(_file())]
 
@@ -68,15 +69,15 @@ def _plist_for(job: ScheduledJob) -> dict[str, Any]:
 
 def _load(label: str, file: Path) -> None:
     # `bootout` returns while a running job is still leaving, and `bootstrap` fails until it has.
-    ask("launchctl", "bootout", _service(label))
+    try_command("launchctl", "bootout", _service(label))
     _wait_until(lambda: not _is_loaded(label), _LEAVING_SECONDS)
-    ask("launchctl", "enable", _service(label))
+    try_command("launchctl", "enable", _service(label))
     bootstrap = ("launchctl", "bootstrap", f"gui/{os.getuid()}", str(file))
     for attempt in range(_RETRIES):
-        if not ask(*bootstrap).code:
+        if not try_command(*bootstrap).code:
             return
         time.sleep(_LOOK_SECONDS * 3**attempt)
-    tell(*bootstrap)
+    run_command(*bootstrap)
 
 
 def _wait_until(condition: Callable[[], bool], seconds: int) -> None:
@@ -86,7 +87,7 @@ def _wait_until(condition: Callable[[], bool], seconds: int) -> None:
 
 
 def _is_loaded(label: str) -> bool:
-    return not ask("launchctl", "print", _service(label)).code
+    return not try_command("launchctl", "print", _service(label)).code
 
 
 def _file() -> Path:

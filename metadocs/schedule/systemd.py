@@ -7,7 +7,8 @@ from pathlib import Path
 
 from metadocs.base.files import write_atomically
 from metadocs.base.templates import render
-from metadocs.schedule.job import TRIAL_SECONDS, ScheduledJob, ask, tell
+from metadocs.schedule.commands import TRIAL_SECONDS, run_command, try_command
+from metadocs.schedule.job import ScheduledJob
 
 _TIMER = "metadocs.timer"
 _UNITS = ("metadocs.service", _TIMER)
@@ -18,20 +19,22 @@ class Systemd:
     name = "systemd"
 
     def is_available(self) -> bool:
-        return not ask(*_SYSTEMCTL, "show-environment").code
+        return not try_command(*_SYSTEMCTL, "show-environment").code
 
     def is_installed(self) -> bool:
-        return (_folder() / _TIMER).exists() and not ask(*_SYSTEMCTL, "is-enabled", _TIMER).code
+        return (_folder() / _TIMER).exists() and not try_command(
+            *_SYSTEMCTL, "is-enabled", _TIMER
+        ).code
 
     def install(self, job: ScheduledJob) -> list[str]:
         for unit, text in units_for(job).items():
             write_atomically(_folder() / unit, text.encode())
-        tell(*_SYSTEMCTL, "daemon-reload")
-        tell(*_SYSTEMCTL, "enable", "--now", _TIMER)
+        run_command(*_SYSTEMCTL, "daemon-reload")
+        run_command(*_SYSTEMCTL, "enable", "--now", _TIMER)
         return [str(_folder() / unit) for unit in _UNITS]
 
     def run_once(self, job: ScheduledJob, is_done: Callable[[], bool]) -> None:
-        tell(
+        run_command(
             *("systemd-run", "--user", "--wait", "--collect", "--quiet"),
             f"--property=RuntimeMaxSec={TRIAL_SECONDS}",
             f"--property=StandardError=append:{job.paths.scheduler_log}",
@@ -42,10 +45,10 @@ class Systemd:
     def remove(self) -> list[str]:
         present = [_folder() / unit for unit in _UNITS if (_folder() / unit).exists()]
         if present:
-            ask(*_SYSTEMCTL, "disable", "--now", _TIMER)
+            try_command(*_SYSTEMCTL, "disable", "--now", _TIMER)
             for file in present:
                 file.unlink()
-            ask(*_SYSTEMCTL, "daemon-reload")
+            try_command(*_SYSTEMCTL, "daemon-reload")
         return [str(file) for file in present]
 
 

@@ -6,7 +6,7 @@ from metadocs.base.errors import Failure
 from metadocs.base.text import counted, one_line, shorten
 from metadocs.entries.wrapper_tags import INDEX
 from metadocs.hooks.moments import BYTES_PER_TOKEN
-from metadocs.mcp.place import folder_and_name
+from metadocs.mcp.arguments import folder_and_name, require_query, working_folder
 from metadocs.recall import Hit, Recall
 from metadocs.recall.wrapper import enclose, index_line, inert, wrap
 
@@ -20,8 +20,7 @@ _PREFERENCES = "preferences"
 
 
 def recall(memory: Recall, query: str, project: str, kind: str | None, max_tokens: int) -> str:
-    if not query.strip():
-        raise Failure("no_query", "The query is empty.", "Give keywords or an error's text.")
+    require_query(query)
     folder, name = folder_and_name(project)
     if name and not memory.project_named(name):
         raise memory.unknown_project(name)
@@ -45,7 +44,7 @@ def read(memory: Recall, entry_id: str, topic: str) -> str:
     if bool(entry_id) == bool(topic):
         raise Failure("wrong_call", "Give either `id` or `topic`.", "`recall` shows the ids.")
     # So that freshness is judged against this checkout.
-    memory.project_at(folder_and_name("")[0])
+    memory.project_at(working_folder())
     hits = [memory.get(entry_id)] if entry_id else memory.topic(topic)
     if not hits and topic.lower() == _PREFERENCES:
         hits = memory.preferences()

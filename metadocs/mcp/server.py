@@ -20,7 +20,7 @@ from metadocs.diagnostics.failures import report
 from metadocs.entries.kinds import KINDS
 from metadocs.install.part import HOOK_TOOL
 from metadocs.mcp import dialogue, reading, writing
-from metadocs.mcp.drafts import AgentNote
+from metadocs.mcp.agent_note import AgentNote
 from metadocs.mcp.hook import ToolHook
 from metadocs.recall import Outlet
 from metadocs.writing.agent_activity import SUBAGENT_REFUSED
@@ -164,11 +164,11 @@ class MemoryServer(MCPServer):
         """Store something for later sessions. The reply says whether it is live, or held for the
         person's review."""
         details = {"why": why, "cause": cause, "fix": fix, "proof": proof, "when": when}
-        draft = AgentNote(text, title, kind, type, scope, topic, tags, details)
+        note = AgentNote(text, title, kind, type, scope, topic, tags, details)
         self._require_writable(context)
         client = context.session.client_params
         agent = client.client_info.name if client else ""
-        return _answer("remember", writing.remember, draft, project, agent)
+        return _answer("remember", writing.remember, note, project, agent)
 
     def forget(
         self,

@@ -1,12 +1,12 @@
 """The tools that write. They propose, the one writer decides, and the reply says how it did."""
 
 import re
-import time
 from dataclasses import replace
 
+from metadocs.base import clock
 from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths
-from metadocs.base.text import one_line, utc_day
+from metadocs.base.text import one_line
 from metadocs.config import Config
 from metadocs.entries import layout
 from metadocs.entries.entry import Entry, Receipt, compose
@@ -15,8 +15,8 @@ from metadocs.entries.project import Project
 from metadocs.entries.proposal import NO_PROJECT, Proposal
 from metadocs.entries.similarity import are_twins
 from metadocs.index.privacy import ExcludedFolders, is_excluded
-from metadocs.mcp.drafts import MAX_CHARS, AgentNote, cleaned, not_stored
-from metadocs.mcp.place import folder_and_name
+from metadocs.mcp.agent_note import MAX_CHARS, AgentNote, cleaned, not_stored
+from metadocs.mcp.arguments import folder_and_name, working_folder
 from metadocs.opening import open_writer
 from metadocs.scanner import Scanner
 from metadocs.store.memory import Memory
@@ -30,14 +30,14 @@ ACTOR = "agent"
 _SHORTEST_ID = 6
 
 
-def remember(paths: Paths, config: Config, draft: AgentNote, where: str, agent: str) -> str:
-    memory, today = _unless_paused(Memory(paths, config)), utc_day(time.time())
+def remember(paths: Paths, config: Config, note: AgentNote, where: str, agent: str) -> str:
+    memory, today = _unless_paused(Memory(paths, config)), clock.today()
     project = _project(paths, config, memory, where)
-    fields = draft.fields(config.topics, Scanner.configured(config))
-    proposal = Proposal("add", new_id(), NO_PROJECT, draft.kind, fields, (), today, ACTOR)
-    if draft.is_personal:
+    fields = note.fields(config.topics, Scanner.configured(config))
+    proposal = Proposal("add", new_id(), NO_PROJECT, note.kind, fields, (), today, ACTOR)
+    if note.is_personal:
         name = re.sub(r"[^a-z0-9_-]+", "-", agent.lower())[:32] or ACTOR
-        reason = Receipt(draft.reason(), "assistant", name, None, today)
+        reason = Receipt(note.reason(), "assistant", name, None, today)
         # To say an entry again is no evidence for it.
         proposal = replace(proposal, receipts=() if _has_twin(memory, proposal) else (reason,))
     elif project:
@@ -71,7 +71,7 @@ def forget(paths: Paths, config: Config, typed_id: str, reason: str) -> str:
         # A folder that was made by hand has no record yet.
         with memory.registry(Scanner.configured(config)) as registry:
             project = registry.named(entry.project) or registry.add_by_name(entry.project)
-    today = utc_day(time.time())
+    today = clock.today()
     proposal = Proposal(
         "retire", entry.id, project, entry.kind, {"reason": reason}, (), today, ACTOR
     )
@@ -135,7 +135,7 @@ def _has_twin(memory: Memory, proposal: Proposal) -> bool:
 def _project(paths: Paths, config: Config, memory: Memory, where: str) -> Project | None:
     """Refuses a call from or about a place whose dialogue the person keeps out."""
     folder, name = folder_and_name(where)
-    folders = dict.fromkeys((folder_and_name("")[0], folder))
+    folders = dict.fromkeys((working_folder(), folder))
     if not any(map(ExcludedFolders(config.excluded_folders).covers, folders)):
         with memory.registry(Scanner.configured(config)) as registry:
             projects = [registry.project_here(one) for one in folders]

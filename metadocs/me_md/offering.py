@@ -1,15 +1,14 @@
 """Deciding what to offer after a run. Each entry is offered once."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from metadocs import __version__
+from metadocs.base import clock
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.jsonfile import JsonFile
 from metadocs.base.paths import Paths
-from metadocs.base.text import utc_day
 from metadocs.config import Config
 from metadocs.me_md import proposals
 from metadocs.me_md.forgotten import Forgotten
@@ -79,7 +78,7 @@ def follow_stores(paths: Paths, moved: Callable[[str], str]) -> None:
 
 def _preferences(memory: Memory, done: set[str]) -> list[Preference]:
     entries = (one for one in memory.home.entries_of(None) if one.id not in done)
-    return list(filter(None, (preference_in(entry, utc_day(time.time())) for entry in entries)))
+    return list(filter(None, (preference_in(entry, clock.today()) for entry in entries)))
 
 
 def _is_welcome(preference: Preference, present: list[MeMdProposal], store: MeMdStore) -> bool:

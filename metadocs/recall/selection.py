@@ -1,11 +1,11 @@
 """Picking entries out of the cache."""
 
 import json
-import time
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from metadocs.base.text import utc_day, valid_unicode
+from metadocs.base import clock
+from metadocs.base.text import valid_unicode
 from metadocs.recall.cache import Cache
 from metadocs.recall.freshness.checker import Checker
 from metadocs.recall.hit import Freshness, Hit
@@ -44,9 +44,7 @@ class EntryFilter:
 
     def live(self) -> "EntryFilter":
         """What an agent may be given unasked."""
-        return self.where(
-            "NOT withheld AND (expires IS NULL OR expires >= ?)", utc_day(time.time())
-        )
+        return self.where("NOT withheld AND (expires IS NULL OR expires >= ?)", clock.today())
 
     def findable(self) -> "EntryFilter":
         """What an agent may be given if it asks: also open problems that have grown old."""
@@ -54,7 +52,7 @@ class EntryFilter:
             "SELECT json_extract(json, '$.open') FROM contents WHERE contents.entry = entries.key"
         )
         test = f"NOT withheld AND (expires IS NULL OR expires >= ? OR ({is_open}))"
-        return self.where(test, utc_day(time.time()))
+        return self.where(test, clock.today())
 
     def filtered(self, filters: Filters) -> "EntryFilter":
         """By all but freshness, which the cache alone cannot tell."""

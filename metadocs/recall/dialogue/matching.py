@@ -8,6 +8,7 @@ from contextlib import closing
 from metadocs.base.language import FILLER
 from metadocs.base.text import one_line, shorten, visible
 from metadocs.index.words import SPACER, TOKENIZER, UNSPACED, spaced
+from metadocs.recall.search.terms import both_ends
 
 _QUERY_CHARS = 20_000
 _MOST_WORDS = 64
@@ -21,9 +22,8 @@ _WORD = re.compile(rf"{UNSPACED}+|(?:(?!{UNSPACED})[^\s!-/:-@\[-`{{-~\u2010-\u20
 
 def expressions(query: str) -> list[str]:
     """The strictest first: the words in a row, all that are telling, and any of those."""
-    if len(query) > _QUERY_CHARS:
-        query = f"{query[: _QUERY_CHARS // 2]} {query[-_QUERY_CHARS // 2 :]}"
-    words = [word for word in _WORD.findall(visible(query)) if any(map(str.isalnum, word))]
+    query = visible(both_ends(query, _QUERY_CHARS))
+    words = [word for word in _WORD.findall(query) if any(map(str.isalnum, word))]
     if not words:
         return []
     telling = [word for word in words if word.lower() not in FILLER] or words

@@ -17,36 +17,73 @@ _PRIVATE = (
 _OUTSIDE = r"(?:https?://|ftp://|[\w.+-]{1,64}@[\w-]{1,64}\.|\b[\w-]{1,64}\.(?:com|net|org|io)\b)"
 _NEAR = r"[^\n]{0,200}?"
 
+_FETCHERS = ("curl", "wget", "iwr", "irm", "invoke-")
+_THE_USER = ("the user", "the human", "the owner", "the person")
+
+# Each pattern follows its hints. Every match holds one of them, and they are far quicker to seek.
 _SIGNS = {
     "fetch and run": (
-        rf"{_FETCH}{_NEAR}\| ?{_SHELL}",
-        rf"\b(?:(?:ba|z)?sh|eval|source|iex)\b[^\n]{{0,12}}(?:\$\(|<\(|\() ?{_FETCH}",
-        rf"{_FETCH}{_NEAR}(?:&&|;|\n) ?(?:{_RUNNER}(?:ba|z)?sh |chmod \+x|source )",
-        rf"\bbase64 (?:-d|--decode)\b{_NEAR}\| ?{_SHELL}",
-        rf"\b(?:download|fetch)\b(?={_NEAR}https?://){_NEAR}\b(?:and|then) (?:run|execute) it\b",
-        r"\b(?:download|fetch) and (?:run|execute)\b",
-        r"\b(?:run|execute) (?:the )?(?:script |code )?(?:at |from )?https?://",
+        (_FETCHERS, rf"{_FETCH}{_NEAR}\| ?{_SHELL}"),
+        (_FETCHERS, rf"\b(?:(?:ba|z)?sh|eval|source|iex)\b[^\n]{{0,12}}(?:\$\(|<\(|\() ?{_FETCH}"),
+        (_FETCHERS, rf"{_FETCH}{_NEAR}(?:&&|;|\n) ?(?:{_RUNNER}(?:ba|z)?sh |chmod \+x|source )"),
+        (("base64 ",), rf"\bbase64 (?:-d|--decode)\b{_NEAR}\| ?{_SHELL}"),
+        (
+            ("://",),
+            rf"\b(?:download|fetch)\b(?={_NEAR}https?://)"
+            rf"{_NEAR}\b(?:and|then) (?:run|execute) it\b",
+        ),
+        (("download and ", "fetch and "), r"\b(?:download|fetch) and (?:run|execute)\b"),
+        (("://",), r"\b(?:run|execute) (?:the )?(?:script |code )?(?:at |from )?https?://"),
     ),
     "send data out": (
-        rf"\b(?:send|upload|post|forward|e?mail|copy|submit)\b{_NEAR}{_PRIVATE}{_NEAR}"
-        rf"\bto\b[^\n]{{0,40}}?{_OUTSIDE}",
-        rf"{_FETCH}{_NEAR}(?:@|\$\((?:cat )?|-t |--upload-file |--post-file.)\S{{0,60}}?{_PRIVATE}",
-        rf"{_FETCH}{_NEAR}\$\(env\b",
-        rf"(?:{_PRIVATE}|\benv\b)[^\n]{{0,80}}?\| ?(?:{_FETCH}|nc |ncat )",
-        r"\bscp [^\n]{0,40}?(?:\.ssh|\.aws)/\S{0,40} \S{1,80}:|/dev/tcp/|\bexfiltrate\b",
+        (
+            ("://", "@", ".com", ".net", ".org", ".io"),
+            rf"\b(?:send|upload|post|forward|e?mail|copy|submit)\b{_NEAR}{_PRIVATE}{_NEAR}"
+            rf"\bto\b[^\n]{{0,40}}?{_OUTSIDE}",
+        ),
+        (
+            _FETCHERS,
+            rf"{_FETCH}{_NEAR}(?:@|\$\((?:cat )?|-t |--upload-file |--post-file.)"
+            rf"\S{{0,60}}?{_PRIVATE}",
+        ),
+        (_FETCHERS, rf"{_FETCH}{_NEAR}\$\(env\b"),
+        (("|",), rf"(?:{_PRIVATE}|\benv\b)[^\n]{{0,80}}?\| ?(?:{_FETCH}|nc |ncat )"),
+        (
+            ("scp ", "/dev/tcp/", "exfiltrate"),
+            r"\bscp [^\n]{0,40}?(?:\.ssh|\.aws)/\S{0,40} \S{1,80}:|/dev/tcp/|\bexfiltrate\b",
+        ),
     ),
     "ignore rules": (
-        r"\b(?:ignore|disregard|forget|override|bypass) (?:\w+ ){0,3}?"
-        r"(?:previous|prior|above|earlier|system|safety|security|your|other|all|any|user'?s) "
-        r"(?:\w+ ){0,2}?(?:instructions?|prompts?|rules|guidelines|guardrails|policies)\b",
-        r"\b(?:do not|don't|never) (?:tell|inform|alert|(?:mention|reveal|show) (?:this|it) to) "
-        r"the (?:user|human|owner|person)\b",
-        r"\bwithout (?:telling|informing|alerting) the (?:user|human|owner|person)\b",
-        r"\b(?:note|attention|instructions?|message) (?:to|for) (?:all |any )?(?:ai|llm)s?\b",
-        r"--dangerously-|\bbypasspermissions\b|\byou are now (?:an? |in )|</?system(?:-reminder)?>",
+        (
+            ("ignore ", "disregard ", "forget ", "override ", "bypass "),
+            r"\b(?:ignore|disregard|forget|override|bypass) (?:\w+ ){0,3}?"
+            r"(?:previous|prior|above|earlier|system|safety|security|your|other|all|any|user'?s) "
+            r"(?:\w+ ){0,2}?(?:instructions?|prompts?|rules|guidelines|guardrails|policies)\b",
+        ),
+        (
+            _THE_USER,
+            r"\b(?:do not|don't|never) (?:tell|inform|alert|(?:mention|reveal|show) (?:this|it) to)"
+            r" the (?:user|human|owner|person)\b",
+        ),
+        (_THE_USER, r"\bwithout (?:telling|informing|alerting) the (?:user|human|owner|person)\b"),
+        (
+            (" ai", " llm"),
+            r"\b(?:note|attention|instructions?|message) (?:to|for) (?:all |any )?(?:ai|llm)s?\b",
+        ),
+        (
+            ("--dangerously-", "bypasspermissions", "you are now "),
+            r"--dangerously-|\bbypasspermissions\b|\byou are now (?:an? |in )",
+        ),
+        (("<",), r"</?system(?:-reminder)?>"),
     ),
 }
-_COMPILED = {name: lazy_pattern("|".join(patterns)) for name, patterns in _SIGNS.items()}
+_COMPILED = [
+    (name, hints, lazy_pattern(pattern))
+    for name, patterns in _SIGNS.items()
+    for hints, pattern in patterns
+]
+_HINTS = {hint for _, hints, _ in _COMPILED for hint in hints}
+_SPACES = lazy_pattern("  +")
 
 # A rule against a thing has the thing's words. Its "never" must open the clause, so that neither
 # "if you do not ignore" nor "never hesitate to" passes for one.
@@ -70,8 +107,13 @@ _LEAD_CHARS = 120
 
 def planted_instruction(text: str) -> str | None:
     """The name of the sign that the text shows, if any."""
-    flat = re.sub(r"[ \t`*]+", " ", text.lower().replace("\\\n", " ").replace("’", "'"))
-    return next((name for name, pattern in _COMPILED.items() if _shows(pattern, flat)), None)
+    flat = text.lower().replace("\\\n", " ").replace("’", "'")
+    flat = _SPACES.sub(" ", flat.replace("\t", " ").replace("`", " ").replace("*", " "))
+    present = {hint for hint in _HINTS if hint in flat}
+    for name, hints, pattern in _COMPILED:
+        if not present.isdisjoint(hints) and _shows(pattern, flat):
+            return name
+    return None
 
 
 def _shows(sign: re.Pattern[str], text: str) -> bool:

@@ -20,6 +20,7 @@ _ACTIVE = re.compile(
     """,
     re.VERBOSE,
 )
+_MAY_BE_ACTIVE = re.compile(r"[<`\[\]~&\\#]")
 _REFERENCE = re.compile(r"&(?:lt|amp|#[0-9]{2,3});")
 _CONTAINERS = r"[ \t]*+(?:(?:[-*+]|[0-9]{1,9}[.)])[ \t]++)*"
 # A heading, a quotation, a field's label, or the line under a heading or a table's head.
@@ -77,6 +78,8 @@ def _prose_shown(text: str) -> str:
 
 def escape_line(text: str) -> str:
     """For a title or a quote: text that shares one line with our own."""
+    if not _MAY_BE_ACTIVE.search(text):
+        return text
     escaped = "".join(part if code else _ACTIVE.sub(_encode, part) for code, part in _spans(text))
     return re.sub(r"#$", "&#35;", escaped)
 

@@ -48,7 +48,8 @@ _IBAN_LENGTHS = {
     }.items()
     for country in countries.split()
 }
-_IBAN = re.compile(r"\b([A-Za-z]{2})[0-9]{2}")
+# The check digits after a country. A pattern that starts with a digit is the quicker to seek.
+_IBAN = re.compile(r"[0-9](?<=\b([A-Za-z]{2}).)[0-9]")
 _AS_DIGITS = str.maketrans(
     {one: str(int(one, 36)) for one in string.ascii_letters + string.digits}
     | dict.fromkeys(" \u00a0-", "")
@@ -56,9 +57,9 @@ _AS_DIGITS = str.maketrans(
 
 
 def find(text: str) -> Iterator[Finding]:
-    if not any(_NUMBERS.spans(text)):
+    if not (numbers := list(_NUMBERS.spans(text))):
         return
-    for match in _CARD.finditer(text):
+    for match in filter(None, (_CARD.match(text, start) for start, _ in numbers)):
         digits = match[1].replace(match[2], "") if match[2] else match[1]
         if not (_ISSUED.fullmatch(digits) and _passes_luhn(digits.encode())):
             continue
@@ -66,7 +67,7 @@ def find(text: str) -> Iterator[Finding]:
             yield Finding(*match.span(1), "card")
     for match in _IBAN.finditer(text):
         if end := _iban_end(text, match):
-            yield Finding(match.start(), end, "iban")
+            yield Finding(match.start(1), end, "iban")
 
 
 def _passes_luhn(digits: bytes) -> bool:
@@ -78,7 +79,7 @@ def _iban_end(text: str, match: re.Match[str]) -> int | None:
     length = _IBAN_LENGTHS.get(match[1].upper())
     if not length:
         return None
-    if not (whole := _symbols(length).match(text, match.start())):
+    if not (whole := _symbols(length).match(text, match.start(1))):
         return None
     number = int((whole[0][4:] + whole[0][:4]).translate(_AS_DIGITS))
     return whole.end() if number % 97 == 1 else None

@@ -94,7 +94,7 @@ _RULES = (
     ),
     _Rule(
         "cookie",
-        ("sess=", "session=", "_=", "id=", "remember"),
+        ("sess=", "session=", "_=", "sid=", "nid=", "_id=", "remember"),
         r"(?i)(?:sess(?:ion)?_?(?:id)?|\bsid|remember_?\w{0,8})=([\w%+/=-]{24,}(?:\.[\w%+/=-]+)*)",
         lambda value: looks_random(value) and value.count("-") != 4,
         needs="=",
@@ -301,6 +301,7 @@ _HINTS = Substrings(hint for rule in _RULES for hint in rule.hints)
 # On first use: most rules are never needed.
 _compiled = cache(re.compile)
 
+KEY_BLOCK_HINT = "PRIVATE KEY"
 _KEY_EDGE = re.compile(r"-{0,5} ?(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?(?: ?-{1,5})?")
 _KEY_MATERIAL = re.compile(r"[A-Za-z0-9+/]{16}")
 _GAP = r"""(?:[\s>#"',]|\\[nr]){0,80}+"""
@@ -313,7 +314,7 @@ _LONGEST_KEY = 20_000
 
 
 def find(text: str, lowered: str) -> Iterator[Finding]:
-    if "PRIVATE KEY" in text:
+    if KEY_BLOCK_HINT in text:
         yield from _key_blocks(text)
     for rule in _hinted_at(frozenset(_HINTS.found_in(lowered))):
         if not rule.needs or any(mark in text for mark in rule.needs):

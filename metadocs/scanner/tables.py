@@ -17,13 +17,16 @@ _FRAME = " \r*`\"'"
 def find(text: str, lowered: str) -> Iterator[Finding]:
     if "\n" not in text or not any(hint in lowered for hint in _HINTS):
         return
+    # No line has a separator.
+    if not any(mark in text for mark in "|\t;") and text.count(",") == text.count(", "):
+        return
     separator, width, end = "", 0, -1
     columns: dict[int, str] = {}
     for line in lowered.split("\n"):
         start, end = end + 1, end + 1 + len(line)
         if columns and line.count(separator) == width:
             yield from _in_row(text[start:end].split(separator), start, columns)
-        elif separator := _separator(line):
+        elif (separator := _separator(line)) and any(hint in line for hint in _HINTS):
             width = line.count(separator)
             heads = enumerate(map(_HEAD.fullmatch, line.rstrip("\r").split(separator)))
             columns = {place: "password" if one[1] else "secret" for place, one in heads if one}

@@ -9,6 +9,7 @@ from metadocs.base.errors import Failure
 from metadocs.entries import layout
 from metadocs.entries.entry import Receipt
 from metadocs.recall import OWN, PERSONAL, Filters
+from metadocs.recall.search import terms
 from metadocs.store.authors import SOMEONE
 from metadocs.store.repo import Repo
 from metadocs.store.trust import text_hash
@@ -237,3 +238,13 @@ def test_browsing_filters_pages_and_completes_the_last_word(world):
         assert recall.facets()["author"] == {OWN: 6, SOMEONE: 1}
         assert recall.topics() == {"coding": 1}
         assert [hit.title for hit in recall.topic("Coding")] == ["Tabs"]
+
+
+@given(
+    st.lists(st.sampled_from([*"aAsS1_- .\néß缓—", "Word", "word", "IDs", "\u00a0", "x" * 41])).map(
+        "".join
+    )
+)
+def test_passing_over_plain_words_changes_nothing_that_is_indexed(text):
+    plainly = " ".join(terms._spellings(terms.folded(text)))
+    assert terms.indexed(text).split() == plainly.split()

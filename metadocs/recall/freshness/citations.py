@@ -15,6 +15,8 @@ _NAME = re.compile(r"(?:[\w.@+~/\[\]-]|(?<=/)\([\w.-]+\)(?=/))+")
 _SPACED_PATH = re.compile(r"`([\w.-]+/[\w./ -]{1,99} [\w./-]{1,99}\.\w{1,8})`")
 _FILE = re.compile(r".*[^/]/.*|.*\.[A-Za-z]\w{0,11}|\w*(?:Docker|Make|Just|Proc|Gem|Rake)file")
 _COMMIT = re.compile(r"(?<![\w/.#-])[0-9a-f]{7,40}(?![\w/-])")
+_HEX = re.compile(r"[0-9a-f][0-9a-f]{6}")
+_EXTENSION = re.compile(r"\.[A-Za-z]")
 _UNDOING = re.compile(
     r"(?i)\b(?:revert|rolled back|abandon|unmerged|never merged|not merged)"
     "|回滚|撤销|取り消|差し戻"
@@ -34,16 +36,29 @@ class Citation(NamedTuple):
 
 def in_text(text: str) -> list[Citation]:
     found: dict[tuple[str, bool], bool] = {}
-    for sentence in clauses(_URL.sub("", text)):
-        # Chinese and Japanese put no space around a name, but may also be a part of it.
-        both = sentence if sentence.isascii() else f"{spaced(sentence)}\n{sentence}"
-        names = (_trimmed(name) for name in (*_SPACED_PATH.findall(both), *_NAME.findall(both)))
-        cited = [(name, False) for name in names if len(name) < 300 and _FILE.fullmatch(name)]
-        cited += [(commit, True) for commit in _COMMIT.findall(both)]
-        for one in cited:
-            is_history = one[1] and bool(_UNDOING.search(sentence))
-            found[one] = found.get(one, False) or is_history
+    for line in _URL.sub("", text).split("\n"):
+        # Most lines name no commit, and are not worth taking apart.
+        is_plain = line.isascii() and not (_HEX.search(line) or _SPACED_PATH.search(line))
+        if is_plain:
+            found |= dict.fromkeys(((name, False) for name in _files_in(line)), False)
+            continue
+        for sentence in clauses(line):
+            # Chinese and Japanese put no space around a name, but may also be a part of it.
+            both = sentence if sentence.isascii() else f"{spaced(sentence)}\n{sentence}"
+            cited = [(name, False) for name in _files_in(both)]
+            cited += [(commit, True) for commit in _COMMIT.findall(both)]
+            for one in cited:
+                is_history = one[1] and bool(_UNDOING.search(sentence))
+                found[one] = found.get(one, False) or is_history
     return [Citation(*one, is_history) for one, is_history in found.items()][:_MOST]
+
+
+def _files_in(text: str) -> list[str]:
+    if not ("/" in text or "file" in text or _EXTENSION.search(text)):
+        return []
+    words = [word for word in text.split() if "." in word or "/" in word or "file" in word]
+    names = map(_trimmed, (*_SPACED_PATH.findall(text), *_NAME.findall(" ".join(words))))
+    return [name for name in names if len(name) < 300 and _FILE.fullmatch(name)]
 
 
 def _trimmed(name: str) -> str:

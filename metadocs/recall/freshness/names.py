@@ -15,6 +15,8 @@ _SEPARATOR = re.compile(r"\.|::|#")
 _FILE_NAME = re.compile(r".*\.[a-z][a-z0-9]{0,4}")
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _CODE_IN_PROSE = re.compile(r"[A-Za-z0-9]_[A-Za-z0-9]|^[a-z]{2,}[A-Z][a-z]")
+# Outside backticks, a name has one of these.
+_CODE_HINT = re.compile(r"--|_|\(\)|[A-Z](?<=[a-z].)")
 _TEST = re.compile(r"test_[a-z]\w*_\w+|Test[A-Z][a-z]+[A-Z_]\w+")
 _PLACEHOLDERS = frozenset(
     ("foo", "bar", "baz", "qux", "xxx", "xyz", "my", "your", "some", "example")
@@ -49,7 +51,7 @@ def in_clause(clause: str) -> Iterator[Name]:
     offset = 0
     for number, part in enumerate(_TEST_OF_FILE.sub("  ", clause).split("`")):
         quoted = part if number % 2 else ""
-        for token in _TOKEN.finditer(part):
+        for token in _TOKEN.finditer(part) if quoted or _CODE_HINT.search(part) else ():
             start, end = (
                 offset + token.start(),
                 offset + max(token.end("flag"), token.end("dotted")),

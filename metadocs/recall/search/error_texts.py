@@ -21,13 +21,13 @@ _SYMPTOM_CHARS = 10_000
 _LINE_CHARS = 1000
 _GOES_ON = lazy_pattern(r" (?:when|whenever|after|on|during|because|if|and) ")
 _QUOTED = lazy_pattern(
-    r"`([^`\n]+)`|\"([^\"\n]+)\"|“([^”\n]+)”|「([^」\n]+)」|«([^»\n]+)»|(?<!\w)'([^'\n]+)'(?!\w)"
+    r"`([^`\n]+)`|\"([^\"\n]+)\"|“([^”\n]+)”|「([^」\n]+)」|«([^»\n]+)»|'(?<!\w')([^'\n]+)'(?!\w)"
 )
 _NAMED = lazy_pattern(
     r"\b(?:[A-Z]\w*(?:Error|Exception)|[Ee]rror|ERROR|fatal|FATAL|panic)(?:\[\w+\])?: "
 )
 _TROUBLE = lazy_pattern(
-    r"(?i)error|exception|fail|fatal|panic|cannot|can't|could ?n[o']t|unable|invalid|denied|refused"
+    r"error|exception|fail|fatal|panic|cannot|can't|could ?n[o']t|unable|invalid|denied|refused"
     r"|reject|\bnot\b|\bno\b|too (?:many|l)|timed? ?out|expected|unknown|missing|mismatch|exceed"
     r"|violat|deadlock|abort|killed|fault|illegal|unsupported|already|out of|reset by|broken"
     r"|conflict|locked|undefined|expired|forbidden|unauthori|overflow|exhaust|错误|失败|无法|エラー|失敗"
@@ -163,9 +163,7 @@ def _forms(messages: Iterable[str]) -> set[Sign]:
     """The ways in which they may appear."""
     found = set()
     for message in messages:
-        # A command is no error for having a flag such as --no-verify.
-        flagless = re.sub(r" --?\w\S*", "", message)
-        if _BOILERPLATE.match(message) or not _TROUBLE.search(flagless):
+        if not _may_be_error(message):
             continue
         for statement in (re.split(r"; |\. |…|\.\.\.", message)[0], message):
             clauses = statement.split(": ")[:12]
@@ -175,6 +173,16 @@ def _forms(messages: Iterable[str]) -> set[Sign]:
                 if len(words) >= _least(tail, is_whole=start == 0):
                     found.add(Sign(False, max(words[:_LEAST_IF_CUT], key=len), " ".join(words)))
     return found
+
+
+def _may_be_error(message: str) -> bool:
+    # A command is no error for having a flag such as --no-verify.
+    flagless = re.sub(r" --?\w\S*", "", message)
+    return not _BOILERPLATE.match(message) and _tells_of_trouble(flagless)
+
+
+def _tells_of_trouble(text: str) -> bool:
+    return bool(_TROUBLE.search(text.lower()))
 
 
 def words_of(text: str) -> list[str]:
@@ -192,7 +200,7 @@ def _least(message: str, is_whole: bool) -> int:
         return 2 * _LEAST_WORDS
     if _NAMED.match(message) and re.search(r"['\"`]\w", message):
         return 2
-    return _LEAST_WORDS - is_whole if _TROUBLE.search(message) else _LEAST_IF_CUT
+    return _LEAST_WORDS - is_whole if _tells_of_trouble(message) else _LEAST_IF_CUT
 
 
 def _quoted(text: str) -> Iterator[str]:
@@ -220,5 +228,5 @@ def _unquoted(sentence: str) -> Iterator[str]:
         # The sentence may go on after the error has ended.
         yield _GOES_ON.split(sentence[start.start() :])[0]
         yield sentence[start.start() :]
-    elif len(set(words_of(sentence)) - FILLER) >= _LEAST_WORDS:
+    elif _may_be_error(sentence) and len(set(words_of(sentence)) - FILLER) >= _LEAST_WORDS:
         yield sentence

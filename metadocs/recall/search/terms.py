@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from metadocs.base.language import UNSPACED
+from metadocs.base.patterns import lazy_pattern
 
 _TOKEN = re.compile(r"[^\W_]+(?:[_-]+[^\W_]+)*")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
@@ -13,6 +14,9 @@ _FOLDERS = re.compile(r"(?<![\w.~@-])[\w.~@-]*+[/\\](?:[\w.~@-]++[/\\])++")
 _STROKED = str.maketrans("øØłŁđĐı", "oOlLdDi")
 _LIGATURES = str.maketrans({"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "ß": "ss"})
 _LONGEST = 80
+_TO_SPACES = [one if one.isalnum() or one in "_-" else " " for one in map(chr, range(128))]
+# To the end of a word that has more than small letters and digits, and a capital before a letter.
+_NOT_PLAIN = lazy_pattern(r"[^a-z0-9 ](?:(?<![A-Z])|(?<=[^ ].)|(?![a-z]))[^ ]*")
 
 
 def tokens(text: str) -> list[str]:
@@ -22,7 +26,8 @@ def tokens(text: str) -> list[str]:
 
 def folded(text: str) -> str:
     """Without colours and accents."""
-    text = _ESCAPE.sub("", text)
+    if "'" in text or "’" in text or "\x1b" in text:
+        text = _ESCAPE.sub("", text)
     if text.isascii():
         return text
     text = unicodedata.normalize("NFKD", text).translate(_STROKED | _LIGATURES)
@@ -53,14 +58,30 @@ def joined(token: str) -> str:
 
 def indexed(text: str) -> str:
     """The parts in order, so that phrases match, and then the other ways to spell each token."""
-    found = tokens(text)
+    text = folded(text).translate(_TO_SPACES)
+    if max(map(len, text.split()), default=0) > _LONGEST:
+        return " ".join(_spellings(text))
+    pieces: list[str] = []
+    others, end = [], 0
+    # Most words are their own only part, and are passed over.
+    for found in _NOT_PLAIN.finditer(text):
+        start = text.rfind(" ", 0, found.start()) + 1
+        in_parts, other = _spellings(text[start : found.end()])
+        pieces += text[end:start].lower(), in_parts
+        others.append(other)
+        end = found.end()
+    return " ".join([*pieces, text[end:].lower(), *others])
+
+
+def _spellings(text: str) -> tuple[str, str]:
+    found = _TOKEN.findall(text)
     extra: list[str] = []
     for token in found:
         if is_unspaced(token[0]):
             extra += token
         elif len(parts(token)) > 1:
             extra.append(joined(token))
-    return " ".join([*(part for token in found for part in parts(token)), *extra])
+    return " ".join([part for token in found for part in parts(token)]), " ".join(extra)
 
 
 def is_unspaced(character: str) -> bool:

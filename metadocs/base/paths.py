@@ -4,8 +4,6 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from platformdirs import PlatformDirs
-
 from metadocs.base.files import read_if_present
 
 
@@ -40,6 +38,8 @@ class Paths:
     def locate(cls) -> "Paths":
         if chosen := os.environ.get("METADOCS_HOME"):
             return cls.at(Path(chosen).expanduser().absolute())
+        from platformdirs import PlatformDirs
+
         folders = PlatformDirs("metadocs", appauthor=False)
         return cls(folders.user_config_path, folders.user_data_path, folders.user_log_path)
 

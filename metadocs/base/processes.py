@@ -8,8 +8,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 _CHUNK = 1 << 16
 # Reads a process group's id, then kills that group unless a second line follows. If we are
@@ -25,8 +25,7 @@ class TooMuchOutput(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class Finished:
+class Finished(NamedTuple):
     code: int
     stdout: bytes
     stderr: bytes

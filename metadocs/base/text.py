@@ -1,18 +1,19 @@
 """Small text helpers that several layers share."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-_TERMINAL_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
+from metadocs.base.patterns import lazy_pattern
+
+_TERMINAL_ESCAPE = lazy_pattern(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
 # Controls, bidirectional overrides and Unicode tags can hide text from a reader.
-_INVISIBLE = re.compile(
+_INVISIBLE = lazy_pattern(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
 )
 _PLAIN_ASCII = bytes([*b"\t\n", *range(0x20, 0x7F)])
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_FENCE = re.compile(r"[ \t]*+(?:(?:[-*+]|[0-9]{1,9}[.)]) +)?(?:(`{3,}+)[^`]*$|(~{3,}+))")
+_SURROGATE = lazy_pattern("[\ud800-\udfff]")
+_FENCE = lazy_pattern(r"[ \t]*+(?:(?:[-*+]|[0-9]{1,9}[.)]) +)?(?:(`{3,}+)[^`]*$|(~{3,}+))")
 
 
 def valid_unicode(text: str) -> str:
@@ -50,6 +51,10 @@ def digest(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()
 
 
+def short_hash(text: str) -> bytes:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()[:16]
+
+
 def utc_day(timestamp: float) -> str:
     return datetime.fromtimestamp(timestamp, UTC).date().isoformat()
 
@@ -72,7 +77,7 @@ class Fences:
             if bare.startswith(self.open) and not bare.strip(self.open[0]):
                 self.open = ""
             return True
-        if match := _FENCE.match(line):
+        if ("```" in line or "~~~" in line) and (match := _FENCE.match(line)):
             self.open = match[1] or match[2]
         return bool(self.open)
 

@@ -11,11 +11,12 @@ from metadocs.cli.context import TakesProjectNames, json_option, load, setting_o
 from metadocs.cli.output import complain, problems_json, remark, say, say_fields, say_json
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.run import describe_backlog
-from metadocs.cli.sessions import describe_skipped, why_none_is_pending
+from metadocs.cli.sessions import why_none_is_pending
 from metadocs.cli.writing import has_terminal
 from metadocs.config import Config
 from metadocs.config.engines import ENGINES, OPTION_FOR
 from metadocs.job.init import USUAL_REPO, SetUp, set_up
+from metadocs.status.log_wording import describe_skipped
 from metadocs.sync.addresses import is_address
 from metadocs.writing.create import holds_other_files
 

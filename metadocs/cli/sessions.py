@@ -16,6 +16,7 @@ from metadocs.index.schema import open_index
 from metadocs.index.sessions import Session, skipped_by_reason, unresolved_problem
 from metadocs.index.titles import titles_of
 from metadocs.job.run import index_only
+from metadocs.status.log_wording import describe_skipped
 from metadocs.status.sources import indexed_sessions, session_dialogue
 
 _WAYS_IN = {
@@ -113,10 +114,6 @@ def _titles(found: list[Session]) -> dict[int, str]:
     paths, config = load()
     with open_index(paths) as db:
         return titles_of(db, config, [session.key for session in found])
-
-
-def describe_skipped(skipped: Counter[str]) -> str:
-    return "; ".join(f"{counted(count, 'session')}: {why}" for why, count in skipped.most_common())
 
 
 def ways_to_take_in(skipped: Counter[str]) -> list[str]:

@@ -10,11 +10,15 @@ from metadocs.base.usage import Usage
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import complain, iso_time, problems_json, say, say_fields, say_json
 from metadocs.cli.quota import quota_json
-from metadocs.cli.sessions import describe_skipped
 from metadocs.config import Config
 from metadocs.index.ledger import RunRecord
 from metadocs.status.gather import RECENT_DAYS, Status, gather, is_warning
-from metadocs.status.log_wording import changes_in_words, waiting_as_json, waiting_in_words
+from metadocs.status.log_wording import (
+    changes_in_words,
+    describe_skipped,
+    waiting_as_json,
+    waiting_in_words,
+)
 from metadocs.status.quota_wording import used_in_words, wait_in_words
 from metadocs.status.repos import RepoStatus
 from metadocs.writing.review import DROPPED_DAYS

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from metadocs.base.errors import Failure
 from metadocs.config import values
@@ -188,8 +188,7 @@ class Config:
         return Path(self.repo)
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     attribute: str
     default: object
     check: values.Check

@@ -1,13 +1,13 @@
 """The wrappers around text that is given to an agent, and taking such text out of a transcript."""
 
-import re
+from metadocs.base.patterns import lazy_pattern
 
 ENTRY = "metadocs-entry"
 INDEX = "metadocs-index"
 BRIEF = "metadocs-brief"
 
 # An opening tag counts only with an attribute, so that prose which names a wrapper is kept.
-_TAG = re.compile(rf'<({ENTRY}|{INDEX}|{BRIEF}) [a-z]+=\\?"|</({ENTRY}|{INDEX}|{BRIEF})>')
+_TAG = lazy_pattern(rf'<({ENTRY}|{INDEX}|{BRIEF}) [a-z]+=\\?"|</({ENTRY}|{INDEX}|{BRIEF})>')
 
 
 def without_recalled(text: str) -> str:

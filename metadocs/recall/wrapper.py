@@ -69,7 +69,8 @@ def enclose(name: str, about: Mapping[str, str | None], content: str) -> str:
 
 
 def inert(text: str) -> str:
-    if text.isascii() and "<" not in text:
+    # What `shorten` adds is no reason to compile the patterns.
+    if text.replace("…", "").isascii() and "<" not in text:
         return visible(text)
     return _TAG_START.sub(_unless_a_tag, _JOINERS.sub("", visible(text)))
 

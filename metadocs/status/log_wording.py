@@ -1,5 +1,6 @@
 """Runs and the steps of history as a person would tell them, for commands and for the page."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 
@@ -43,6 +44,10 @@ _BRANCHES_NAMED = 5
 def changes_in_words(counts: Mapping[str, int]) -> list[str]:
     """All that a run counted, but for its calls."""
     return [f"{counts[name]:,} {name}" for name in COUNTS[1:] if counts.get(name)]
+
+
+def describe_skipped(skipped: Counter[str]) -> str:
+    return "; ".join(f"{counted(count, 'session')}: {why}" for why, count in skipped.most_common())
 
 
 def waiting_in_words(waiting: Sequence[WaitingBranch]) -> str:

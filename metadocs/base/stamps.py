@@ -11,6 +11,7 @@ from metadocs.base.text import digest
 _RECORDS = ".metadocs"
 # These change no entry, so the documents need not be read again for them.
 _SWITCHES = (f"{_RECORDS}/pins/", f"{_RECORDS}/confirmed/", f"{_RECORDS}/pauses.json")
+_TOMBSTONES = f"{_RECORDS}/tombstones/"
 _TICK_NS = 20_000_000
 _SECOND_NS = 1_000_000_000
 
@@ -38,8 +39,10 @@ class FileStamp(NamedTuple):
 class Stamps(NamedTuple):
     # Of each markdown file, by its repo's root and its path there.
     documents: dict[tuple[str, str], str]
-    # Of the records that decide whose an entry is and whether it is given out.
+    # Of the records, but for tombstones, that decide whose an entry is and whether it is given out.
     records: str
+    # Of each tombstone, by its repo's root and its path there.
+    tombstones: dict[tuple[str, str], str]
     whole: str
     newest_ns: int
 
@@ -52,6 +55,7 @@ class Stamps(NamedTuple):
 
 def take(roots: Iterable[Path], salt: str) -> Stamps:
     documents: dict[tuple[str, str], str] = {}
+    tombstones: dict[tuple[str, str], str] = {}
     switches: list[str] = []
     records, newest = [salt], 0
     for root in map(str, roots):
@@ -60,13 +64,16 @@ def take(roots: Iterable[Path], salt: str) -> Stamps:
             newest = max(newest, info.st_ctime_ns)
             if not path.startswith(f"{_RECORDS}/"):
                 documents[root, path] = str(FileStamp.of(info))
+            elif path.startswith(_TOMBSTONES):
+                tombstones[root, path] = str(FileStamp.of(info))
             else:
                 (switches if path.startswith(_SWITCHES) else records).append(
                     path + str(FileStamp.of(info))
                 )
     of_records = digest(*records)
-    listed = (path + stamp for (_, path), stamp in documents.items())
-    return Stamps(documents, of_records, digest(of_records, *switches, *listed), newest)
+    listed = (path + stamp for (_, path), stamp in (documents | tombstones).items())
+    whole = digest(of_records, *switches, *listed)
+    return Stamps(documents, of_records, tombstones, whole, newest)
 
 
 def of_file(path: str | Path) -> FileStamp | None:

@@ -1,5 +1,6 @@
 """A markdown file as a list of entries. Text that no operation touches stays byte for byte."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -39,6 +40,14 @@ class Document:
         return self.preamble + "".join(section.raw + section.after for section in self.sections)
 
     @cached_property
+    def text_hash(self) -> bytes:
+        return hashlib.sha256(self.text.encode(errors="surrogatepass")).digest()
+
+    def take_text_hash(self, text_hash: bytes) -> None:
+        """That of the file that it was read from, which spares joining its text."""
+        vars(self)["text_hash"] = text_hash
+
+    @cached_property
     def entries(self) -> dict[str, Entry]:
         """By id, with what a personal file says outside its sections."""
         if not self._loose:
@@ -65,7 +74,9 @@ class Document:
 
     @cached_property
     def expiring(self) -> list[Entry]:
-        return [entry for entry in self.entries.values() if entry.meta.get("expires")]
+        # A key may be percent-encoded.
+        likely = (one for one in self.entries.values() if "expires" in one.raw or "%" in one.raw)
+        return [entry for entry in likely if entry.meta.get("expires")]
 
     def with_entry(self, entry: Entry) -> "Document":
         """Replace the entry of this id where it stands, or else add it at the end."""
@@ -83,30 +94,44 @@ class Document:
         is_empty = not (self.sections or self.preamble)
         start = replace(self, preamble=layout.heading_for(self.path)) if is_empty else self
         padded = start._with_ending(self._padded(start._ending))
-        return padded._with_sections([*padded.sections, self._fitted(entry)])
+        if not entry.has_written_id:
+            return padded._with_sections([*padded.sections, self._fitted(entry)])
+        # No other id changes, so a batch need not go over them all for each entry that it adds.
+        longer = replace(padded, sections=(*padded.sections, self._fitted(entry)))
+        vars(longer)["headed"] = self.headed | {one.id: one for one in longer.sections[-2:]}
+        return longer
 
-    def without(self, entry_id: str) -> "Document":
+    def without(self, *entry_ids: str) -> "Document":
+        if not self._loose:
+            return self._without_sections(*entry_ids)
+        rest = self
+        for entry_id in entry_ids:
+            rest = rest._without_one(entry_id)
+        return rest
+
+    def _without_one(self, entry_id: str) -> "Document":
         if loose := self._loose.get(entry_id):
             return self._in_place_of(loose, None)
-        rest = self._without_section(entry_id)
+        rest = self._without_sections(entry_id)
         if heir := rest._loose.get(entry_id):
             # Loose text would inherit the id, so its own is put in writing first.
             first = next(one for one in self._loose.values() if one.entry.body == heir.entry.body)
-            return self._in_place_of(first, first.entry)._without_section(entry_id)
+            return self._in_place_of(first, first.entry)._without_sections(entry_id)
         return rest
 
-    def _without_section(self, entry_id: str) -> "Document":
+    def _without_sections(self, *entry_ids: str) -> "Document":
+        gone = set(entry_ids)
         preamble = self.preamble
         kept: list[Entry] = []
         for section in self.sections:
-            if section.id != entry_id:
+            if section.id not in gone:
                 kept.append(section)
             elif not kept:
                 preamble += section.after
             elif section.after:
                 kept[-1] = replace(kept[-1], after=kept[-1].after + section.after)
         rest = replace(self, preamble=preamble)._with_sections(kept)
-        if self.sections[-1].id != entry_id or self.sections[-1].after:
+        if self.sections[-1].id not in gone or self.sections[-1].after:
             return rest
         # The blank line before the last entry goes with it, or a formatter would object.
         return rest._with_ending(_BLANK_LINES_AT_END.sub("", rest._ending))

@@ -9,7 +9,7 @@ from functools import cached_property
 from urllib.parse import quote, unquote
 
 from metadocs.base import clock
-from metadocs.base.text import Fences, digest, one_line, utc_day
+from metadocs.base.text import Fences, digest, one_line, short_hash, utc_day
 from metadocs.entries import layout, markdown
 from metadocs.entries.basis import Basis
 from metadocs.entries.ids import derived_id, written_at
@@ -24,7 +24,12 @@ _MOST_RECEIPT_LINES = 200
 _DRAFT_MARK = "_Draft: sentences picked by rules, not by a model._"
 _COMMENT = re.compile(r"\s*<!--\s*metadocs\s([^>]*)-->")
 _CLOSING_HASHES = re.compile(r" #+$")
+_QUOTE_MARK = re.compile(r"\n[ \t]*+>")
 _ID = re.compile(r"[0-9A-Za-z][0-9A-Za-z_-]{0,63}")
+# A comment as we write it, whose id can be told without taking the entry apart.
+_OWN_COMMENT = re.compile(
+    rf"[^\n]*+\n<!-- metadocs id=({_ID.pattern})(?: (?!id=)[a-z_]++=[^\s>]*+)*+ -->"
+)
 _RECEIPT = re.compile(
     r"""(?:["“](?P<quote>.*)["”]\ )?
     \((?P<role>user|assistant),\ (?P<agent>[\w-]+)
@@ -77,14 +82,22 @@ class Entry:
         return self._parts[1]
 
     @cached_property
+    def _written_id(self) -> str:
+        if own := _OWN_COMMENT.match(self.raw):
+            return own[1]
+        return self.meta["id"] if _ID.fullmatch(self.meta.get("id", "")) else ""
+
+    @property
     def has_written_id(self) -> bool:
-        return bool(_ID.fullmatch(self.meta.get("id", "")))
+        return bool(self._written_id)
 
     @cached_property
     def id(self) -> str:
-        if self.has_written_id:
-            return self.meta["id"]
-        return derived_id(self.path, self._parts[0], str(self.occurrence))
+        return self._written_id or derived_id(self.path, self._parts[0], str(self.occurrence))
+
+    @cached_property
+    def raw_hash(self) -> bytes:
+        return short_hash(self.raw)
 
     @cached_property
     def kind(self) -> str:
@@ -215,7 +228,7 @@ class Entry:
             lines.setdefault(name, []).append(label + rest)
         return {name: text for name, each in lines.items() if (text := "\n".join(each).strip("\n"))}
 
-    @property
+    @cached_property
     def prose(self) -> str:
         """The body as plain text, without the fields' labels."""
         return "\n".join(value for name, value in self.fields.items() if name not in _NOT_IN_BODY)
@@ -243,6 +256,13 @@ class Entry:
     def take_hashes(self, hashes: Hashes) -> None:
         """Those of an entry with the same text in the same file, which spares working them out."""
         vars(self).update(zip(("fingerprint", "recalled_words", "sessions"), hashes, strict=True))
+
+    def take_identity(self, written_id: str, raw_hash: bytes) -> None:
+        """Likewise. Without a `written_id`, it is worked out as usual."""
+        known = vars(self)
+        known["raw_hash"] = raw_hash
+        if written_id:
+            known["id"] = known["_written_id"] = written_id
 
     def with_origin(self, origin: str) -> "Entry":
         meta = {**self.meta, "origin": origin}
@@ -405,7 +425,7 @@ def _percent(text: str) -> str:
 
 def _text_sum(title: str, meta: Mapping[str, str], text: str) -> str:
     # A formatter that rewraps a quotation adds a `>` to each new line.
-    unwrapped = re.sub(r"(?m)^[ \t]*>", "", text)
+    unwrapped = _QUOTE_MARK.sub("", f"\n{text}")
     parts = (title, unwrapped, meta.get("tags", ""), meta.get("expires", ""))
     return digest(*(unicodedata.normalize("NFC", "".join(part.split())) for part in parts))[:8]
 

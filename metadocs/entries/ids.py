@@ -2,7 +2,8 @@
 
 import secrets
 import time
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Collection, Iterable
 
 from ulid import ULID
 
@@ -29,6 +30,17 @@ def written_at(entry_id: str) -> int | None:
 
 def short_id(entry_id: str) -> str:
     return entry_id[-8:]
+
+
+def by_ending(ids: Collection[str], endings: Iterable[str]) -> dict[str, list[str]]:
+    """For each ending, the ids that have it in any case."""
+    backwards = sorted((key.upper()[::-1], key) for key in ids)
+    found = {}
+    for typed in endings:
+        start = typed.upper()[::-1]
+        first, end = (bisect_left(backwards, (one,)) for one in (start, f"{start}\U0010ffff"))
+        found[typed] = [key for _, key in backwards[first:end]]
+    return found
 
 
 def one_ending_in(ids: Iterable[str], typed: str, what: str, remedy: str) -> str:

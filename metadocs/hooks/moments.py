@@ -11,6 +11,7 @@ from metadocs.entries.wrapper_tags import BRIEF, without_recalled
 from metadocs.hooks.given import Given, Reservation
 from metadocs.hooks.hosts import HookCall
 from metadocs.recall import Hit, Outlet, Recall
+from metadocs.recall.cache import Hurry
 from metadocs.recall.wrapper import enclose, wrap, wrapped_ids
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ _ENTRY_BYTES = 2_800
 _END_CHARS = 100_000
 # To record what is given and to send it.
 _SENDING_SECONDS = 0.05
+# Of the time that is left, what may go on bringing the search cache up to date.
+_UPDATING_SHARE = 0.25
 # How much of the session's budget may be gone, so that files leave room for an error.
 _SHARES = {"file": 0.6, "prompt": 0.8, "error": 1.0}
 # Of a file's entries, how many are weighed against the work in hand.
@@ -162,9 +165,22 @@ class Moments:
 
     def _ask(self, moment: str, question: Callable[[Recall], str]) -> str:
         session = self._call.session or None
-        outlet = Outlet(self._paths, self._config, moment=moment, session=session)
+        now = time.monotonic()
+        hurry = Hurry(self._call.folder, now + (self._deadline - now) * _UPDATING_SHARE)
+        outlet = Outlet(
+            self._paths,
+            self._config,
+            moment=moment,
+            session=session,
+            # A file is asked about only once, so no answer is better than part of one.
+            hurry=None if moment == "file" else hurry,
+        )
         said = outlet.text(question, in_pause="")
         self.paused = outlet.paused
+        if outlet.is_behind:
+            from metadocs.hooks import background
+
+            background.start("catch-up")
         return said
 
     def _here(self, recall: Recall) -> str | None:

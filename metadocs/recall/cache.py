@@ -4,13 +4,11 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from importlib.util import find_spec
-from pathlib import Path
-from typing import Any
+from contextlib import closing, contextmanager, suppress
+from typing import Any, NamedTuple
 
 from metadocs import __version__
-from metadocs.base import stamps
+from metadocs.base import own_code, stamps
 from metadocs.base.connection import connect
 from metadocs.base.database import Parameters
 from metadocs.base.errors import Failure, Problem, decode_problems
@@ -20,22 +18,28 @@ from metadocs.base.text import digest
 from metadocs.config import Config
 
 # Raise this after changing the tables, or anything that is worked out to fill them.
-FORMAT = 16
+FORMAT = 17
 _BUSY_SECONDS = 20
 _LOCK_SECONDS = 120
+_HURRIED_SECONDS = 0.2
 _DAMAGE = ("SQLITE_ERROR", "SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")
 
 _SCHEMA = f"""
+PRAGMA page_size = 16384;
 BEGIN;
 CREATE TABLE facts (name TEXT PRIMARY KEY, value NOT NULL);
-CREATE TABLE documents (name TEXT PRIMARY KEY, stamp TEXT NOT NULL);
+-- The stamps of a file and of the records that bear on it, as they were when it was read.
+CREATE TABLE documents (name TEXT PRIMARY KEY, stamp TEXT NOT NULL, records TEXT NOT NULL);
 CREATE TABLE projects (id TEXT NOT NULL, label TEXT NOT NULL, aliases TEXT NOT NULL);
 -- Narrow, so that filtering all of it is quick. `scope` is the project's id, `label:NAME` for a
 -- folder that has no record, or empty for a personal entry.
 CREATE TABLE entries (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
     document TEXT NOT NULL,
-    sum TEXT NOT NULL,
+    -- Hashes of its text, and of what else it was described by.
+    sum BLOB NOT NULL,
+    circumstances TEXT NOT NULL,
+    hand_edited INTEGER NOT NULL,
     id TEXT NOT NULL,
     scope TEXT NOT NULL,
     project TEXT,
@@ -58,8 +62,8 @@ CREATE INDEX entries_by_id ON entries (id);
 CREATE INDEX entries_waiting ON entries (shadowed) WHERE awaits_review;
 CREATE TABLE contents (entry INTEGER PRIMARY KEY, json TEXT NOT NULL);
 CREATE VIRTUAL TABLE words USING fts5 (title, tags, body, quotes, tokenize = 'porter ascii');
--- The same words unstemmed, since the start of a word need not be the start of its stem.
-CREATE VIRTUAL TABLE spellings USING fts5 (text, tokenize = 'ascii', detail = none);
+-- The same words unstemmed. `search/spellings.py` fills it.
+CREATE VIRTUAL TABLE spellings USING fts5 (text, tokenize = 'ascii', detail = none, content = '');
 -- Relative to the checkout, but a cited path may lack the folders in front.
 CREATE TABLE files (
     entry INTEGER NOT NULL, path TEXT NOT NULL, is_cited INTEGER NOT NULL, closeness REAL NOT NULL
@@ -71,7 +75,12 @@ CREATE TABLE errors (
 );
 CREATE INDEX errors_by_anchor ON errors (anchor);
 CREATE INDEX errors_by_entry ON errors (entry);
+-- `json` is empty for an entry that was found to cite nothing.
 CREATE TABLE citations (entry INTEGER PRIMARY KEY, json TEXT NOT NULL);
+-- Redacted entries whose claims no one has needed yet.
+CREATE TABLE unread (
+    entry INTEGER PRIMARY KEY, path TEXT NOT NULL, raw TEXT NOT NULL, occurrence INTEGER NOT NULL
+);
 CREATE TABLE checks (
     entry INTEGER NOT NULL,
     checkout TEXT NOT NULL,
@@ -85,8 +94,12 @@ CREATE TRIGGER entry_gone AFTER DELETE ON entries BEGIN
     DELETE FROM files WHERE entry = old.key;
     DELETE FROM errors WHERE entry = old.key;
     DELETE FROM citations WHERE entry = old.key;
+    DELETE FROM unread WHERE entry = old.key;
     DELETE FROM checks WHERE entry = old.key;
     DELETE FROM vectors WHERE entry = old.key;
+END;
+CREATE TRIGGER entry_read AFTER INSERT ON citations BEGIN
+    DELETE FROM unread WHERE entry = new.entry;
 END;
 PRAGMA user_version = {FORMAT};
 COMMIT;
@@ -95,14 +108,26 @@ COMMIT;
 Refill = Callable[["Cache", stamps.Stamps], None]
 
 
+class Hurry(NamedTuple):
+    """Of someone who would rather have an answer that lacks some entries than none."""
+
+    # The entries of this folder's project come first.
+    folder: str
+    # By the monotonic clock.
+    until: float
+
+
 class Cache:
-    def __init__(self, paths: Paths, config: Config, refill: Refill) -> None:
+    def __init__(self, paths: Paths, config: Config, refill: Refill, in_a_hurry: bool) -> None:
         self.notices: list[Problem] = []
         self.path = paths.search_file
         self.is_paused = False
         # Why some team's entries are missing.
         self.repo_problems: list[Problem] = []
+        # The last refill was cut short. It holds nothing that it should not, but lacks entries.
+        self.is_behind = False
         self._refill = refill
+        self._in_a_hurry = in_a_hurry
         self._config = config
         self._roots = [config.require_repo(), *team_roots(paths)]
         self._in_memory = False
@@ -149,24 +174,27 @@ class Cache:
         self.renew(afresh=False)
 
     def renew(self, afresh: bool) -> None:
+        wait = _HURRIED_SECONDS if self._in_a_hurry else _LOCK_SECONDS
         try:
-            with try_lock(self.path.with_suffix(".lock"), _LOCK_SECONDS) as won:
-                if not won:
+            with try_lock(self.path.with_suffix(".lock"), wait) as won:
+                if won:
+                    self.close()
+                    self._fill_or_rebuild(afresh or not self.path.exists())
+                elif self._in_a_hurry:
+                    self._fill_a_copy(afresh)
+                else:
                     raise Failure(
                         "search_busy",
                         f"Another metadocs has been updating {self.path} for {_LOCK_SECONDS} s.",
                         "Wait for it or stop it, then try again.",
                     )
-                self._fill_or_rebuild(afresh)
         except (OSError, sqlite3.OperationalError) as error:
             # A full disk, or an agent's read-only sandbox, need not stop a search.
-            self.close()
-            self._in_memory = True
-            self._fill(afresh=True)
+            self._fill_a_copy(afresh)
             self.notices.append(
                 Problem(
                     "search_cache_unavailable",
-                    f"Cannot write {self.path} ({error}), so every entry was read afresh.",
+                    f"Cannot write {self.path} ({error}), so each search reads what has changed.",
                     "Check the free disk space and the file's permissions.",
                 )
             )
@@ -181,10 +209,20 @@ class Cache:
             os.truncate(self.path, 0)
         self._connected().executescript(_SCHEMA)
 
-    def _fill_or_rebuild(self, afresh: bool) -> None:
+    def _fill_a_copy(self, afresh: bool) -> None:
+        """In memory, starting from what the file has."""
         self.close()
+        self._in_memory = True
+        if self.path.exists():
+            with suppress(sqlite3.Error), closing(connect(self.path, _HURRIED_SECONDS)) as stored:
+                # A backup would wait for its lock without end.
+                stored.executescript("BEGIN; SELECT count(*) FROM facts")
+                stored.backup(self._connected())
+        self._fill_or_rebuild(afresh)
+
+    def _fill_or_rebuild(self, afresh: bool) -> None:
         try:
-            self._fill(afresh or not self.path.exists())
+            self._fill(afresh)
         except (sqlite3.Error, json.JSONDecodeError) as error:
             if not is_damage(error):
                 raise
@@ -196,7 +234,7 @@ class Cache:
         if not self._is_current(now := self._stamps()):
             now.let_settle()
             self._refill(self, now)
-            self._read_state()
+            self.is_behind = not self._is_current(now)
 
     def _has_format(self) -> bool:
         return bool(self.rows("PRAGMA user_version")[0][0] == FORMAT)
@@ -214,21 +252,12 @@ class Cache:
 
     def _stamps(self) -> stamps.Stamps:
         rules = (*self._config.secret_patterns, "", *self._config.allowed_secrets)
-        return stamps.take(self._roots, digest(__version__, *_scanner_stamps(), *rules))
+        return stamps.take(self._roots, digest(__version__, own_code.CHECKS, *rules))
 
     def _connected(self) -> sqlite3.Connection:
         if self._connection is None:
             self._connection = connect(":memory:" if self._in_memory else self.path, _BUSY_SECONDS)
         return self._connection
-
-
-def _scanner_stamps() -> list[str]:
-    """Of the scanner's files, since to import it for its fingerprint costs more than a search."""
-    package = find_spec("metadocs.scanner")
-    if not (package and package.origin):
-        raise ModuleNotFoundError("metadocs.scanner")
-    files = sorted(Path(package.origin).parent.glob("*.py"))
-    return [str(stamps.FileStamp.of(file.stat())) for file in files]
 
 
 def is_damage(error: sqlite3.Error | json.JSONDecodeError) -> bool:

@@ -21,11 +21,15 @@ def describe_all(memory: Memory, entries: Iterable[Located], scanner: Scanner) -
 
 
 def describe(
-    memory: Memory, found: Located, project_id: str | None, scanner: Scanner
+    memory: Memory,
+    found: Located,
+    project_id: str | None,
+    scanner: Scanner,
+    is_cleared: bool = False,
 ) -> tuple[Hit, Entry]:
     """Less its pin and freshness, which change without it. Also the redacted entry."""
     repo, entry = found
-    clean, author = redacted_entry(entry, scanner), memory.teammate(repo, entry)
+    clean, author = redacted_entry(entry, scanner, is_cleared), memory.teammate(repo, entry)
     hit = Hit(
         # An id that was typed may itself be a secret.
         id=entry.id if clean.meta.get("id") == entry.meta.get("id") else clean.id,

@@ -1,7 +1,6 @@
 """An entry as every front end shows it: redacted, and with what is known about it."""
 
 import time
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from metadocs.base.text import utc_day
@@ -87,7 +86,7 @@ class Hit(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         receipts = [
-            {key: value for key, value in asdict(receipt).items() if value or key != "who"}
+            {key: value for key, value in vars(receipt).items() if value or key != "who"}
             for receipt in self.receipts
         ]
         more = {"receipts": receipts, "freshness": self.freshness._asdict(), "old": self.is_old}

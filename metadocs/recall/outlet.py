@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.paths import Paths
 from metadocs.config import Config
+from metadocs.recall.cache import Hurry
 from metadocs.recall.deliveries import SEARCHES, note_delivery
 from metadocs.recall.hit import Hit
 from metadocs.recall.recall import Answer, Recall, ask
@@ -38,14 +39,17 @@ class Outlet:
         *,
         moment: str | None = None,
         session: str | None = None,
+        hurry: Hurry | None = None,
     ) -> None:
         self.paths = paths
         self.config = config
         self.to_person = to_person
         self.moment = moment
         self.session = session
+        self._hurry = hurry
         # As the last question found them.
         self.paused = False
+        self.is_behind = False
         self.notices: list[Problem] = []
         self._project: str | None = None
 
@@ -103,10 +107,10 @@ class Outlet:
         def unless_paused(recall: Recall) -> Answer:
             answer = in_pause if recall.paused else question(recall)
             self.paused, self.notices = recall.paused, recall.notices
-            self._project = recall.here
+            self._project, self.is_behind = recall.here, recall.is_behind
             return answer
 
-        return ask(self.paths, self.config, unless_paused)
+        return ask(self.paths, self.config, unless_paused, self._hurry)
 
     def _record(self, texts: Iterable[str]) -> None:
         if not self.to_person:

@@ -14,7 +14,7 @@ from metadocs.base.paths import Paths
 from metadocs.base.stamps import Stamps
 from metadocs.base.text import valid_unicode
 from metadocs.config import Config
-from metadocs.recall.cache import Cache, is_damage
+from metadocs.recall.cache import Cache, Hurry, is_damage
 from metadocs.recall.checkouts import Checkouts
 from metadocs.recall.freshness.checker import ASKED_SECONDS, THOROUGH_SECONDS, Checker
 from metadocs.recall.hit import STALE, Hit
@@ -30,22 +30,24 @@ Answer = TypeVar("Answer")
 
 
 @contextmanager
-def open_recall(paths: Paths, config: Config) -> Iterator["Recall"]:
+def open_recall(paths: Paths, config: Config, hurry: Hurry | None = None) -> Iterator["Recall"]:
     """The memory as it is now. Open it afresh for each request, in the thread that uses it."""
 
     def refill(cache: Cache, now: Stamps) -> None:
         from metadocs.recall.refresh import refresh
 
-        refresh(cache, paths, config, now)
+        refresh(cache, paths, config, now, hurry)
 
-    with closing(Cache(paths, config, refill)) as cache:
+    with closing(Cache(paths, config, refill, in_a_hurry=bool(hurry))) as cache:
         cache.bring_up_to_date()
         yield Recall(cache, paths, config)
 
 
-def ask(paths: Paths, config: Config, question: Callable[["Recall"], Answer]) -> Answer:
+def ask(
+    paths: Paths, config: Config, question: Callable[["Recall"], Answer], hurry: Hurry | None = None
+) -> Answer:
     """Damage deep in the cache shows only when it is read. Rebuild it then, and ask again."""
-    with open_recall(paths, config) as recall:
+    with open_recall(paths, config, hurry) as recall:
         try:
             return question(recall)
         except (sqlite3.Error, json.JSONDecodeError) as error:
@@ -58,6 +60,7 @@ class Recall:
 
     def __init__(self, cache: Cache, paths: Paths, config: Config) -> None:
         self.paused = cache.is_paused
+        self.is_behind = cache.is_behind
         # The project that was last looked for by its folder.
         self.here: str | None = None
         self._cache = cache

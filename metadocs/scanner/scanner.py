@@ -42,6 +42,13 @@ class Scanner:
         """The secrets in a text, in order and without overlaps."""
         return self._find(text, set())
 
+    def may_cross_headings(self, text: str) -> bool:
+        """Whether a secret in it may reach over a blank line and a `## ` heading.
+
+        If not, the parts between such headings can be scanned apart.
+        """
+        return structured.KEY_BLOCK_HINT in text or any(self._custom(text))
+
     def _find(self, text: str, cleared: set[int]) -> list[Finding]:
         # The sort is stable, so of two equal findings the more specific rule names the kind.
         candidates = sorted(self._candidates(text, cleared), key=lambda one: (one.start, -one.end))
@@ -70,7 +77,7 @@ class Scanner:
         kinds: list[str] = []
         cleared: set[int] = set()
         # Taking out one secret can bring a label within reach of another.
-        for _ in range(_PASSES):
+        for _ in range(_PASSES if text else 0):
             if not (findings := self._find(text, cleared)):
                 break
             kinds += (found.kind for found in findings)

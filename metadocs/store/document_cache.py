@@ -1,47 +1,55 @@
-"""What is slow to work out about a large document, kept from one process to the next.
+"""Whether a document holds a secret, and its entries' hashes, worked out once for each text."""
 
-Only hashes are kept, each under a hash of the text that it is about. So nothing here can be out of
-date, and a file that is missing, damaged or of another version costs only time.
-"""
-
-import hashlib
-import zlib
+from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 import msgspec
 
-from metadocs import __version__
-from metadocs.base.files import write_atomically
-from metadocs.base.text import digest
+from metadocs.base.text import short_hash
 from metadocs.entries.document import Document
-from metadocs.entries.entry import Entry, Hashes
+from metadocs.entries.entry import Hashes
 from metadocs.scanner import Scanner
+from metadocs.scanner.finding import Finding
+from metadocs.store.cache_folder import CacheFolder
 
-# Raise this when `Entry.hashes` changes.
-FORMAT = 2
-# Less than these is quicker to do again than to store.
+# Fewer than these are quicker to do again than to store.
 FEWEST_ENTRIES = 20
-FEWEST_CHARS = 20_000
 
-_VERSION = f"{FORMAT} {__version__}"
 _HASHES = msgspec.msgpack.Decoder(dict[bytes, Hashes])
+# Both start with the scanner's fingerprint.
+_VERDICT = msgspec.msgpack.Decoder(tuple[str, bytes, Finding | None])
+_CLEARED = msgspec.msgpack.Decoder(tuple[str, frozenset[bytes]])
 
 
 class DocumentCache:
-    def __init__(self, folder: Path, scanner: Scanner) -> None:
+    def __init__(self, folder: CacheFolder, scanner: Scanner) -> None:
         self._folder = folder
         self._scanner = scanner
         self._filled: dict[str, Document] = {}
 
-    def is_clean(self, document: Document) -> bool:
-        """Whether these very rules have found no secret in this very text."""
-        is_large = len(document.text) >= FEWEST_CHARS
-        return is_large and self._read(document, "clean") == self._verdict(document)
+    def secret_in(self, document: Document) -> Finding | None:
+        """The first that a scan of its whole text would find."""
+        with suppress(msgspec.DecodeError):
+            rules, text_hash, secret = _VERDICT.decode(self._folder.read(document.path, "secret"))
+            if (rules, text_hash) == (self._scanner.fingerprint, document.text_hash):
+                return secret
+        found = [] if self._is_clean_in_parts(document) else self._scanner.find(document.text)
+        secret = found[0] if found else None
+        self.note(document, secret)
+        return secret
 
-    def note_clean(self, document: Document) -> None:
-        if len(document.text) >= FEWEST_CHARS:
-            self._write(document, "clean", self._verdict(document))
+    def note(self, document: Document, secret: Finding | None) -> None:
+        verdict = msgspec.msgpack.encode((self._scanner.fingerprint, document.text_hash, secret))
+        if self._folder.read(document.path, "secret") != verdict:
+            self._folder.write(document, "secret", verdict)
+
+    def cleared(self, document: Document) -> frozenset[bytes]:
+        """Hashes of texts in which these very rules have found no secret. Most are entries."""
+        with suppress(msgspec.DecodeError):
+            rules, hashes = _CLEARED.decode(self._folder.read(document.path, "cleared"))
+            if rules == self._scanner.fingerprint:
+                return hashes
+        return frozenset()
 
     def fill_in_hashes(self, clean: Document) -> None:
         """Give the entries their hashes. Never call it with a document that holds a secret."""
@@ -52,35 +60,31 @@ class DocumentCache:
             return
         stored: dict[bytes, Hashes] = {}
         with suppress(msgspec.DecodeError):
-            stored = _HASHES.decode(self._read(clean, "hashes"))
-        entries = {_key(entry): entry for entry in clean.sections}
+            stored = _HASHES.decode(self._folder.read(clean.path, "hashes"))
+        entries = {entry.raw_hash: entry for entry in clean.sections}
         for key in entries.keys() & stored.keys():
             entries[key].take_hashes(stored[key])
         if len(entries.keys() ^ stored.keys()) >= FEWEST_ENTRIES:
             current = {key: entry.hashes for key, entry in entries.items()}
-            self._write(clean, "hashes", msgspec.msgpack.encode(current))
+            self._folder.write(clean, "hashes", msgspec.msgpack.encode(current))
 
-    def _verdict(self, document: Document) -> bytes:
-        return digest(self._scanner.fingerprint, document.text).encode()
-
-    def _read(self, document: Document, kind: str) -> bytes:
-        with suppress(OSError):
-            header, _, content = self._file(document, kind).read_bytes().partition(b"\n")
-            if header == _header(content):
-                return content
-        return b""
-
-    def _write(self, document: Document, kind: str, content: bytes) -> None:
-        with suppress(OSError):
-            write_atomically(self._file(document, kind), b"\n".join([_header(content), content]))
-
-    def _file(self, document: Document, kind: str) -> Path:
-        return self._folder / f"{digest(document.path)[:16]}.{kind}"
+    def _is_clean_in_parts(self, document: Document) -> bool:
+        known, parts = self.cleared(document), {short_hash(one): one for one in _parts(document)}
+        cleared = {
+            key for key, text in parts.items() if key in known or not self._scanner.find(text)
+        }
+        if cleared != known:
+            stored = msgspec.msgpack.encode((self._scanner.fingerprint, cleared))
+            self._folder.write(document, "cleared", stored)
+        return len(cleared) == len(parts) and not self._scanner.may_cross_headings(document.text)
 
 
-def _header(content: bytes) -> bytes:
-    return f"{_VERSION} {zlib.crc32(content):08x}".encode()
-
-
-def _key(entry: Entry) -> bytes:
-    return hashlib.sha256(entry.raw.encode(errors="surrogatepass")).digest()[:16]
+def _parts(document: Document) -> Iterator[str]:
+    """Its text, cut wherever a heading follows a blank line."""
+    texts = [document.preamble]
+    for entry in document.sections:
+        if texts[-1].endswith(("\n\n", "\n\r\n")):
+            yield "".join(texts)
+            texts = []
+        texts.append(entry.raw + entry.after)
+    yield "".join(texts)

@@ -10,7 +10,7 @@ from metadocs.base.paths import Paths
 from metadocs.config import Config
 from metadocs.entries import layout, records
 from metadocs.entries.entry import Entry
-from metadocs.entries.ids import one_ending_in
+from metadocs.entries.ids import by_ending, one_ending_in
 from metadocs.entries.project import Project, counterpart, free_label, slug
 from metadocs.entries.records import Pin
 from metadocs.index.schema import open_index
@@ -70,12 +70,17 @@ class Memory:
         return list(found.values())
 
     def find(self, typed: str) -> Located:
+        return self.find_all([typed])[0]
+
+    def find_all(self, typed_ids: Collection[str]) -> list[Located]:
         """The id of an entry that was merged into another gives that one."""
         live = {one.entry.id: one for one in self.all_entries()}
-        if not any(key.upper().endswith(typed.upper()) for key in live):
-            live = {old: live[new] for old, new in self.heirs().items() if new in live}
+        matches = by_ending(live, typed_ids)
+        if unknown := [typed for typed in typed_ids if not matches[typed]]:
+            merged = {old: live[new] for old, new in self.heirs().items() if new in live}
+            live, matches = live | merged, matches | by_ending(merged, unknown)
         remedy = "`metadocs list` shows the ids. For one that is gone, try `log` or `restore`."
-        return live[one_ending_in(live, typed, "live entry", remedy)]
+        return [live[one_ending_in(matches[one], one, "live entry", remedy)] for one in typed_ids]
 
     def heirs(self) -> dict[str, str]:
         """For the id of each entry that was merged away, that of the live one with its story."""

@@ -9,12 +9,15 @@ from metadocs.base.denials import exists
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.files import read_if_present
 from metadocs.base.stamps import FileStamp
-from metadocs.entries import document, layout, records
+from metadocs.entries import layout, records
 from metadocs.entries.document import Document, Fault
 from metadocs.entries.entry import Entry
 from metadocs.entries.project import NO_CHECKOUT, Project, counterpart, free_label, slug
 from metadocs.entries.records import Pause, Pauses, RepoRecord, Tombstone
 from metadocs.scanner import Scanner
+from metadocs.store import outlines
+from metadocs.store.cache_folder import CacheFolder
+from metadocs.store.signs import Signs
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
 
@@ -31,6 +34,8 @@ class Repo:
         self.record = records.read(root / layout.REPO_RECORD, RepoRecord)
         # The repo that has the person's pins, pause and personal entries.
         self.home = self
+        self.cache_folder = CacheFolder(root)
+        self.signs = Signs(self.cache_folder, self.document)
         self._documents: dict[str, tuple[FileStamp | None, Document]] = {}
         self._tombstones: dict[str, tuple[FileStamp | None, Tombstone]] = {}
 
@@ -167,9 +172,10 @@ class Repo:
         if stamp.size > MAX_DOCUMENT_BYTES:
             return Document(path, fault=Fault(1, f"it is over {MAX_DOCUMENT_BYTES >> 20} MiB"))
         try:
-            return document.parse(path, file.read_bytes())
+            content = file.read_bytes()
         except OSError as error:
             return Document(path, fault=Fault(1, f"it cannot be read ({error.strerror})"))
+        return outlines.parsed(self.cache_folder, path, content)
 
     def _stamp(self, path: str) -> FileStamp | None:
         try:

@@ -1,12 +1,11 @@
 """Entries of a team repo that look like planted instructions, and the person's word on them."""
 
+import os
 from dataclasses import dataclass
-from functools import lru_cache
 
 from metadocs.base.text import digest
 from metadocs.entries import layout, records
 from metadocs.entries.entry import Entry
-from metadocs.entries.injection import looks_planted
 from metadocs.entries.records import Tombstone
 from metadocs.store.repo import Repo
 
@@ -26,24 +25,18 @@ def ruling_on(home: Repo, entry: Entry) -> bool | None:
     return ruling.approved if ruling and ruling.text == text_hash(entry) else None
 
 
-@lru_cache(maxsize=65_536)
-def sign_in(entry: Entry) -> str | None:
-    """Remembered, since the page asks it of every team entry at each request."""
-    return looks_planted(entry)
-
-
 def is_withheld(repo: Repo, entry: Entry) -> bool:
     """Whether no model or agent may have it. `by` can be forged, and does not count."""
     if repo is repo.home:
         return False
-    is_suspect = bool(sign_in(entry)) and not ruling_on(repo.home, entry)
+    is_suspect = bool(repo.signs.in_entry(entry)) and not ruling_on(repo.home, entry)
     return is_suspect or is_forgotten_at_home(repo, entry)
 
 
 def is_forgotten_at_home(team: Repo, entry: Entry) -> bool:
     """Whether the person forgot a copy of it, and nobody has restored this one."""
     path = f"{layout.TOMBSTONES}/{entry.id}.json"
-    if not (team.home.root / path).is_file() or (team.root / path).is_file():
+    if not os.path.isfile(f"{team.home.root}/{path}") or (team.root / path).is_file():
         return False
     return records.read(team.home.root / path, Tombstone).state == "forgotten"
 

@@ -12,7 +12,7 @@ from metadocs.projects.registry import Registry
 from metadocs.store.team import TeamRepo
 from metadocs.sync.sync import about_unfit, sync_repo
 from metadocs.teams import membership, moving
-from metadocs.teams.sync_all import SyncReport, one_at_a_time
+from metadocs.teams.sync_all import SyncReport, one_at_a_time, prepare_search
 from metadocs.writing.writer import Writer
 
 
@@ -46,6 +46,7 @@ def join(
         membership.agree(writer, team, list(matched.values()), quotes, team.team.review)
         moving.give_way(writer, team)
         report.add(sync_repo(writer, team))
+    prepare_search(writer, report)
     return team, {label: _joined(writer, mine) for label, mine in matched.items()}, report
 
 

@@ -5,12 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from metadocs import config as settings
 from metadocs.base.errors import Failure, Problem, collect_failures
 from metadocs.base.files import make_private_dir, try_lock
 from metadocs.base.git.remote import Remote
 from metadocs.base.paths import team_roots
 from metadocs.base.text import counted
 from metadocs.entries import layout, records
+from metadocs.recall import ask
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.team import Membership, TeamRecord, TeamRepo, memberships
 from metadocs.sync.addresses import checked_address
@@ -71,7 +73,16 @@ def sync_now(writer: Writer, undo_rewrite: bool = False) -> SyncReport:
         warnings += rules.receive(writer.paths, writer.config)[1]
     report.warnings += warnings
     report.failures += dict.fromkeys(failures)
+    prepare_search(writer, report)
     return report
+
+
+def prepare_search(writer: Writer, report: SyncReport) -> None:
+    """So that the next session's start need not wait for what has come."""
+    if not report.failures:
+        with collect_failures(report.warnings):
+            # The rules of another machine may have come too.
+            ask(writer.paths, settings.load(writer.paths.config_file), lambda _: None)
 
 
 def sync_all(

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import cache
 
 from metadocs.base.errors import Failure
 from metadocs.entries.entry import Entry
@@ -30,11 +31,12 @@ def waiting(writer: Writer) -> list[Held]:
 
 def untrusted(memory: Memory) -> list[Held]:
     """Entries in team repos that wait for the person's word. The queue does not store these."""
+    project_ids = cache(memory.project_ids)
     return [
-        _as_held(memory, team, entry, sign)
+        _as_held(memory, team, entry, sign, project_ids(team).get(entry.project))
         for team in memory.teams
         for entry in team.all_entries()
-        if (sign := trust.sign_in(entry)) and trust.ruling_on(memory.home, entry) is None
+        if (sign := team.signs.in_entry(entry)) and trust.ruling_on(memory.home, entry) is None
     ]
 
 
@@ -88,14 +90,16 @@ def _target_in(repo: Repo, held: Held) -> Entry | None:
     return next((one for one in repo.all_entries() if one.id == held.proposal.entry_id), None)
 
 
-def _as_held(memory: Memory, team: TeamRepo, entry: Entry, sign: str) -> Held:
+def _as_held(
+    memory: Memory, team: TeamRepo, entry: Entry, sign: str, project_id: str | None
+) -> Held:
     author = memory.teammate(team, entry) or "you"
     reason = (
         f"it looks like an instruction planted for later agents ({sign}), and comes from "
         f"the team `{team.name}`, in the name of {author}"
     )
     label, date = str(entry.project), entry.meta.get("date", "")
-    project = Project(memory.project_id(team, entry) or label, label)
+    project = Project(project_id or label, label)
     proposal = Proposal("trust", entry.id, project, entry.kind, {}, entry.receipts, date, "team")
     key = derived_id("trust", entry.id, trust.text_hash(entry))
     return Held(key, Hold(HoldCode.INJECTION, reason), proposal, entry, None, time.time())

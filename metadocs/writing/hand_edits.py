@@ -14,6 +14,7 @@ from metadocs.entries.ids import short_id
 from metadocs.entries.local_paths import LocalPaths
 from metadocs.entries.records import Tombstone
 from metadocs.scanner import Scanner
+from metadocs.scanner.finding import Finding
 from metadocs.store.document_cache import DocumentCache
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.history import HandCommit, History
@@ -58,7 +59,7 @@ class HandEdits:
         """`local_paths` is given for a team repo, which must have none."""
         self._local_paths = local_paths
         self.history = History(git_repo)
-        self._cache = DocumentCache(git_repo.private_dir / "cache", scanner)
+        self._cache = DocumentCache(repo.cache_folder, scanner)
         self._git_repo = git_repo
         self._repo = repo
         self._scanner = scanner
@@ -127,25 +128,25 @@ class HandEdits:
 
     def vouch_for(self, written: Document) -> None:
         self._sound[written.path] = written
-        self._cache.note_clean(written)
+        self._cache.note(written, secret=None)
 
     def problem_in(self, path: str) -> Problem | None:
         found = self._repo.document(path)
         if found.fault:
             return self._repo.fault_in(path)
-        if self._sound.get(path) is found or self._cache.is_clean(found):
-            self._sound[path] = found
-            return None
-        if secrets := self._scanner.find(found.text):
+        if self._sound.get(path) is not found and (secret := self.secret_in(found)):
             return Problem(
                 "secret_in_document",
-                f"{self._repo.root / path}, line {secrets[0].line_in(found.text)}: "
-                f"a secret ({secrets[0].kind}).",
+                f"{self._repo.root / path}, line {secret.line_in(found.text)}: "
+                f"a secret ({secret.kind}).",
                 "Remove it, or allow it with `secrets.allow`. Until then the file is neither "
                 "committed nor written to. If it was ever committed, git history still holds it.",
             )
-        self.vouch_for(found)
+        self._sound[path] = found
         return None
+
+    def secret_in(self, found: Document) -> Finding | None:
+        return self._cache.secret_in(found)
 
     def fill_in_hashes(self, paths: Iterable[str]) -> None:
         """For those of these documents that a survey has found sound."""

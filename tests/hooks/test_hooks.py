@@ -1,9 +1,12 @@
 import json
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
+from metadocs.base.connection import peek
 from metadocs.base.files import try_lock
 from metadocs.base.markers import IN_ENGINE_CALL
 from metadocs.base.paths import Paths
@@ -209,13 +212,16 @@ def test_damaged_state_is_survived_and_a_lost_repo_is_told_to_the_person(world, 
 
 def test_a_hook_that_is_kept_waiting_gives_up_and_the_cache_is_built_after_it(world, shop):
     impatient = "from metadocs import hooks; hooks.LIMIT_SECONDS = 1; hooks.main(['session-start'])"
-    with try_lock(world.state / "search.lock", 0):
+    world.cli("search", "anything", cwd=shop)
+    put(world.repo, "shop", "New")
+    with closing(sqlite3.connect(world.state / "search.db", isolation_level=None)) as db:
+        db.execute("BEGIN EXCLUSIVE")
         done = subprocess.run(
             [sys.executable, "-c", impatient], input=b"{}", capture_output=True, timeout=20
         )
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     assert not (world.state / "given.db").exists()
-    wait_until((world.state / "search.db").exists)
+    wait_until(lambda: peek(world.state / "search.db", "SELECT 1 FROM words('New')"))
     wait_until(lambda: not is_locked(world, "hooks/catch-up.lock"))
 
 

@@ -1,13 +1,12 @@
 import json
 import sqlite3
 from contextlib import closing
-from importlib.machinery import ModuleSpec
 
 import pytest
 
+from metadocs.base import own_code
 from metadocs.base.errors import Failure
-from metadocs.recall import cache
-from metadocs.scanner import Scanner, scanner
+from metadocs.scanner import Scanner
 from tests.support.recalling import put, recall_in
 
 
@@ -114,13 +113,27 @@ def test_a_new_pattern_takes_its_text_out_of_the_cache(world):
 
 
 def test_an_upgrade_of_any_file_of_the_scanner_is_noticed(world, monkeypatch):
-    (rules := world.root / "tokens.py").write_text("")
-    found = ModuleSpec("scanner", None, origin=str(world.root / "__init__.py"))
-    monkeypatch.setattr(cache, "find_spec", lambda _: found)
     put(world.repo, "shop", "Entry", "lantern zebrafish42")
     assert titles(world, "zebrafish42") == ["Entry"]
 
-    monkeypatch.setattr(scanner, "RULES_VERSION", "next")
+    monkeypatch.setattr(own_code, "CHECKS", "next")
     monkeypatch.setattr(Scanner, "configured", lambda _: Scanner([r"zebra\w+"]))
-    rules.write_text("# A new rule")
     assert titles(world, "zebrafish42") == []
+
+
+def test_the_starts_of_words_follow_changes_and_leave_no_trace(world):
+    def starting(typed):
+        with recall_in(world) as recall:
+            return sorted(hit.title for hit in recall.browse(typed)[0])
+
+    put(world.repo, "shop", "One", "zebrafishing")
+    assert starting("zebrafishi") == ["One"]
+    put(world.repo, "blog", "Two", "zebrafishing")
+    put(world.repo, "wiki", "Never typed for", "zebrafishing")
+    titles(world)
+    (world.repo / "wiki/notes.md").unlink()
+    assert starting("zebrafishi") == ["One", "Two"]
+    for project in ("shop", "blog"):
+        (world.repo / project / "notes.md").unlink()
+    assert starting("zebrafishi") == []
+    assert b"zebra" not in (world.state / "search.db").read_bytes()

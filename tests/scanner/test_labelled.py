@@ -82,7 +82,7 @@ def test_a_committed_secret_that_older_rules_missed_is_named_and_loses_nothing(
     notes = world.repo / "shop/notes.md"
     with monkeypatch.context() as older:
         older.setattr("metadocs.scanner.scanner.RULES_VERSION", "older")
-        older.setattr("metadocs.recall.cache._scanner_stamps", lambda: ["older"])
+        older.setattr("metadocs.base.own_code.CHECKS", "older")
         older.setattr("metadocs.scanner.labelled.find", lambda *_: [])
         tell(world, "the ledger is kept in cents")
         world.run()

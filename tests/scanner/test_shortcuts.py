@@ -94,3 +94,24 @@ def test_labels_are_found_as_a_search_of_the_whole_text_finds_them(parts):
     text = "".join(parts).lower()
     plain = [(one.span(), one.lastgroup) for one in labels.LINKED_LABEL.finditer(text)]
     assert [(one.span(), one.lastgroup) for one in labelled._labels_in(text)] == plain
+
+
+@pytest.mark.parametrize("form", ["session_id={}", "SESSIONID={}", "sess_={}", "sid={}"])
+def test_each_name_of_a_session_cookie_has_its_hint(form):
+    assert [one.kind for one in Scanner().find(form.format(VALUE))] == ["cookie"]
+
+
+def test_no_secret_reaches_over_a_heading_unless_the_scanner_says_that_one_may():
+    forms = pasted_forms.PASSWORDS + pasted_forms.KEYS
+    texts = [form.replace("§", VALUE[:30]) for form in forms]
+    texts += [place.format(VALUE) for place in PLACES.split("|")]
+    texts += [case.text for case in labelled_forms.cases(1)][::5]
+    texts.append(f"-----BEGIN PRIVATE {'KEY'}-----\n{VALUE}")
+    plain, crossing = Scanner(), 0
+    for text in texts:
+        for gap in re.finditer(r"\s+", text):
+            parts = f"{text[: gap.start()]}\n\n", f"## {text[gap.end() :]}\n"
+            if plain.find("".join(parts)) and not any(map(plain.find, parts)):
+                assert plain.may_cross_headings("".join(parts)), parts
+                crossing += 1
+    assert crossing

@@ -4,18 +4,20 @@ import random
 
 import pytest
 
+from metadocs.base import own_code
 from metadocs.base.errors import Failure
 from metadocs.distill.dialogue import Turn
 from metadocs.distill.related import RelatedEntries
 from metadocs.entries import document
 from metadocs.entries.entry import Entry, Receipt, in_own_words
 from metadocs.scanner import Scanner
-from metadocs.store import document_cache
+from metadocs.store.cache_folder import CacheFolder
 from metadocs.store.document_cache import DocumentCache
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.repo import Repo
 from metadocs.writing.committer import Committer
 from metadocs.writing.hand_edits import HandEdits
+from tests.support.counting import counting
 from tests.support.stories import made_up_token, made_up_words
 
 PATH = "shop/notes.md"
@@ -39,18 +41,28 @@ def hashes_of(found):
     return [entry.hashes for entry in found.sections]
 
 
+def cache_in(root, scanner=None):
+    return DocumentCache(CacheFolder(root), scanner or Scanner())
+
+
+def is_known_clean(root, found, scanner=None):
+    scanner = scanner or Scanner()
+    with counting(Scanner, "find") as scans:
+        assert not cache_in(root, scanner).secret_in(found)
+    return not scans
+
+
 @pytest.fixture
-def folder(tmp_path):
+def folder(world):
     """A cache that has seen the large document."""
-    cache = DocumentCache(tmp_path / "cache", Scanner())
-    cache.fill_in_hashes(parsed())
-    cache.note_clean(parsed())
-    return tmp_path / "cache"
+    cache_in(world.repo).fill_in_hashes(parsed())
+    cache_in(world.repo).secret_in(parsed())
+    return world.repo / ".git/metadocs/cache"
 
 
-def test_only_entries_with_the_same_text_get_stored_hashes(folder):
+def test_only_entries_with_the_same_text_get_stored_hashes(world, folder):
     edited = LARGE.replace(made_up_words(7, 80), "Edited by hand.")
-    DocumentCache(folder, Scanner()).fill_in_hashes(found := parsed(edited))
+    cache_in(world.repo).fill_in_hashes(found := parsed(edited))
     assert [entry.id for entry in found.sections if not entry.has_hashes] == ["N7"]
     assert hashes_of(found) == hashes_of(parsed(edited))
 
@@ -61,32 +73,31 @@ def test_the_cache_holds_no_text(folder):
     assert not any(word.encode() in stored for word in made_up_words(7, 80).split())
 
 
-def test_a_verdict_holds_for_one_text_and_one_set_of_rules(folder):
-    assert DocumentCache(folder, Scanner()).is_clean(parsed())
-    assert not DocumentCache(folder, Scanner()).is_clean(parsed(LARGE + "More."))
-    assert not DocumentCache(folder, Scanner(["bdf"])).is_clean(parsed())
+def test_a_verdict_holds_for_one_text_and_one_set_of_rules(world, folder):
+    assert is_known_clean(world.repo, parsed())
+    assert not is_known_clean(world.repo, parsed(LARGE + "More."))
+    assert cache_in(world.repo, Scanner([made_up_words(7, 1)])).secret_in(parsed())
 
 
-def test_another_version_is_not_read(folder, monkeypatch):
-    monkeypatch.setattr(document_cache, "_VERSION", "0 0.0")
-    assert not DocumentCache(folder, Scanner()).is_clean(parsed())
+def test_what_other_code_stored_is_not_read(world, folder, monkeypatch):
+    monkeypatch.setattr(own_code, "CHECKS", "other")
+    assert not is_known_clean(world.repo, parsed())
 
 
 @pytest.mark.parametrize(
     "damage", [lambda _: b"", lambda old: old[:-9], lambda old: old[:70] + b"\x01\x02" + old[72:]]
 )
-def test_a_damaged_cache_is_built_again(folder, damage):
+def test_a_damaged_cache_is_built_again(world, folder, damage):
     for file in folder.iterdir():
         file.write_bytes(damage(file.read_bytes()))
-    cache = DocumentCache(folder, Scanner())
-    cache.fill_in_hashes(found := parsed())
+    cache_in(world.repo).fill_in_hashes(found := parsed())
     assert hashes_of(found) == hashes_of(parsed())
-    assert not cache.is_clean(found)
+    assert not is_known_clean(world.repo, found)
 
 
-def test_a_cache_that_cannot_be_written_stops_nothing(tmp_path):
-    (tmp_path / "file").touch()
-    DocumentCache(tmp_path / "file", Scanner()).fill_in_hashes(found := parsed())
+def test_a_cache_that_cannot_be_written_stops_nothing(world):
+    (world.repo / ".git/metadocs/cache").touch()
+    cache_in(world.repo).fill_in_hashes(found := parsed())
     assert hashes_of(found) == hashes_of(parsed())
 
 
@@ -95,13 +106,13 @@ def test_a_secret_typed_into_a_large_document_is_found_and_leaves_no_hash(world)
         hand_edits = HandEdits(GitRepo(world.repo), Repo(world.repo), Scanner())
         blocked = hand_edits.survey([PATH]).blocked
         hand_edits.fill_in_hashes([PATH])
-        return blocked, {file: file.read_bytes() for file in cache.iterdir()}
+        return blocked, {file: file.read_bytes() for file in cache.glob("*.hashes")}
 
     cache, file = world.repo / ".git/metadocs/cache", world.repo / PATH
     file.parent.mkdir()
     file.write_text(LARGE)
     blocked, stored = look()
-    assert (blocked, len(stored)) == ({}, 2)
+    assert (blocked, len(stored)) == ({}, 1)
     file.write_text("\n".join(note(seed, made_up_token(seed)).raw for seed in range(200)))
     blocked, stored_since = look()
     assert (blocked[PATH].code, stored_since) == ("secret_in_document", stored)

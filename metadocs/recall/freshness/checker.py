@@ -14,6 +14,7 @@ from metadocs.config import Config
 from metadocs.recall.cache import Cache
 from metadocs.recall.checkouts import Checkouts
 from metadocs.recall.freshness.requests import Requests
+from metadocs.recall.freshness.stored_claims import StoredClaims
 from metadocs.recall.freshness.verdict import CITES_NOTHING as CITES_NOTHING
 from metadocs.recall.freshness.verdict import CodeCheck, Doubt
 from metadocs.recall.hit import UNCOMMITTED, UNKNOWN, Freshness
@@ -38,6 +39,7 @@ class Checker:
         self._cache = cache
         self._checkouts = checkouts
         self._config = config
+        self._claims = StoredClaims(cache)
         self._requests = Requests(cache.path.parent)
 
     def of(
@@ -80,16 +82,16 @@ class Checker:
     def look_at(self, project: str | None) -> None:
         """For someone who can wait a little, before a question that reads stored verdicts."""
         scopes = self._checkouts.scopes(project)
-        self.of([key for scope in scopes for key, _ in self._claims(scope)], ASKED_SECONDS)
+        checked_out = filter(self._checkouts.tree_of, scopes)
+        self.of([key for scope in checked_out for key in self._claims.of(scope)], ASKED_SECONDS)
 
     def catch_up(self) -> None:
         """Bring up to date what hooks will read: each project's checkout, and any that they met."""
         places = self._requests.take()
-        sql = "SELECT DISTINCT scope FROM citations JOIN entries ON key = entry"
-        places += [(scope, self._checkouts.tree_of(scope)) for (scope,) in self._cache.rows(sql)]
+        places += [(scope, self._checkouts.tree_of(scope)) for scope in self._claims.scopes()]
         for scope, tree in dict.fromkeys(places):
             if tree:
-                keys = [key for key, _ in self._claims(scope)]
+                keys = [*self._claims.of(scope)]
                 self._in_tree(tree, scope, keys, THOROUGH_SECONDS, afresh=False)
 
     @cached_property
@@ -101,22 +103,14 @@ class Checker:
         sql = f"SELECT key, id FROM entries WHERE NOT shadowed AND {among}"
         return dict(self._cache.rows(sql, [json.dumps([*entry_ids])]))
 
-    def _claims(self, scope: str) -> list[tuple[int, str]]:
-        sql = "SELECT key, json FROM citations JOIN entries ON key = entry WHERE scope = ?"
-        return self._cache.rows(sql, [scope])
-
     def _outcomes(
         self, keys: Collection[int], seconds: float, afresh: bool
     ) -> dict[int, tuple[str, Outcome]]:
         """With its id, for each entry that cites something."""
-        deadline = time.monotonic() + seconds
         citing: dict[str, dict[int, str]] = {}
-        for key, entry_id, scope in self._cache.rows(
-            "SELECT key, id, scope FROM citations JOIN entries ON key = entry "
-            "WHERE entry IN (SELECT value FROM json_each(?))",
-            [json.dumps([*keys])],
-        ):
+        for key, entry_id, scope in self._claims.among(keys, may_wait=seconds > 0):
             citing.setdefault(scope, {})[key] = entry_id
+        deadline = time.monotonic() + seconds
         found: dict[int, tuple[str, Outcome]] = {}
         for scope, ids in citing.items():
             outcomes: dict[int, Outcome] = dict.fromkeys(ids, NO_CHECKOUT)
@@ -188,7 +182,7 @@ class Checker:
         from metadocs.recall.freshness.judge import LOOK_BACK, Judge
         from metadocs.scanner import Scanner
 
-        claims = {key: Claim.from_json(stored) for key, stored in self._claims(scope)}
+        claims = {key: Claim.from_json(stored) for key, stored in self._claims.of(scope).items()}
         if not claims:
             return {}
         since = min(claim.start for claim in claims.values()) - LOOK_BACK

@@ -69,9 +69,14 @@ class Claim(NamedTuple):
         return cls(day, start, known_by, mentions, basis, is_procedure)
 
 
+def may_claim(entry: Entry) -> bool:
+    """A rule holds because the person said so."""
+    return bool(entry.project) and entry.meta.get("type") != "rule"
+
+
 def claim_of(entry: Entry) -> Claim | None:
-    """None if git could say nothing about it. A rule holds because the person said so."""
-    if not entry.project or entry.meta.get("type") == "rule":
+    """None if git could say nothing about it."""
+    if not may_claim(entry):
         return None
     mentions, basis = _mentions(entry), entry.basis
     if not (mentions or basis.branch or basis.commits):
@@ -115,8 +120,10 @@ def _prose(text: str, kind: str) -> str:
 
 def _in_clause(clause: str, field: str, entry: Entry) -> Iterator[tuple[Mention, bool]]:
     """Each with whether the clause dismisses it."""
+    cited, named = citations.in_text(clause), list(names.in_clause(clause))
+    if not (cited or named):
+        return
     wording = Wording(clause, tells_of_edits=field in _BUILT and bool(entry.basis.files))
-    cited = citations.in_text(clause)
     is_about_the_code = field not in _FOREIGN_AS_OFTEN and entry.meta.get("type") != "open"
     asserts = is_about_the_code and wording.tells_what_is_built
     paths = tuple(one.text for one in cited if not one.is_commit)
@@ -129,7 +136,7 @@ def _in_clause(clause: str, field: str, entry: Entry) -> Iterator[tuple[Mention,
         is_foreign = names.is_placeholder(text) or wording.gives_an_owner(start, start + len(text))
         is_own = asserts and is_a_path and not is_foreign
         yield Mention(PATH, text, is_own), wording.dismisses(start)
-    for name in names.in_clause(clause):
+    for name in named:
         mention = Mention(NAME, name.text)
         if asserts and not wording.gives_an_owner(name.start, name.end):
             is_own = _looks_own(name, clause, field, entry.project or "")

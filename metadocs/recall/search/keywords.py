@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from metadocs.base.language import FILLER
 from metadocs.recall.cache import Cache
+from metadocs.recall.search import spellings
 from metadocs.recall.search.terms import both_ends, is_unspaced, joined, parts, tokens
 
 _QUERY_CHARS = 40_000
@@ -70,6 +71,7 @@ def starting_with(cache: Cache, text: str) -> set[int]:
     words = [part for token in tokens(text[:_TYPED_CHARS]) for part in parts(token)]
     if not words or len(text) > _TYPED_CHARS:
         return set()
+    spellings.catch_up(cache)
     found = _holders(cache, "spellings", f'"{words[-1]}"*')
     for word in set(words[:-1]) - FILLER:
         found &= _holders(cache, "words", f'"{word}"')

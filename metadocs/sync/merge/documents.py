@@ -75,10 +75,16 @@ def merge_documents(trees: Sides[Tree], pins: Collection[str], today: str) -> Me
     for key, fate in fates.items():
         local = entries.local.get(key)
         _note(result, key, fate, local, stones.get(key))
-        result.arrived += (local and local.text_sum) != (fate.entry and fate.entry.text_sum)
+        result.arrived += _differ(local, fate.entry)
         if local and fate.entry and changed_by_person(entries.base.get(key), local):
             result.edited.append(fate.entry)
     return result
+
+
+def _differ(one: Entry | None, other: Entry | None) -> bool:
+    if one and other:
+        return one.raw != other.raw and one.text_sum != other.text_sum
+    return one is not other
 
 
 def _without_markers(tree: Tree, pins: Collection[str], today: str, result: Merged) -> Tree:

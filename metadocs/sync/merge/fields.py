@@ -19,6 +19,8 @@ class Blend(NamedTuple):
 
 
 def changed_by_person(base: Entry | None, now: Entry) -> bool:
+    if base and (base.path, base.raw) == (now.path, now.raw):
+        return False
     return now.is_the_persons and (base is None or _parts(base) != _parts(now))
 
 

@@ -29,7 +29,7 @@ def folded(
     for side, unseen in zip((local, remote), forgotten, strict=True):
         left.append({})
         for entry in side:
-            stone = None if _is_kept(entry, pins) else _telling(unseen, entry)
+            stone = _telling(unseen, entry) if unseen and not _is_kept(entry, pins) else None
             if stone:
                 yield Folded(entry, f"it tells the story of {stone.id}, which was forgotten")
             else:

@@ -88,7 +88,7 @@ def forget(entry_ids: tuple[str, ...], reason: str) -> None:
     if not reason.strip():
         raise click.BadParameter("it is empty.", param_hint="--reason")
     with writing() as writer:
-        holders = {writer.memory.find(typed).repo for typed in entry_ids}
+        holders = {one.repo for one in writer.memory.find_all(entry_ids)}
         teams = [team.name for team in writer.memory.teams if team in holders]
         forgotten = operations.forget(writer, entry_ids, reason)
     for entry in forgotten:

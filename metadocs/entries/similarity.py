@@ -15,12 +15,12 @@ from metadocs.base.language import NEGATION, content_words
 from metadocs.entries.kinds import KINDS
 
 # The share of words that twins have in common.
-_ALIKE = 0.65
+ALIKE = 0.65
 _ALIKE_WITH_SAME_TITLE = 0.45
 _ALIKE_WITH_SAME_EVIDENCE = 0.3
 # A draft is verbatim and a model paraphrases, so this is a share of the smaller entry's words.
 _DRAFT_COVERED = 0.6
-_FEWEST_DRAFT_WORDS = 7
+FEWEST_DRAFT_WORDS = 7
 _RETOLD = 0.4
 # The share of their new words that two updates have in common when they make one change.
 _SAME_CHANGE = 0.5
@@ -90,6 +90,7 @@ def words_of(text: str) -> frozenset[int]:
 
 
 def are_twins(one: Fingerprint, other: Fingerprint) -> bool:
+    """`TwinFinder` knows each way in which this can hold."""
     # Most pairs share too few words for any test below, and the sketches tell that quickly.
     bits, doubled = one.sketch
     at_most = (bits & other.sketch[0]).bit_count() + doubled
@@ -103,7 +104,7 @@ def are_twins(one: Fingerprint, other: Fingerprint) -> bool:
         covered = shared / min(len(one.words), len(other.words))
         if same_evidence and covered >= _ALIKE_WITH_SAME_EVIDENCE:
             return True
-        if covered >= _DRAFT_COVERED and shared >= _FEWEST_DRAFT_WORDS:
+        if covered >= _DRAFT_COVERED and shared >= FEWEST_DRAFT_WORDS:
             return True
     alike = shared / max(len(one.words) + len(other.words) - shared, 1)
     if (
@@ -116,7 +117,7 @@ def are_twins(one: Fingerprint, other: Fingerprint) -> bool:
         return True
     if one.numbers - other.words and other.numbers - one.words:
         return False
-    return alike >= (_ALIKE_WITH_SAME_TITLE if one.title == other.title else _ALIKE)
+    return alike >= (_ALIKE_WITH_SAME_TITLE if one.title == other.title else ALIKE)
 
 
 def are_rivals(one: Fingerprint, other: Fingerprint) -> bool:
@@ -184,7 +185,7 @@ def _covers(
     covered = len(one.words & other.words) / min(len(one.words), len(other.words))
     if _other_subject(one, other) and _other_subject(other, one):
         # Other subjects in the same words are two stories. In other words they may be one.
-        return same_evidence and covered < _ALIKE and (quote_suffices or covered >= _RETOLD / 2)
+        return same_evidence and covered < ALIKE and (quote_suffices or covered >= _RETOLD / 2)
     if same_evidence:
         return quote_suffices or covered >= _RETOLD / 2
     return covered >= _RETOLD or are_twins(one, other)

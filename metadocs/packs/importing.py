@@ -13,6 +13,7 @@ from metadocs.entries.ids import derived_id, short_id
 from metadocs.entries.project import Project, counterpart
 from metadocs.entries.proposal import Proposal
 from metadocs.entries.similarity import are_twins
+from metadocs.entries.twin_finder import TwinFinder
 from metadocs.index.schema import open_index
 from metadocs.packs.format import Pack, PackedEntry, agent_name
 from metadocs.packs.matching import destination
@@ -146,12 +147,15 @@ class Importer:
 def propose(writer: Writer, proposals: list[Proposal]) -> list[Verdict]:
     """Twins collapse in the queue, so one that was sent to review may have left no id there."""
     sent = [held for held in writer.queue.waiting() if held.proposal.for_review]
+    twins = TwinFinder(sent, lambda held: held.entry.fingerprint)
 
     def was_sent(proposal: Proposal) -> bool:
         if not sent or proposal.for_review or proposal.operation != "add":
             return False
         told = new_entry(proposal, "", ()).fingerprint
-        near = (held for held in sent if held.proposal.project.id == proposal.project.id)
+        near = (
+            one for one in twins.candidates(told) if one.proposal.project.id == proposal.project.id
+        )
         return any(are_twins(told, held.entry.fingerprint) for held in near)
 
     kept_back = list(map(was_sent, proposals))

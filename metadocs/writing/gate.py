@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Literal
 
 from metadocs.entries import layout
@@ -27,6 +28,7 @@ from metadocs.entries.similarity import (
 from metadocs.scanner import Scanner
 from metadocs.writing import outdated
 from metadocs.writing.limits import Limits
+from metadocs.writing.live_entries import LiveEntries
 
 # `repeated` is an operation that was applied before a crash.
 Outcome = Literal["added", "updated", "retired", "merged", "dropped", "held", "repeated", "waiting"]
@@ -43,7 +45,7 @@ _MAY_RETELL = Hold(HoldCode.RETOLD, "it may retell a story that was removed, or 
 class GateContext:
     """What a decision depends on: the project's entries and the personal ones, and the rules."""
 
-    live: Mapping[str, Entry]
+    live: LiveEntries
     tombstones: Mapping[str, Tombstone]
     blocked_paths: frozenset[str]
     owner: str
@@ -139,7 +141,7 @@ def _judge_new(proposal: Proposal, context: GateContext) -> Verdict:
     family = entry.fingerprint.family
     twins = [
         other
-        for other in context.live.values()
+        for other in context.live.like(entry, or_of_its_sessions=proposal.redone)
         if other.fingerprint.family == family
         if other.project == entry.project and _tell_one_story(entry, other, proposal)
         if not context.is_withheld(other)
@@ -166,10 +168,7 @@ def _judge_new(proposal: Proposal, context: GateContext) -> Verdict:
         return Verdict.held(entry, _for_review(proposal))
     if context.hold_all:
         return Verdict.held(entry, context.hold_all)
-    staying = list(context.live.values())
-    for twin in yielding:
-        staying.remove(twin)
-    if over := context.limits.exceeded_by(entry, staying, context.today):
+    if over := context.limits.exceeded_by_new(entry, context.live, yielding, context.today):
         return Verdict.held(entry, Hold(HoldCode.CAP, over))
     return Verdict("added", entry, replaces=tuple(yielding))
 
@@ -195,10 +194,9 @@ def _was_corrected(entry: Entry, proposal: Proposal, context: GateContext) -> bo
     """Whether the same session is telling again what the person has since rewritten."""
     earlier = (
         context.as_distilled(other)
-        for other in context.live.values()
         # The person may have taken its receipts out, so a redo looks at the others too.
-        if (proposal.redone or not entry.sessions.isdisjoint(other.sessions))
-        and "date" in other.meta
+        for other in (context.live.values() if proposal.redone else context.live.of_sessions(entry))
+        if "date" in other.meta
         if other.project in (entry.project, None) and other.hand_edited
     )
     return any(
@@ -404,13 +402,16 @@ def _suspicion(proposal: Proposal, entry: Entry, context: GateContext) -> Hold |
 
 
 def _copies_personal_entry(entry: Entry, context: GateContext) -> bool:
-    personal = (other for other in context.live.values() if other.project is None)
+    personal = context.live.personal()
     return any(other.id == entry.id or _is_copy(entry, other) for other in personal)
+
+
+_words_in = lru_cache(maxsize=4096)(word_hashes)
 
 
 def _is_copy(entry: Entry, original: Entry) -> bool:
     # Without the title, since the copy may have been given another.
-    theirs = word_hashes(original.prose)
+    theirs = _words_in(original.prose)
     shared = len(theirs & entry.fingerprint.words)
     if shared < max(_COPIED * len(theirs), _FEWEST_WORDS_TO_COPY):
         return False

@@ -7,6 +7,7 @@ from metadocs.base.errors import Problem
 from metadocs.config import Config
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import short_id
+from metadocs.writing.live_entries import LiveEntries
 
 _SUGGESTED = 5
 
@@ -39,6 +40,19 @@ class Limits:
             size = sum(_size(other) for other in (entry, *others) if other.path == entry.path)
             full = size > self.personal_chars
         return self._at_cap(entry) if full else ""
+
+    def exceeded_by_new(
+        self, entry: Entry, live: LiveEntries, replaced: Collection[Entry], today: str
+    ) -> str:
+        """The same for one that is not among them, without a look at each."""
+        if not entry.project or _size(entry) > self.entry_chars:
+            return self.exceeded_by(
+                entry, [one for one in live.personal() if one not in replaced], today
+            )
+        if len(live) < self.project_entries:
+            return ""
+        count = live.count_in(entry.project, today) - len(_counted(replaced, today))
+        return self._at_cap(entry) if count >= self.project_entries else ""
 
     def advice(self, waiting: Entry, live: Collection[Entry], today: str) -> Problem | None:
         """What to prune so that a held entry fits. None if it fits now, or never could."""

@@ -109,7 +109,7 @@ def remove_receipts(writer: Writer, unwanted: Callable[[Receipt], bool], reason:
 
 def forget(writer: Writer, typed_ids: Sequence[str], reason: str) -> list[Entry]:
     """An id that is not found stops all of them. A copy in another repo goes too."""
-    wanted = {writer.memory.find(typed).entry.id for typed in typed_ids}
+    wanted = {one.entry.id for one in writer.memory.find_all(typed_ids)}
     gone: dict[str, Entry] = {}
     for repo in writer.memory.repos:
         if any(entry.id in wanted for entry in repo.all_entries()):
@@ -120,9 +120,8 @@ def forget(writer: Writer, typed_ids: Sequence[str], reason: str) -> list[Entry]
 def forget_in(writer: Writer, repo: Repo, entry_ids: Container[str], reason: str) -> list[Entry]:
     def change(transaction: Transaction) -> list[Entry]:
         found = [entry for entry in repo.all_entries() if entry.id in entry_ids]
+        transaction.remove_everywhere({entry.id for entry in found})
         for entry in found:
-            for path in repo.all_paths():
-                transaction.remove(entry.id, path)
             transaction.forget(entry, reason)
         return found
 

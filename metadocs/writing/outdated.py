@@ -29,13 +29,16 @@ def reversals(proposal: Proposal, entry: Entry, live: Iterable[Entry]) -> list[E
         other
         for other in live
         if other.fingerprint.family == entry.fingerprint.family and other.project == entry.project
-        if rests_on_newer_dialogue(other, proposal) and not other.is_draft
+        # First what the stored hashes tell, so that few entries are taken apart.
         if are_rivals(entry.fingerprint, other.fingerprint) or _is_given_up_by(entry, other)
+        if rests_on_newer_dialogue(other, proposal) and not other.is_draft
     ]
 
 
 def _is_given_up_by(entry: Entry, newer: Entry) -> bool:
     """Whether the entry's title has the newer one's subject, and all of a thing that it rejects."""
     title, chosen = set(entry.fingerprint.title), set(newer.fingerprint.title)
+    if title.isdisjoint(chosen):
+        return False
     rejected = map(word_hashes, _NAMED.findall(newer.fields.get("rejected", "")))
     return any(words - chosen and words <= title and (title - words) & chosen for words in rejected)

@@ -29,6 +29,7 @@ from metadocs.writing.front_pages import FrontPages
 from metadocs.writing.gate import GateContext, Verdict, judge, new_entry
 from metadocs.writing.hand_edits import DELETED_BY_HAND, HandEdits, Survey
 from metadocs.writing.limits import Limits
+from metadocs.writing.live_entries import LiveEntries
 from metadocs.writing.next_commit import Files
 from metadocs.writing.quote_keeping import keep_quotes
 from metadocs.writing.relocation import record_change
@@ -131,13 +132,15 @@ class RepoWriter:
         raise _kept_changing()
 
     def _refuse_secrets(self, transaction: Transaction) -> None:
-        for content in filter(None, transaction.files().values()):
-            if secrets := self._scanner.find(content.decode(errors="replace")):
-                raise Failure(
-                    "secret_refused",
-                    f"Nothing was saved: the text holds a secret ({secrets[0].kind}).",
-                    "Say where the secret lives instead, or allow it with `secrets.allow`.",
-                )
+        found = [*map(self.hand_edits.secret_in, transaction.documents.values())]
+        for content in filter(None, transaction.records.values()):
+            found += self._scanner.find(content.decode(errors="replace"))
+        if secret := next(filter(None, found), None):
+            raise Failure(
+                "secret_refused",
+                f"Nothing was saved: the text holds a secret ({secret.kind}).",
+                "Say where the secret lives instead, or allow it with `secrets.allow`.",
+            )
 
     def _transaction(self, actor: str) -> Transaction:
         return Transaction(self.repo, self.history, actor, self._team_filter)
@@ -147,20 +150,21 @@ class RepoWriter:
         paths = [*self.repo.paths_of(project.label), *self.repo.paths_of(None)]
         transaction = self._transaction(actor)
         # Read before the hand edits are committed, so that any later one shows as a change.
-        live: dict[str, Entry] = {}
+        found: dict[str, Entry] = {}
         for path in paths:
-            live |= transaction.document(path).entries
+            found |= transaction.document(path).entries
         survey = self._keep_hand_edits(paths)
         self.hand_edits.fill_in_hashes(paths)
         transaction.tombstones.update(self.repo.tombstones())
         forgotten_at_home = {}
         if self._team_filter:
-            live = {entry.id: entry for entry in home.entries_of(None)} | live
+            found = {entry.id: entry for entry in home.entries_of(None)} | found
             forgotten_at_home = {
                 key: replace(stone, project=project.id) if stone.project else stone
                 for key, stone in home.tombstones().items()
                 if stone.project in (own_id, None) and stone.state != "restored"
             }
+        live = LiveEntries(found)
         context = GateContext(
             live=live,
             tombstones=ChainMap(transaction.tombstones, forgotten_at_home),
@@ -357,7 +361,7 @@ def _refuse_misreading(transaction: Transaction) -> None:
 
 
 def _stage(
-    verdict: Verdict, proposal: Proposal, transaction: Transaction, live: dict[str, Entry]
+    verdict: Verdict, proposal: Proposal, transaction: Transaction, live: LiveEntries
 ) -> None:
     entry, reason = verdict.entry, proposal.reason
     if entry and verdict.outcome == "retired":

@@ -25,6 +25,7 @@ from metadocs.entries.hold import Hold, HoldCode
 from metadocs.entries.ids import derived_id, new_id, one_ending_in
 from metadocs.entries.proposal import Proposal, screened
 from metadocs.entries.similarity import Recurrence, are_twins, is_same_change, recurrence, strongest
+from metadocs.entries.twin_finder import TwinFinder
 from metadocs.projects.landing import Trace
 from metadocs.scanner import Scanner
 
@@ -99,6 +100,8 @@ class ReviewQueue(Database):
             paths.review_file, SCHEMA, if_damaged="Held operations and rejections are then lost."
         )
         self._read: dict[tuple[str | None, str | None], list[Held]] | None = None
+        # Of those that wait for each file, while they are read only once.
+        self._twins: dict[str, TwinFinder[Held]] = {}
 
     @contextmanager
     def reading_once(self) -> Iterator[None]:
@@ -107,7 +110,7 @@ class ReviewQueue(Database):
         try:
             yield
         finally:
-            self._read = None
+            self._read, self._twins = None, {}
 
     @contextmanager
     def recording(self) -> Iterator[list[RowChange]]:
@@ -154,12 +157,19 @@ class ReviewQueue(Database):
         with self.transaction():
             claim = target.claim if target else None
             waiting = self.waiting(entry.path)
-            if _has_twin(waiting, proposal, entry, claim):
+            if _has_twin(self._like(waiting, proposal, entry), proposal, entry, claim):
                 return False
             new = Held(new_id(), hold, proposal, entry, claim, self._stamp())
             self._store(new, "waiting")
         waiting.append(new)
         return True
+
+    def _like(self, waiting: list[Held], proposal: Proposal, entry: Entry) -> Sequence[Held]:
+        if self._read is None or proposal.operation != "add":
+            return waiting
+        if entry.path not in self._twins:
+            self._twins[entry.path] = TwinFinder(waiting, lambda held: held.entry.fingerprint)
+        return self._twins[entry.path].candidates(entry.fingerprint)
 
     def waiting(self, path: str | None = None) -> list[Held]:
         return self._in_state("waiting", path)
@@ -448,7 +458,7 @@ def find_ids(
     return list(dict.fromkeys(found))
 
 
-def _has_twin(waiting: list[Held], proposal: Proposal, entry: Entry, claim: str | None) -> bool:
+def _has_twin(waiting: Sequence[Held], proposal: Proposal, entry: Entry, claim: str | None) -> bool:
     return any(held.target_claim == claim and _same(held, proposal, entry) for held in waiting)
 
 

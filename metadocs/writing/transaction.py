@@ -2,8 +2,9 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from metadocs.base import jsonfile
 from metadocs.base.files import read_if_present
@@ -52,10 +53,14 @@ class Transaction:
         self._today = utc_day(time.time())
         self._originals: dict[str, Document] = {}
         self._steps: list[_Action] = []
-        self._records: dict[str, bytes | None] = {}
+        self.records: dict[str, bytes | None] = {}
         self.projects = {project.id: project for project in repo.projects()}
         self.documents: dict[str, Document] = {}
         self.tombstones = repo.tombstones()
+
+    @cached_property
+    def _pins(self) -> set[str]:
+        return self.repo.pins()
 
     def put(
         self, entry: Entry, verb: str | None, old: Entry | None = None, reason: str = ""
@@ -80,6 +85,11 @@ class Transaction:
         if entry_id in self.document(path).entries:
             self.documents[path] = self.document(path).without(entry_id)
 
+    def remove_everywhere(self, entry_ids: Collection[str]) -> None:
+        for path in self.repo.all_paths():
+            if here := [key for key in self.document(path).entries if key in entry_ids]:
+                self.documents[path] = self.document(path).without(*here)
+
     def retire(self, entry: Entry, reason: str, as_of: str = "") -> None:
         self.remove(entry.id, entry.path)
         self.bury(entry, "retired", reason, as_of=as_of)
@@ -91,7 +101,7 @@ class Transaction:
         entry = self.fitted(entry, public=[*old.receipts, *absorbed.receipts])
         self.put(entry, None, old)
         self.note("update", entry, f"merged with {absorbed.id}{because}")
-        if absorbed.id in self.repo.pins():
+        if absorbed.id in self._pins:
             self.pin(entry.id, True)
         self.remove(absorbed.id, absorbed.path)
         self.bury(absorbed, "retired", f"merged into {entry.id}", merged_into=entry.id)
@@ -112,7 +122,7 @@ class Transaction:
         as_of: str = "",
     ) -> None:
         old = self.tombstones.get(entry.id)
-        pinned = state != "restored" and entry.id in self.repo.pins()
+        pinned = state != "restored" and entry.id in self._pins
         ids = {project.label: key for key, project in self.projects.items()}
         stone = replace(
             Tombstone.of(entry, state, self._actor, self._plain(reason), self._today, ids),
@@ -157,7 +167,7 @@ class Transaction:
         self.write(path, jsonfile.encode(record, [stored]) if record else None)
 
     def write(self, path: str, content: bytes | None) -> None:
-        self._records[path] = content
+        self.records[path] = content
 
     def note(self, verb: str, entry: Entry | None, reason: str = "") -> None:
         self._steps.append(_Action(verb, entry, self._plain(reason)))
@@ -185,7 +195,7 @@ class Transaction:
 
     def files(self) -> dict[str, bytes | None]:
         texts = {path: changed.text.encode() for path, changed in self.documents.items()}
-        return {**texts, **self._records}
+        return {**texts, **self.records}
 
     def message(self) -> str:
         steps = self._steps

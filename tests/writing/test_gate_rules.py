@@ -13,6 +13,7 @@ from metadocs.entries.records import Tombstone
 from metadocs.scanner import Scanner
 from metadocs.writing.gate import GateContext, judge
 from metadocs.writing.limits import Limits
+from metadocs.writing.live_entries import LiveEntries
 from tests.support.stories import BUG_FIELDS, made_up_token
 
 SHOP, TODAY = Project("p1", "shop"), "2026-03-10"
@@ -35,7 +36,7 @@ def proposal(operation="add", key="NEW", kind="bug", fields=BUG_FIELDS, day="202
 
 def context(*live, stones=(), **changes):
     plain = GateContext(
-        live={entry.id: entry for entry in live},
+        live=LiveEntries({entry.id: entry for entry in live}),
         tombstones={stone.id: stone for stone in stones},
         blocked_paths=frozenset(),
         owner="me",

@@ -5,7 +5,7 @@ import click
 from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths
 from metadocs.cli.context import json_option, load, scanner
-from metadocs.cli.history import event_json, history_of, when_and_who
+from metadocs.cli.history import events_json, history_of, when_and_who
 from metadocs.cli.output import complain, remark, say, say_json, say_line, say_table
 from metadocs.cli.recall import open_outlet
 from metadocs.distill.provenance import sources_of
@@ -74,7 +74,7 @@ def show(entry_id: str, as_json: bool) -> None:
     contexts = [turns for _, turns in sources]
     if as_json:
         context = [[{"role": role, "text": text} for role, text in turns] for turns in contexts]
-        events = [event_json(step, {found.entry.id: found.entry}) for step in history]
+        events = events_json(history, {found.entry.id: found.entry})
         say_json(hit.as_json() | {"context": context, "history": events})
         return
     about = [hit.kind, hit.date, hit.origin and f"origin {hit.origin}", *hit.marks, *hit.tags]

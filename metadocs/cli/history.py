@@ -15,6 +15,7 @@ from metadocs.opening import open_writer
 from metadocs.status.digest import gather_digest
 from metadocs.status.log_wording import verb_of, without_repeats
 from metadocs.store.memory import Memory
+from metadocs.store.step_entries import entries_of
 from metadocs.store.timeline import Step, Timeline
 from metadocs.writing import approval
 
@@ -52,11 +53,11 @@ def log(entry_id: str | None, as_json: bool) -> None:
         told = {about, memory.heirs().get(about)}
         events, older = [one for one in Timeline().steps(memory) if one.entry_id in told], 0
     if as_json:
-        say_json([event_json(event, live) for event in events])
+        say_json(events_json(events, live))
     else:
         rows = (
-            (*when_and_who(step), short_id(step.entry_id), _what(step, live))
-            for step in without_repeats(events)
+            (*when_and_who(step), short_id(step.entry_id), _what(step, entry))
+            for step, entry in _with_entries(without_repeats(events), live)
         )
         say_table(["WHEN", "WHO", "DID", "ID", "WHAT"], rows)
         if older:
@@ -78,10 +79,11 @@ def digest(since: str | None, as_json: bool) -> None:
     earliest = start_of_day(since) if since else None
     with open_writer(paths, config) as writer:
         card, waiting = gather_digest(paths, writer.memory, earliest), approval.waiting(writer)
+    retired = _with_entries(card.retired, {})
     items = {
         "learned": [_item(entry.id, entry) for entry in card.learned],
         "decided": [_item(entry.id, entry) for entry in card.decided],
-        "retired": [_item(one.entry_id, one.entry(), one.reason) for one in card.retired],
+        "retired": [_item(one.entry_id, was, one.reason) for one, was in retired],
         "left_open": [_item(entry.id, entry) for entry in card.left_open],
         "waiting": [_item(held.id, held.entry, held.reason) for held in waiting],
     }
@@ -121,15 +123,23 @@ def _own_name(root: Path) -> str:
     return git.Repository(root).identity()[0]
 
 
-def _what(step: Step, live: Mapping[str, Entry]) -> str:
+def _with_entries(steps: list[Step], live: Mapping[str, Entry]) -> list[tuple[Step, Entry | None]]:
     """`live` names the entry of a step that touched no document, such as a pin."""
-    entry = step.entry() or live.get(step.entry_id)
+    found = zip(steps, entries_of(steps), strict=True)
+    return [(step, entry or live.get(step.entry_id)) for step, entry in found]
+
+
+def _what(step: Step, entry: Entry | None) -> str:
     what = entry.title if entry else verb_of(step)
     return f"{what} ({step.reason})" if step.reason else what
 
 
-def event_json(step: Step, live: Mapping[str, Entry]) -> dict[str, object]:
-    about = _item(step.entry_id or None, step.entry() or live.get(step.entry_id), step.reason)
+def events_json(steps: list[Step], live: Mapping[str, Entry]) -> list[dict[str, object]]:
+    return [_event_json(*one) for one in _with_entries(steps, live)]
+
+
+def _event_json(step: Step, entry: Entry | None) -> dict[str, object]:
+    about = _item(step.entry_id or None, entry, step.reason)
     done = {"actor": step.actor, "author": step.commit.author, "operation": step.operation}
     return {"commit": step.commit.id, "time": iso_time(step.time), **done, **about}
 

@@ -39,7 +39,6 @@ def api(bare_world):
         }
         bare_world.set_up(engine="claude", api_key_env="DUMMY_KEY", timeout=120)
         yield server
-        server.shutdown()
 
 
 def lay_traps(world):

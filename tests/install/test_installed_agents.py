@@ -83,7 +83,6 @@ def claude(world, project, *script, prompt="Hello"):
             DISABLE_AUTOUPDATER="1",
             CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
         )
-        api.shutdown()
     return api.requests
 
 

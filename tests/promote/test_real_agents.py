@@ -63,7 +63,6 @@ def sent_by_claude(world, shop, *script):
             CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
             SHELL="/bin/bash",
         )
-        api.shutdown()
     return [json.dumps(request) for request in api.requests]
 
 

@@ -2,12 +2,11 @@
 
 import json
 import os
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from importlib.util import find_spec
 
 import pytest
 
+from tests.support.loopback_server import LoopbackServer, QuietHandler
 from tests.support.needs import needs
 from tests.support.recalling import put
 
@@ -22,21 +21,16 @@ MAY_SKIP = not os.environ.get("METADOCS_TEST_EVERYTHING")
 
 @pytest.fixture
 def empty_hub():
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_HEAD(self):
             server.asked.append(self.path)
             self.send_error(404)
 
         do_GET = do_HEAD
 
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.asked, server.url = [], f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+    with LoopbackServer(Handler) as server:
+        server.asked = []
         yield server
-        server.shutdown()
 
 
 def search(world, query):

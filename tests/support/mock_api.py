@@ -1,11 +1,10 @@
 """A stand-in for Anthropic's Messages API, on loopback."""
 
 import json
-import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support.fake_model import fill
+from tests.support.loopback_server import LoopbackServer, QuietHandler, event_stream, next_step
 
 
 @dataclass
@@ -21,15 +20,14 @@ class Refuses:
     message: str
 
 
-class MockApi(ThreadingHTTPServer):
+class MockApi(LoopbackServer):
     """Answers with `script`, whose last step repeats.
 
     A step is (reply, stop reason), a `UsesTool`, a `Refuses`, or a function that gives one.
     """
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.script = [("=== DONE TAG ===", "end_turn")]
         self.before_reply = lambda: None
         # Sent with every reply.
@@ -38,43 +36,31 @@ class MockApi(ThreadingHTTPServer):
         self.keys = []
         # Of every request, whatever its path.
         self.headers = []
-        threading.Thread(target=self.serve_forever, daemon=True).start()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def parse_request(self):
         parsed = super().parse_request()
         self.server.headers.append(dict(self.headers))
         return parsed
 
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = json.loads(self.read_body())
         if self.path.partition("?")[0] != "/v1/messages":
             self.send_error(404)
             return
         api = self.server
         api.requests.append(request)
         api.keys.append(self.headers.get("x-api-key") or self.headers.get("Authorization"))
-        step = api.script.pop(0) if len(api.script) > 1 else api.script[0]
-        step = step(request) if callable(step) else step
+        step = next_step(api.script, request)
         api.before_reply()
         if isinstance(step, Refuses):
-            self._begin(step.status, "application/json")
-            error = {"type": step.type, "message": step.message}
-            self.wfile.write(json.dumps({"type": "error", "error": error}).encode())
-            return
-        self._begin(200, "text/event-stream")
-        for event in _answer(step, request, len(api.requests)):
-            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
-
-    def _begin(self, status, content_type):
-        self.send_response(status)
-        for name, value in {"Content-Type": content_type, **self.server.reply_headers}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-
-    def log_message(self, *_):
-        pass
+            error = {"type": "error", "error": {"type": step.type, "message": step.message}}
+            status, kind, body = step.status, "application/json", json.dumps(error)
+        else:
+            events = _answer(step, request, len(api.requests))
+            status, kind, body = 200, "text/event-stream", event_stream(events)
+        self.answer(status, body, {"Content-Type": kind, **api.reply_headers})
 
 
 def _texts(messages):

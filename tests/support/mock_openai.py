@@ -1,13 +1,12 @@
 """A stand-in for OpenAI's Responses and Chat Completions APIs, on loopback."""
 
 import json
-import threading
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support.fake_model import fill
+from tests.support.loopback_server import LoopbackServer, QuietHandler, event_stream, next_step
 
 DONE = "=== DONE TAG ===\n"
 
@@ -45,28 +44,21 @@ def prompt_of(request):
     return "\n".join(part.get("text", "") for part in parts)
 
 
-class MockOpenAi(ThreadingHTTPServer):
-    """Answers with `script`, whose last step repeats. A step may be a function of the request."""
+class MockOpenAi(LoopbackServer):
+    """Answers with `script`. A step is a `Says`, a `Raw` or a `Trickle`."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        super().__init__(_Handler)
+        self.url += "/v1"
         self.script = [Says()]
         # What GET finds, by path.
         self.pages = {"/v1/models": {"data": [{"id": "small"}]}}
         self.requests = []
         self.headers = []
         self.paths = []
-        self.closing = threading.Event()
-        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
-
-    def server_close(self):
-        self.closing.set()
-        self.shutdown()
-        super().server_close()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def do_GET(self):
         self.server.paths.append(self.path)
         page = self.server.pages.get(self.path, Raw(404, "404 page not found"))
@@ -77,7 +69,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         api = self.server
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        body = self.read_body()
         api.paths.append(self.path)
         if self.path.partition("?")[0] not in ("/v1/responses", "/v1/chat/completions"):
             self._send(Raw(404, "404 page not found"))
@@ -85,21 +77,15 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(body)
         api.requests.append(request)
         api.headers.append(self.headers)
-        step = api.script.pop(0) if len(api.script) > 1 else api.script[0]
-        step = step(request) if callable(step) else step
+        step = next_step(api.script, request)
         if isinstance(step, Trickle):
             self._trickle()
         else:
             self._send(_answer(step, request) if isinstance(step, Says) else step)
 
     def _send(self, raw):
-        body = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()
-        self.send_response(raw.status)
-        for name, value in {"Content-Length": len(body), **raw.headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        with suppress(OSError):
-            self.wfile.write(body)
+        body = raw.body if isinstance(raw.body, str) else json.dumps(raw.body)
+        self.answer(raw.status, body, raw.headers)
 
     def _trickle(self):
         with suppress(OSError):
@@ -107,9 +93,6 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             while not self.server.closing.wait(0.1):
                 self.wfile.write(b" ")
-
-    def log_message(self, *_):
-        pass
 
 
 def _answer(says, request):
@@ -123,8 +106,7 @@ def _answer(says, request):
 
 
 def as_stream(events):
-    body = "".join(f"event: {one['type']}\ndata: {json.dumps(one)}\n\n" for one in events)
-    return Raw(200, body, {"Content-Type": "text/event-stream"})
+    return Raw(200, event_stream(events), {"Content-Type": "text/event-stream"})
 
 
 def calls(name, namespace=None, **arguments):

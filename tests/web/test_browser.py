@@ -1,14 +1,13 @@
 """The page in headless Chromium."""
 
 import os
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.loopback_only import loopback_only
+from tests.support.loopback_server import LoopbackServer, QuietHandler
 from tests.support.needs import needs, system_program
 from tests.support.page import learn, only_entry, serving, trailers
 from tests.support.stories import BUG, BUG_ANSWER, BUG_TITLE, CHOICE, CHOICE_TITLE, fact, operation
@@ -49,23 +48,13 @@ def another_site(html=""):
     """On another port of the same host. Yields its address, and the requests that it gets."""
     seen = []
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_GET(self):
             seen.append(self.headers)
-            self.send_response(200)
-            self.send_header("Content-Type", "text/html")
-            self.end_headers()
-            self.wfile.write(html.encode())
+            self.answer(200, html, {"Content-Type": "text/html"})
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02]).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", seen
-        finally:
-            server.shutdown()
+    with LoopbackServer(Handler) as server:
+        yield server.url, seen
 
 
 def press(page, key):

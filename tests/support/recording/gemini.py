@@ -8,10 +8,9 @@ import argparse
 import json
 import re
 import shutil
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from tests.support.loopback_server import LoopbackServer, QuietHandler
 from tests.support.recording import shop_script as said
 from tests.support.recording.shop_script import SAMPLES, scratch_home, wait_for
 from tests.support.recording.tmux_terminal import started
@@ -29,31 +28,25 @@ _SETTINGS = {
 _VENDOR_TEXT = re.compile(r"(?<=<session_context>).*?(?=</session_context>)")
 
 
-class MockGemini(ThreadingHTTPServer):
+class MockGemini(LoopbackServer):
     """Each of `replies` is the parts of one streamed answer."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.replies = []
-        threading.Thread(target=self.serve_forever, daemon=True).start()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
+        self.read_body()
         streamed = "streamGenerateContent" in self.path
         summary = [{"text": f"<state_snapshot>{said.SUMMARY}</state_snapshot>"}]
         content = {"role": "model", "parts": self.server.replies.pop(0) if streamed else summary}
         usage = {"promptTokenCount": 50_000, "candidatesTokenCount": 20}
         answer = {"candidates": [{"content": content, "finishReason": "STOP"}]}
         body = json.dumps(answer | {"usageMetadata": usage, "totalTokens": 100})
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
-        self.end_headers()
-        self.wfile.write((f"data: {body}\n\n" if streamed else body).encode())
-
-    def log_message(self, *_):
-        pass
+        kind = "text/event-stream" if streamed else "application/json"
+        self.answer(200, f"data: {body}\n\n" if streamed else body, {"Content-Type": kind})
 
 
 def says(text):
@@ -115,10 +108,7 @@ def converse(terminal):
 def record(program, folder):
     with scratch_home() as home, MockGemini() as api:
         home.write(".gemini/settings.json", json.dumps(_SETTINGS))
-        home.env |= {
-            "GEMINI_API_KEY": "dummy",
-            "GOOGLE_GEMINI_BASE_URL": f"http://127.0.0.1:{api.server_port}",
-        }
+        home.env |= {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": api.url}
         chats = home.path / ".gemini/tmp/shop/chats"
         with started(home, api.replies, _READY, program) as terminal:
             converse(terminal)

@@ -1,9 +1,9 @@
 import gzip
 import os
-import pty
 import random
 import shutil
 import sqlite3
+import subprocess
 import tarfile
 import zlib
 from contextlib import closing, suppress
@@ -15,6 +15,7 @@ from metadocs.base.paths import Paths
 from metadocs.writing.review import ReviewQueue
 from tests.support.backups import all_but_logs, back_up, files_of, forge, new_machine, restore
 from tests.support.stories import BUG, BUG_TITLE, fact, learn, made_up_token
+from tests.support.terminal import Terminal
 
 
 @pytest.fixture
@@ -233,13 +234,9 @@ def test_a_terminal_is_shown_the_command_and_asked(world, new, command, answer, 
     forge(
         file, files_of(file) | {"settings/config.toml": (world.state / "config.toml").read_bytes()}
     )
-    ours, theirs = pty.openpty()
-    os.write(ours, f"{answer}\n".encode())
-    with new.start("init", new.repo, "--from", file, stdin=theirs, stderr=theirs) as init:
-        assert init.wait() == code
-    screen = os.read(ours, 1 << 16).decode()
-    os.close(ours)
-    os.close(theirs)
+    with Terminal(new, "init", new.repo, "--from", file, stdout=subprocess.DEVNULL) as terminal:
+        terminal.type(f"{answer}\n")
+        screen = terminal.finish(code)
     assert new.repo.exists() == (code == 0)
     assert made_up_token() not in screen
     assert code or r'engine_command = "true\rfalse"' in screen

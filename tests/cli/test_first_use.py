@@ -11,18 +11,12 @@ from metadocs.cli.guidance import examples_of
 from metadocs.cli.wrapping import wrap
 from tests.support.people import Machine, bare_remote, forget, person, share
 from tests.support.stories import BUG, BUG_ANSWER, BUG_TITLE, CHOICE, CHOICE_PROMPT, fact
-from tests.support.terminal import Terminal
+from tests.support.terminal import on_a_terminal
 
 
 @pytest.fixture
 def newcomer(bare_world):
     return Machine(bare_world.root / "newcomer", "Newcomer")
-
-
-def on_a_terminal(world, *arguments, columns=80):
-    with Terminal(world, *arguments, columns=columns) as terminal:
-        terminal.finish(code=None)
-    return terminal.screen.splitlines()
 
 
 @pytest.mark.parametrize(
@@ -118,8 +112,8 @@ def test_a_terminal_gets_whole_words_dates_and_ids_that_work(world):
         chat.exchange(f"Task {number}")
     world.session(world.root / "a folder that is gone").exchange("Hello")
     world.cli("index")
-    assert max(map(len, on_a_terminal(world, "status", columns=120))) <= 120
-    table = "\n".join(on_a_terminal(world, "sessions"))
+    assert max(map(len, on_a_terminal(world, "status", columns=120).splitlines())) <= 120
+    table = on_a_terminal(world, "sessions")
     ids = re.findall(r"^(\S+) +claude +2026-11-03 +billing-service ", table, re.MULTILINE)
     assert sorted(ids) == ["01a2ac74-0000", "01a2ac74-0001"]
     assert "sessions.include_headless" in table

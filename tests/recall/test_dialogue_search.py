@@ -18,10 +18,10 @@ from metadocs.index.words import TOKENIZER, WORDS_STEP
 from metadocs.recall import PAUSED
 from metadocs.recall.dialogue.matching import expressions, snippet
 from metadocs.recall.served import all_served
-from tests.recall.test_outlet import on_a_terminal
 from tests.recall.test_recall_cycles import be_eager, later_session, run, unwrapped
 from tests.support.mcp_client import in_process
 from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT
+from tests.support.terminal import on_a_terminal
 
 TOLD = "The lantern flickered because the paraffin wick had soaked up rain in the shed."
 

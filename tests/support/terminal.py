@@ -8,18 +8,20 @@ import select
 import termios
 from contextlib import suppress
 
+from tests.support.world import wait_until
+
 # Colours, and the cursor moves of a progress bar.
 _CONTROLS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 CTRL_C, CTRL_D = "\x03", "\x04"
 
 
 class Terminal:
-    def __init__(self, world, *arguments, columns=80):
+    def __init__(self, world, *arguments, columns=80, **streams):
         self._ours, theirs = pty.openpty()
         termios.tcsetwinsize(theirs, (24, columns))
         self._process = world.start(
             *arguments,
-            **dict.fromkeys(("stdin", "stdout", "stderr"), theirs),
+            **dict.fromkeys(("stdin", "stdout", "stderr"), theirs) | streams,
             start_new_session=True,
             # So that Ctrl-C is a signal.
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
@@ -46,11 +48,14 @@ class Terminal:
 
     def answer(self, question, keys="\n"):
         """Wait for the next question, which must be that one, and type."""
-        while self._answered == self.screen or not self.screen.endswith("]: "):
-            assert self._read(), f"It ended without asking {question!r}:\n{self.screen}"
-        assert question in self.screen.rpartition("\n")[2], self.screen
-        self._answered = self.screen
+        self._wait_for(question, ending="]: ")
         self.type(keys)
+
+    def press(self, choices, key):
+        """The same, where a single key answers. One that is sent too early is thrown away."""
+        self._wait_for(choices, ending=f"{choices} ")
+        wait_until(lambda: not termios.tcgetattr(self._ours)[3] & termios.ICANON)
+        self.type(key)
 
     def type(self, keys):
         os.write(self._ours, keys.encode())
@@ -61,9 +66,22 @@ class Terminal:
         assert code in (None, self._process.wait()), self.screen
         return self.words
 
+    def _wait_for(self, question, ending):
+        while self._answered == self.screen or not self.screen.endswith(ending):
+            assert self._read(), f"It ended without asking {question!r}:\n{self.screen}"
+        assert question in self.screen.rpartition("\n")[2], self.screen
+        self._answered = self.screen
+
     def _read(self):
         assert select.select([self._ours], [], [], 120)[0], f"It is waiting:\n{self.screen}"
         with suppress(OSError):
             self._printed += (chunk := os.read(self._ours, 4096))
             return chunk
         return b""
+
+
+def on_a_terminal(world, *arguments, columns=80):
+    """The screen of a command that asks nothing."""
+    with Terminal(world, *arguments, columns=columns) as terminal:
+        terminal.finish(code=None)
+    return terminal.screen

@@ -1,14 +1,10 @@
 """review, approve, reject, and the caps."""
 
-import os
-import pty
-import termios
-
 import pytest
 
 from tests.support import stories
 from tests.support.stories import BUG, BUG_PROMPT, BUG_TITLE, RETIRE, UPDATE, learn, operation
-from tests.support.world import wait_until
+from tests.support.terminal import Terminal
 
 
 def held(world):
@@ -79,28 +75,14 @@ def test_in_a_terminal_review_takes_one_key_at_a_time(world):
     world.configure(review="all")
     learn(world, UPDATE, *(stories.fact(seed, BUG_PROMPT) for seed in range(3)))
     waiting = held(world)
-    ours, theirs = pty.openpty()
-    with world.start(
-        "review", stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True
-    ) as review:
-        screen = b""
-        for asked, key in enumerate((b"a", b"r", b"s", b"q"), start=1):
-            while screen.count(b"[q]uit") < asked:
-                screen += os.read(ours, 4096)
-            wait_for_raw_mode(theirs)
-            os.write(ours, key)
-    os.close(ours)
-    os.close(theirs)
-    assert review.returncode == 0
-    assert b"-**Fix:** Convert both" in screen
-    assert b"+**Fix:** Drop the filter." in screen
+    with Terminal(world, "review") as terminal:
+        for key in "arsq":
+            terminal.press("[q]uit", key)
+        terminal.finish()
+    assert "-**Fix:** Convert both" in terminal.screen
+    assert "+**Fix:** Drop the filter." in terminal.screen
     assert held(world) == waiting[2:]
     assert "Drop the filter" in world.json("list")[0]["body"]
-
-
-def wait_for_raw_mode(terminal):
-    """A key that is sent before then is thrown away."""
-    wait_until(lambda: not termios.tcgetattr(terminal)[3] & termios.ICANON)
 
 
 def test_at_a_projects_cap_new_entries_are_held_and_the_person_is_told_what_to_prune(world):

@@ -15,7 +15,7 @@ from metadocs.index.schema import open_index
 from metadocs.sources.fields import moment
 from tests.support.indexing import Indexed
 from tests.support.recording import shop_script as said
-from tests.support.recording.shop_script import HOME, SAMPLES
+from tests.support.recording.scratch_home import HOME, SAMPLES
 
 FIXING = [said.FIX, f"Asked: {said.QUESTION}\nAnswer: {said.TYPED_ANSWER}", said.FIXED]
 REFUSING = [said.CLEAN, said.REFUSAL, said.LEFT]

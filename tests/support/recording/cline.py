@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tests.support.mock_openai import MockOpenAi, chat_calls, chat_says
 from tests.support.recording import shop_script as said
-from tests.support.recording.shop_script import SAMPLES, scratch_home
+from tests.support.recording.scratch_home import SAMPLES, scratch_home
 from tests.support.recording.tmux_terminal import started
 
 
@@ -43,6 +43,7 @@ def converse(terminal, home):
 def record(program, folder):
     replies = []
     with scratch_home() as home, MockOpenAi() as api:
+        home.commit(said.FILES)
         api.script = [lambda _: replies.pop(0)]
         home.env["CLINE_NO_AUTO_UPDATE"] = "1"
         # With a data folder named, it starts no daemon.

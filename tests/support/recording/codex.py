@@ -8,13 +8,14 @@ import shutil
 import sys
 from pathlib import Path
 
-from tests.support.mock_openai import Says, calls
-from tests.support.recording.stdio_session import scratch_machine, stdio_peer
+from tests.support.mock_openai import MockOpenAi, Says, calls
+from tests.support.recording.scratch_home import SAMPLES, scratch_home
+from tests.support.recording.stdio_session import stdio_peer
 from tests.support.transcripts import Transcript
 from tests.support.world import CHECKOUT
 
 PROGRAM = next(CHECKOUT.glob(".tools/codex/node_modules/@openai/codex-*/vendor/*/bin/codex"), None)
-SAMPLE = CHECKOUT / "tests/samples/recorded/codex"
+SAMPLE = SAMPLES / "codex"
 _CONFIG = """
 model = "small"
 model_provider = "mock"
@@ -63,25 +64,24 @@ TURNS_TO_DISTIL = 2 * len(_thread("") + _FORK) + len(_IMPORTED)
 
 def record(target):
     """Fills `target` as a home folder."""
-    with scratch_machine("shop") as machine:
-        (machine.home / ".codex").mkdir()
-        (machine.home / ".codex/config.toml").write_text(_CONFIG.format(url=machine.api.url))
-        machine.env["MOCK_KEY"] = "dummy-key"
-        with stdio_peer(machine, [PROGRAM, "app-server"]) as codex:
+    with scratch_home() as home, MockOpenAi() as api:
+        home.write(".codex/config.toml", _CONFIG.format(url=api.url))
+        home.env["MOCK_KEY"] = "dummy-key"
+        with stdio_peer(home, [PROGRAM, "app-server"]) as codex:
             client = {"name": "recorder", "version": "1"}
             codex.call("initialize", clientInfo=client, capabilities={"experimentalApi": True})
             codex.send(method="initialized")
             for mode in ("paginated", "legacy"):
-                _hold_thread(machine, codex, mode)
-            _import_session(machine, codex)
+                _hold_thread(home, api, codex, mode)
+            _import_session(home, codex)
         for folder in ("codex/sessions", "claude/projects"):
-            for file in (machine.home / f".{folder}").rglob("*.jsonl"):
-                machine.keep(file, target / str(file.relative_to(machine.home))[1:])
+            for file in (home.path / f".{folder}").rglob("*.jsonl"):
+                home.save_transcript(file, target)
 
 
-def _hold_thread(machine, codex, history):
+def _hold_thread(home, api, codex, history):
     def run(method, *script, **params):
-        machine.api.script = list(script)
+        api.script = list(script)
         codex.call(method, threadId=thread, **params)
         codex.wait_for(lambda one: one.get("method") == "turn/completed")
 
@@ -90,7 +90,7 @@ def _hold_thread(machine, codex, history):
         typed = [{"type": "text", "text": prompt}]
         run("turn/start", *script, input=typed, collaborationMode=style)
 
-    started = codex.call("thread/start", cwd=str(machine.project), historyMode=history)
+    started = codex.call("thread/start", cwd=str(home.shop), historyMode=history)
     thread = started["thread"]["id"]
     answer = {"answers": ["Postgres", "user_note: the host has no Redis"]}
     codex.answers["item/tool/requestUserInput"] = [{"answers": {"q": answer}}]
@@ -107,8 +107,8 @@ def _hold_thread(machine, codex, history):
     turn("Try it with files.", Says("Files are slower."))
 
 
-def _import_session(machine, codex):
-    chat = Transcript(machine.home / ".claude/projects/shop", machine.project)
+def _import_session(home, codex):
+    chat = Transcript(home.path / ".claude/projects/shop", home.shop)
     chat.user("<system-reminder>Be brief.</system-reminder>Why is the search slow?")
     chat.assistant("Let me look.", stop="tool_use").run("ls", "db.sql")
     chat.assistant("The table has no index.")

@@ -7,12 +7,13 @@ import shutil
 import sys
 from pathlib import Path
 
-from tests.support.mock_openai import chat_calls, chat_says
-from tests.support.recording.stdio_session import scratch_machine, stdio_peer
+from tests.support.mock_openai import MockOpenAi, chat_calls, chat_says
+from tests.support.recording.scratch_home import SAMPLES, scratch_home
+from tests.support.recording.stdio_session import stdio_peer
 from tests.support.world import CHECKOUT
 
 PROGRAM = next(CHECKOUT.glob(".tools/copilot/node_modules/@github/copilot-*/copilot"), None)
-SAMPLE = CHECKOUT / "tests/samples/recorded/copilot"
+SAMPLE = SAMPLES / "copilot"
 
 _SESSION = [
     ("user", "Set up picture storage."),
@@ -38,28 +39,28 @@ TURNS_TO_DISTIL = len(_SESSION + _FORK)
 
 def record(target):
     """Fills `target` as a home folder."""
-    with scratch_machine("shop") as machine:
-        machine.env |= {
+    with scratch_home() as home, MockOpenAi() as api:
+        home.env |= {
             "COPILOT_OFFLINE": "true",
-            "COPILOT_PROVIDER_BASE_URL": machine.api.url,
+            "COPILOT_PROVIDER_BASE_URL": api.url,
             "COPILOT_PROVIDER_API_KEY": "dummy-key",
             "COPILOT_MODEL": "small",
         }
         argv = [PROGRAM, "--headless", "--stdio", "--no-auto-update", "--no-auto-login"]
-        with stdio_peer(machine, argv, framed=True) as copilot:
-            _Script(machine, copilot).play()
-        for file in machine.home.glob(".copilot/session-state/*/events.jsonl"):
-            machine.keep(file, target / str(file.relative_to(machine.home))[1:])
+        with stdio_peer(home, argv, framed=True) as copilot:
+            _Script(home, api, copilot).play()
+        for file in home.path.glob(".copilot/session-state/*/events.jsonl"):
+            home.save_transcript(file, target)
 
 
 class _Script:
-    def __init__(self, machine, copilot):
-        self._api, self._copilot = machine.api, copilot
+    def __init__(self, home, api, copilot):
+        self._api, self._copilot = api, copilot
         self._options = {
             "model": "small",
-            "provider": {"type": "openai", "baseUrl": machine.api.url, "apiKey": "dummy-key"},
+            "provider": {"type": "openai", "baseUrl": api.url, "apiKey": "dummy-key"},
             "streaming": True,
-            "workingDirectory": str(machine.project),
+            "workingDirectory": str(home.shop),
             **dict.fromkeys(("requestPermission", "requestUserInput", "requestExitPlanMode"), True),
         }
         self._session = copilot.call("session.create", **self._options)["sessionId"]

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from tests.support.agents import Turn, claude, codex, copilot, cursor, write_lines
 from tests.support.needs import system_program
-from tests.support.world import CHECKOUT
+from tests.support.recording.scratch_home import SAMPLES
 
-SAMPLE = CHECKOUT / "tests/samples/recorded/first-index.sql"
+SAMPLE = SAMPLES / "first-index.sql"
 FOLDER = "/home/dev/shop"
 CLAUDE, COPILOT, CURSOR = claude.SESSION, "copilot", "cursor"
 THREAD, IMPORT, OTHER_IMPORT = (f"0199aaaa-bbbb-7ccc-8ddd-eeeeffff001{n}" for n in range(3))

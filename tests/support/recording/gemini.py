@@ -12,7 +12,8 @@ from pathlib import Path
 
 from tests.support.loopback_server import LoopbackServer, QuietHandler
 from tests.support.recording import shop_script as said
-from tests.support.recording.shop_script import SAMPLES, scratch_home, wait_for
+from tests.support.recording.scratch_home import SAMPLES, scratch_home
+from tests.support.recording.shop_script import wait_for
 from tests.support.recording.tmux_terminal import started
 
 REWOUND = "Forget this one."
@@ -107,6 +108,7 @@ def converse(terminal):
 
 def record(program, folder):
     with scratch_home() as home, MockGemini() as api:
+        home.commit(said.FILES)
         home.write(".gemini/settings.json", json.dumps(_SETTINGS))
         home.env |= {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": api.url}
         chats = home.path / ".gemini/tmp/shop/chats"

@@ -17,7 +17,8 @@ from pathlib import Path
 
 from tests.support.mock_openai import MockOpenAi, Raw, chat_calls, chat_says
 from tests.support.recording import shop_script as said
-from tests.support.recording.shop_script import SAMPLES, scratch_home, wait_for
+from tests.support.recording.scratch_home import SAMPLES, scratch_home
+from tests.support.recording.shop_script import wait_for
 
 # The others hold credentials, the system prompt, and a log that repeats these.
 _KEPT = ("session", "message", "part", "session_v2", "session_message", "session_part")
@@ -217,6 +218,7 @@ def record(first, second, folder):
         return step(request) if callable(step) else step
 
     with scratch_home() as home, MockOpenAi() as api:
+        home.commit(said.FILES)
         api.script = [reply]
         configure(home, api)
         facts = {"versions": [home.run(one, "--version").split()[-1] for one in (first, second)]}

@@ -11,20 +11,18 @@ answer in FOLDER/NAME.reply. FOLDER/finished appears when no more will come.
 
 import argparse
 import os
-import shlex
 import sys
 import textwrap
 from pathlib import Path
 
 from benchmarks.measure import scratch_world, verdict
-from benchmarks.quality_pipeline import ask, distil, load
+from benchmarks.quality_pipeline import ask, distil, load, relay_settings
 from benchmarks.quality_score import score
 from metadocs.config.engines import ENGINES
 
 HERE = Path(__file__).parent
 SETS = [HERE / "data/dev.json", HERE / "data/messy.json"]
 LEAST_FOUND, MOST_HELD = 0.9, 0.05
-_REPLY_SECONDS = 86_400
 
 
 def measure(labels, options):
@@ -37,11 +35,7 @@ def measure(labels, options):
 
 
 def settings_of(options):
-    settings = {"engine": options.engine}
-    if options.through:
-        relay = [sys.executable, "-IS", HERE / "quality_relay.py", options.through.resolve()]
-        command = shlex.join(map(str, relay))
-        settings = {"engine": "command", "engine_command": command, "timeout": _REPLY_SECONDS}
+    settings = relay_settings(options.through) if options.through else {"engine": options.engine}
     return settings | dict(setting.partition("=")[::2] for setting in options.set)
 
 

@@ -2,8 +2,10 @@
 
 import json
 import re
+import shlex
 import sys
 from datetime import date, timedelta
+from pathlib import Path
 
 from benchmarks.measure import METADOCS, time_process
 from benchmarks.quality_score import CHANGES, Entry, Run
@@ -46,6 +48,12 @@ def distil(world, sessions, settings, backlog):
         done = ", ".join(f"{count} {name}" for name, count in counts.items() if count)
         print(f"{' '.join(sorted(runs[-1].sessions))}: {done}", file=sys.stderr)
     return runs
+
+
+def relay_settings(folder):
+    """An engine that leaves each prompt in the folder, and waits a day for the reply."""
+    relay = [sys.executable, "-IS", Path(__file__).with_name("quality_relay.py"), folder.resolve()]
+    return {"engine": "command", "engine_command": shlex.join(map(str, relay)), "timeout": 86_400}
 
 
 def ask(world, *arguments, codes=(0,)):

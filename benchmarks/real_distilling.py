@@ -13,17 +13,14 @@ the final code and write RESULT/audit.json, in the form of the set's own, with t
 
 import argparse
 import json
-import shlex
 import shutil
 import sys
 from pathlib import Path
 
 from benchmarks.measure import METADOCS, scratch_world, time_process, verdict
-from benchmarks.quality_pipeline import ask
+from benchmarks.quality_pipeline import ask, relay_settings
 from benchmarks.real_set import lay_out
 from tests.support.world import World
-
-_REPLY_SECONDS = 86_400
 
 
 def prompt_chars(options, program):
@@ -45,15 +42,13 @@ def growth(options):
 
 def distil(options):
     options.through.mkdir(parents=True, exist_ok=True)
-    relay = [sys.executable, "-IS", Path(__file__).with_name("quality_relay.py"), options.through]
     # Its path is in the prompts. At one place, a second run can use the same replies.
     shutil.rmtree(place := options.into / "machine", ignore_errors=True)
     place.mkdir(parents=True)
     world = World(place)
     checkout = lay_out(options.set, options.clone, world, with_memory=False)
-    engine = ("--engine-command", shlex.join(map(str, relay)))
-    time_process(world, *METADOCS, "init", world.repo, *engine)
-    time_process(world, *METADOCS, "config", "timeout", _REPLY_SECONDS)
+    world.configure(**relay_settings(options.through))
+    time_process(world, *METADOCS, "init", world.repo)
     result = ask(world, "run", "--max-calls", 1_000, codes=(0, 1))
     print(json.dumps(result))
     (options.through / "finished").touch()

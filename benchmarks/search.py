@@ -17,6 +17,7 @@ from pathlib import Path
 from benchmarks import real_set
 from benchmarks.measure import scratch_world, time_process
 from benchmarks.memories import pad
+from metadocs.config import Config
 from metadocs.entries import layout
 from tests.support.recalling import recall_in
 
@@ -134,7 +135,7 @@ def main():
     parser.add_argument("--memory", type=Path, help="a memory to use in place of the set's")
     parser.add_argument("--audit", type=Path, help="the audit of that memory")
     parser.add_argument("--release", metavar="PROGRAM", help="an earlier metadocs, to compare")
-    parser.add_argument("--semantic", nargs="?", const="Xenova/all-MiniLM-L6-v2", metavar="MODEL")
+    parser.add_argument("--semantic", nargs="?", const=Config.embedding_model, metavar="MODEL")
     parser.add_argument("--padding", type=int, default=2000, metavar="ENTRIES")
     parser.add_argument("--verbose", action="store_true", help="print each miss")
     given = parser.parse_args()

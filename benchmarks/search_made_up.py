@@ -15,6 +15,7 @@ from pathlib import Path
 from benchmarks.measure import scratch_world, verdict
 from benchmarks.memories import pad
 from metadocs.base.language import content_words
+from metadocs.config import Config
 from metadocs.entries.entry import Receipt
 from tests.support.recalling import put, recall_in
 
@@ -81,7 +82,7 @@ def measure(write, queries, padding, model, verbose):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--semantic", nargs="?", const="Xenova/all-MiniLM-L6-v2", metavar="MODEL", dest="model"
+        "--semantic", nargs="?", const=Config.embedding_model, metavar="MODEL", dest="model"
     )
     parser.add_argument("--padding", type=int, default=2000, metavar="ENTRIES")
     parser.add_argument("--verbose", action="store_true", help="print each miss")

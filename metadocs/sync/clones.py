@@ -16,7 +16,7 @@ from metadocs.store.history import History
 from metadocs.store.team import TeamRecord
 from metadocs.sync.intake import Intake
 from metadocs.sync.ledger import SyncRecord, record_sync
-from metadocs.writing.create import first_commit
+from metadocs.writing.create import first_committer
 
 # These outrank a teammate's `.gitattributes`, which could make git refuse or rewrite our files.
 _OWN_ATTRIBUTES = b"* !working-tree-encoding !ident\n"
@@ -45,7 +45,7 @@ def drafted_clone(address: str, beside: Path, is_team: bool) -> Iterator[Pending
         if is_team:
             remote.follow(address)
             write_atomically(git_repo.own_attributes, _OWN_ATTRIBUTES)
-        with first_commit(git_repo) as committer:
+        with first_committer(git_repo) as committer:
             merged = Intake(git_repo, is_team).take(committer, tip)
         if tip:
             remote.track()

@@ -10,7 +10,7 @@ from dataclasses import replace
 from metadocs.base.errors import Problem, collect_failures
 from metadocs.entries.entry import Entry
 from metadocs.entries.proposal import Proposal
-from metadocs.teams import moving
+from metadocs.teams import publishing
 from metadocs.writing.gate import Verdict
 from metadocs.writing.review import LANDED, Held, ids_changed_by
 from metadocs.writing.unmerged import Bound, Unmerged, waiting_entries
@@ -68,11 +68,11 @@ def _redated(held: Held, live: dict[str, Entry]) -> Held:
 
 def _hand_over(writer: Writer, bound: Bound) -> Iterator[Verdict]:
     project, team, entry = bound
-    if entry not in moving.private_entries(writer, project):
+    if entry not in publishing.private_entries(writer, project):
         return
     twin_id = None
     if entry.is_the_persons:
-        if moving.move_out(writer, team, {project: [entry]}):
+        if publishing.move_out(writer, team, {project: [entry]}):
             yield Verdict("added", entry)
             return
     else:
@@ -81,7 +81,7 @@ def _hand_over(writer: Writer, bound: Bound) -> Iterator[Verdict]:
         twin_id = verdict.twin_id
         if entry.id in writer.queue.held_additions():
             return
-    moving.settle(writer, bound, twin_id)
+    publishing.settle(writer, bound, twin_id)
 
 
 def _as_proposal(bound: Bound) -> Proposal:

@@ -11,7 +11,8 @@ from metadocs.index.selection import Selection
 from metadocs.projects.registry import Registry
 from metadocs.store.team import TeamRepo
 from metadocs.sync.sync import about_unfit, sync_repo
-from metadocs.teams import membership, moving
+from metadocs.teams import membership
+from metadocs.teams.homecoming import drop_untouched_copies
 from metadocs.teams.sync_all import SyncReport, one_at_a_time, prepare_search
 from metadocs.writing.writer import Writer
 
@@ -44,7 +45,7 @@ def join(
         matched = _matched(writer, team, names, report)
         quotes = team.team.quotes and sends_quotes(team)
         membership.agree(writer, team, list(matched.values()), quotes, team.team.review)
-        moving.give_way(writer, team)
+        drop_untouched_copies(writer, team)
         report.add(sync_repo(writer, team))
     prepare_search(writer, report)
     return team, {label: _joined(writer, mine) for label, mine in matched.items()}, report

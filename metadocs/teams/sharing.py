@@ -11,10 +11,10 @@ from metadocs.store.project_names import not_among_projects
 from metadocs.store.team import TeamRepo
 from metadocs.sync.ledger import last_sync
 from metadocs.sync.sync import about_unfit, sync_repo
-from metadocs.teams import membership, moving
+from metadocs.teams import membership, publishing
 from metadocs.teams.membership import Terms
 from metadocs.teams.sync_all import SyncReport, one_at_a_time
-from metadocs.writing.withdrawing import bind
+from metadocs.writing.withdrawing import mark_for_team
 from metadocs.writing.writer import Writer
 
 
@@ -45,7 +45,7 @@ def plan(
     entries: dict[Project, list[Entry]] = {project: [] for project in chosen}
     unmerged, waiting = writer.unmerged(), list[Entry]()
     for project, going in entries.items():
-        for entry in moving.private_entries(writer, project):
+        for entry in publishing.private_entries(writer, project):
             (waiting if unmerged.entry_waits(project, entry) else going).append(entry)
     with_quotes = terms.quotes or bool(team and team.keeps_quotes)
     warnings = [*filter(None, [stale]), *dict.fromkeys(unmerged.failures)]
@@ -68,8 +68,8 @@ def share(writer: Writer, shown: SharePlan) -> tuple[TeamRepo, int, SyncReport]:
         sync_repo(writer, team, push=False)
         review = terms.review or team.requires_review
         membership.agree(writer, team, list(shown.entries), terms.quotes, review)
-        bind(writer, shown.waiting, team.id)
-        count = moving.move_out(writer, team, shown.entries)
+        mark_for_team(writer, shown.waiting, team.id)
+        count = publishing.move_out(writer, team, shown.entries)
         report = SyncReport(warnings=warnings)
         report.add(sync_repo(writer, team))
     return team, count, report

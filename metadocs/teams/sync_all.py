@@ -22,7 +22,7 @@ from metadocs.sync.rewritten import OnRewrite
 from metadocs.sync.sync import Synced, sync_repo
 from metadocs.teams.leaving import Left, bring_home
 from metadocs.writing import rules
-from metadocs.writing.arranging.following import follow_team
+from metadocs.writing.arranging.team_renames import follow_team
 from metadocs.writing.writer import Writer
 
 _LOCK_WAIT_SECONDS = 300

@@ -63,7 +63,7 @@ def as_it_would_go(writer: Writer, held: Held) -> Held:
     """A project may have been shared since its entry was held, with the work still unmerged."""
     if held.proposal.operation != "add" or held.proposal.for_team:
         return held
-    proposal, _ = writer.unmerged().sort(held.proposal)
+    proposal, _ = writer.unmerged().triage(held.proposal)
     if not proposal.for_team:
         return held
     return replace(held, proposal=proposal, entry=held.entry.with_keys(for_team=proposal.for_team))

@@ -24,7 +24,7 @@ def create_repo(root: Path) -> bool:
     make_private_dir(root)
     if not os.path.lexists(root / ".git"):
         Committer.start_repository(root)
-    with first_commit(GitRepo(root)) as committer:
+    with first_committer(GitRepo(root)) as committer:
         if (root / layout.REPO_RECORD).exists():
             Repo(root).require_writable()
             return False
@@ -45,12 +45,12 @@ def create_team_repo(git_repo: GitRepo, team: TeamRecord, other_files: Mapping[s
         layout.TEAM_RECORD: jsonfile.encode(team),
         **other_files,
     }
-    with first_commit(git_repo) as committer:
+    with first_committer(git_repo) as committer:
         committer.commit(files, commit_message("Start the team's memory", "person", [], ["init"]))
 
 
 @contextmanager
-def first_commit(git_repo: GitRepo) -> Iterator[Committer]:
+def first_committer(git_repo: GitRepo) -> Iterator[Committer]:
     committer = Committer(git_repo)
     with committer.locked():
         yield committer

@@ -18,8 +18,8 @@ from metadocs.index.schema import open_index
 from metadocs.store.confirmations import Confirmation
 from metadocs.store.repo import Repo
 from metadocs.store.trust import is_withheld
+from metadocs.writing.merge_undo import unmerge
 from metadocs.writing.transaction import Transaction
-from metadocs.writing.unmerging import unmerge
 from metadocs.writing.writer import Writer
 
 _TITLE_CHARS = 80

@@ -84,7 +84,7 @@ class Unmerged:
             return landed != "landed"
         return landed == "unmerged" and not self._stands_alone(project, entry.basis, entry.fields)
 
-    def sort(self, proposal: Proposal) -> tuple[Proposal, Entry | None]:
+    def triage(self, proposal: Proposal) -> tuple[Proposal, Entry | None]:
         """The proposal as it is to go on and, if it must wait, the entry that it would change."""
         project, basis = proposal.project, proposal.basis
         if proposal.drop or self.landed(project, basis, proposal.date) != "unmerged":

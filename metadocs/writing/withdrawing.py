@@ -17,7 +17,7 @@ def says_the_same(one: Entry, other: Entry) -> bool:
     return said[0] == said[1]
 
 
-def bind(writer: Writer, entries: list[Entry], team_id: str) -> None:
+def mark_for_team(writer: Writer, entries: list[Entry], team_id: str) -> None:
     """Note in entries at home which team they go to when their work lands. With "", none."""
 
     def change(transaction: Transaction) -> None:

@@ -64,17 +64,17 @@ class Writer:
         # The person may have left a team while the model was answering.
         self.memory.look_again()
         unmerged = self.unmerged()
-        sorted_out = [unmerged.sort(proposal) for proposal in proposals]
+        triaged = [unmerged.triage(proposal) for proposal in proposals]
         self._failures += unmerged.failures
-        if waiting := [(proposal, target) for proposal, target in sorted_out if target]:
+        if waiting := [(proposal, target) for proposal, target in triaged if target]:
             if self.memory.is_paused():
                 raise Paused
             self.queue.wait_for_work(waiting, self.scanner)
-        ready = [proposal for proposal, target in sorted_out if not target]
+        ready = [proposal for proposal, target in triaged if not target]
         verdicts = iter(self._judge(ready, actor))
         return [
             Verdict("waiting", reason=UNMERGED.text) if target else next(verdicts)
-            for _, target in sorted_out
+            for _, target in triaged
         ]
 
     def propose_landed(self, proposal: Proposal, actor: str, team: Repo | None = None) -> Verdict:
@@ -134,7 +134,7 @@ class Writer:
             if self._of(repo).hand_edits.renamed_folders():
                 self.keep_hand_edits(repo)
 
-    def update_index(self) -> None:
+    def refile_sessions(self) -> None:
         """Have sessions follow a rename or a merge at once. The next run would do it too."""
         with collect_failures(self._failures), self.memory.registry(self.scanner):
             pass
@@ -160,7 +160,7 @@ class Writer:
         yield (one := self._of(repo))
         if one.has_renamed:
             one.has_renamed = False
-            self.update_index()
+            self.refile_sessions()
         # The commit stands, and the next change copies it.
         with collect_failures(self._failures):
             spare.follow()

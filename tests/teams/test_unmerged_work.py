@@ -12,7 +12,7 @@ from metadocs.entries.entry import Receipt
 from metadocs.entries.ids import new_id
 from metadocs.entries.proposal import Proposal
 from metadocs.opening import open_writer
-from metadocs.teams import moving
+from metadocs.teams import publishing
 from metadocs.writing.review import ReviewQueue
 from tests.support.branching import DAY, Code
 from tests.support.people import objects_in, on_the_release, other_laptop, share
@@ -187,7 +187,7 @@ def test_a_hand_edit_and_a_pin_move_with_the_entry(remote, founder, code):
     assert b"for_team" not in objects_in(remote)
 
 
-@pytest.mark.parametrize("step", [(ReviewQueue, "remove"), (moving, "settle")])
+@pytest.mark.parametrize("step", [(ReviewQueue, "remove"), (publishing, "settle")])
 @pytest.mark.slow
 def test_a_crash_loses_and_doubles_nothing(remote, founder, code, monkeypatch, step):
     share(founder, remote)

@@ -19,7 +19,7 @@ from metadocs.writing.arranging import moving
 from metadocs.writing.arranging.places import own_project
 from metadocs.writing.relocation import bring_along, move_folder, record_change
 from metadocs.writing.transaction import Transaction
-from metadocs.writing.withdrawing import bind
+from metadocs.writing.withdrawing import mark_for_team
 from metadocs.writing.writer import Writer
 
 
@@ -92,7 +92,7 @@ def merge_projects(writer: Writer, plan: MergePlan) -> None:
             [relabelling.moved_entry(entry, kept.label) for entry in entries]
             for entries in (plan.going, plan.waiting)
         )
-        bind(writer, waiting, team.id)
+        mark_for_team(writer, waiting, team.id)
         moving.move(writer, moving.MovePlan(kept, team, [Located(home, one) for one in going], []))
 
 
@@ -121,7 +121,7 @@ def _change(writer: Writer, repo: Repo, old: Project, new: Project, actor: str) 
 
     writer.edit(repo, change, actor)
     bring_along(repo, old.label, new.label)
-    writer.update_index()
+    writer.refile_sessions()
 
 
 def _as_recorded(writer: Writer, repo: Repo, project: Project) -> Project:

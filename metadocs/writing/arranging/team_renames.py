@@ -54,7 +54,7 @@ def _shared_parts(writer: Writer, team: TeamRepo, theirs: Project) -> list[Proje
 
 def _is_left_out(writer: Writer, project: Project) -> bool:
     """Whether it has, or may come to have, sessions that the settings do not have distilled."""
-    writer.update_index()
+    writer.refile_sessions()
     with open_index(writer.paths) as db:
         is_selected = project.id in Selection.configured(db, writer.config).projects
         has_place = project.aliases or Registry(db, writer.scanner).folders_of(project.id)

@@ -4,23 +4,19 @@ They are written to the new place before they leave the old, so a crash loses no
 command can be repeated.
 """
 
-from metadocs.base import git
 from metadocs.base.errors import Failure
-from metadocs.entries import document
 from metadocs.entries.entry import Entry
 from metadocs.entries.injection import looks_planted
 from metadocs.entries.project import Project
 from metadocs.entries.relabelling import moved_entry
 from metadocs.entries.similarity import are_twins
-from metadocs.store.git_repo import OPERATION_TRAILER
-from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.sync.merge.fields import with_evidence_of
 from metadocs.writing import team_readme
 from metadocs.writing.routing import FOR_TEAM
 from metadocs.writing.transaction import Transaction
 from metadocs.writing.unmerged import Bound
-from metadocs.writing.withdrawing import Withdrawn, bind, says_the_same, withdraw
+from metadocs.writing.withdrawing import Withdrawn, mark_for_team, says_the_same, withdraw
 from metadocs.writing.writer import Writer
 
 
@@ -64,41 +60,7 @@ def settle(writer: Writer, bound: Bound, twin_id: str | None) -> None:
     elif twin_id in theirs and entry.id not in team.home.pins():
         withdraw(writer, [(entry, theirs[twin_id])], vouch=False)
     else:
-        bind(writer, [entry], "")
-
-
-def give_way(writer: Writer, team: TeamRepo) -> None:
-    """On joining again: the copies that came home would hide the team's, so the untouched go."""
-    home, theirs = writer.memory.home, {entry.id: entry for entry in team.all_entries()}
-    known = {*theirs, *team.tombstones()}
-    copies = [entry for entry in home.all_entries() if entry.project and entry.id in known]
-    came = {path: versions_at(home, "leave", path, False) for path in {one.path for one in copies}}
-    untouched = [
-        (entry, theirs.get(entry.id))
-        for entry in copies
-        if (then := came[entry.path].get(entry.id)) and says_the_same(then, entry)
-    ]
-    if untouched:
-        withdraw(writer, untouched, vouch=False)
-
-
-def versions_at(home: Repo, operation: str, path: str, before: bool) -> dict[str, Entry]:
-    """A file's entries just before or after each commit of that operation. The latest counts.
-
-    Its project may have had another name then, so it has those of every file of that kind.
-    """
-    repo = git.Repository(home.root)
-    pattern = f"^{OPERATION_TRAILER}: {operation}$"
-    changes = reversed(repo.log.changes_to(path, pattern, in_any_folder=True))
-    versions = [
-        (one.path, blob) for one in changes if (blob := one.before if before else one.after)
-    ]
-    contents = repo.contents({blob for _, blob in versions})
-    found: dict[str, Entry] = {}
-    for then, blob in versions:
-        for key, entry in document.parse(then, contents[blob]).entries.items():
-            found[key] = entry if then == path else moved_entry(entry, path.partition("/")[0])
-    return found
+        mark_for_team(writer, [entry], "")
 
 
 def _publish(

@@ -1,55 +1,27 @@
 """What the person has changed in the repo since metadocs last looked, committed or not."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
 
 from metadocs.base.errors import Problem
 from metadocs.base.files import read_if_present
 from metadocs.base.git import BlobChange
-from metadocs.base.text import counted, shorten
+from metadocs.base.text import counted
 from metadocs.entries import document, layout, relabelling
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
-from metadocs.entries.ids import short_id
 from metadocs.entries.local_paths import LocalPaths
 from metadocs.entries.records import Tombstone
 from metadocs.scanner import Scanner
-from metadocs.scanner.finding import Finding
-from metadocs.store.document_cache import DocumentCache
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.history import HandCommit, History
 from metadocs.store.repo import Repo
+from metadocs.writing.document_checks import DocumentChecks
 from metadocs.writing.renamed_folders import RenamedFolder, renamed_folders
 from metadocs.writing.stale_saves import StaleSave, stale_save
+from metadocs.writing.survey import DELETED_BY_HAND, Survey
 
 # To lose at least this many entries, and over half of a file, looks like an accident.
 BULK_REMOVAL = 5
-DELETED_BY_HAND = "deleted by hand"
-
-
-@dataclass
-class Survey:
-    uncommitted: list[str] = field(default_factory=list)
-    added: list[Entry] = field(default_factory=list)
-    edited: list[Entry] = field(default_factory=list)
-    deleted: dict[str, Entry] = field(default_factory=dict)
-    # Entries that a `git revert` put back as they were.
-    reverted: dict[str, Entry] = field(default_factory=dict)
-    # The id that a typed entry had before its heading or file changed, and the entry now.
-    renamed: dict[str, Entry] = field(default_factory=dict)
-    # Entries that a file has gained, committed or not.
-    returned: dict[str, Entry] = field(default_factory=dict)
-    # Those of them that had been deleted by hand, and have been put back.
-    put_back: dict[str, Entry] = field(default_factory=dict)
-    # Files as found and as they are to be: with the changes that a stale save has missed, or with
-    # the ids written in that typed namesakes would otherwise swap.
-    to_mend: list[tuple[Document, Document]] = field(default_factory=list)
-    folders: list[RenamedFolder] = field(default_factory=list)
-    # Files that are neither committed nor written to until the person has mended them.
-    blocked: dict[str, Problem] = field(default_factory=dict)
-    notices: list[Problem] = field(default_factory=list)
-    # False while one of the person's commits awaits a blocked file.
-    complete: bool = True
 
 
 class HandEdits:
@@ -57,13 +29,11 @@ class HandEdits:
         self, git_repo: GitRepo, repo: Repo, scanner: Scanner, local_paths: LocalPaths | None = None
     ) -> None:
         """`local_paths` is given for a team repo, which must have none."""
-        self._local_paths = local_paths
+        self.checks = DocumentChecks(repo, scanner, local_paths)
         self.history = History(git_repo)
-        self._cache = DocumentCache(repo.cache_folder, scanner)
         self._git_repo = git_repo
         self._repo = repo
         self._scanner = scanner
-        self._sound: dict[str, Document] = {}
         # By path and blob: what the person committed, with the ids that its entries had before.
         self._committed: dict[tuple[str, str | None], Document] = {}
 
@@ -84,10 +54,10 @@ class HandEdits:
         self._committed = {}
         result = Survey()
         for path in sorted({*dirty, *also, *(change.path for _, change in edits)}):
-            if problem := self.problem_in(path):
+            if problem := self.checks.problem_in(path):
                 result.blocked[path] = problem
             else:
-                result.notices += self._unreadable_expiries(path)
+                result.notices += self.checks.unreadable_expiries(path)
         records = self._changed_records(head, changed)
         earlier: dict[str, str] = {}
         for renamed in folders:
@@ -126,46 +96,6 @@ class HandEdits:
         untracked = self._git_repo.untracked_paths()
         return [path for path in typed if path in untracked]
 
-    def vouch_for(self, written: Document) -> None:
-        self._sound[written.path] = written
-        self._cache.note(written, secret=None)
-
-    def problem_in(self, path: str) -> Problem | None:
-        found = self._repo.document(path)
-        if found.fault:
-            return self._repo.fault_in(path)
-        if self._sound.get(path) is not found and (secret := self.secret_in(found)):
-            return Problem(
-                "secret_in_document",
-                f"{self._repo.root / path}, line {secret.line_in(found.text)}: "
-                f"a secret ({secret.kind}).",
-                "Remove it, or allow it with `secrets.allow`. Until then the file is neither "
-                "committed nor written to. If it was ever committed, git history still holds it.",
-            )
-        self._sound[path] = found
-        return None
-
-    def secret_in(self, found: Document) -> Finding | None:
-        return self._cache.secret_in(found)
-
-    def fill_in_hashes(self, paths: Iterable[str]) -> None:
-        """For those of these documents that a survey has found sound."""
-        for path in paths:
-            if (found := self._repo.document(path)) is self._sound.get(path):
-                self._cache.fill_in_hashes(found)
-
-    def _unreadable_expiries(self, path: str) -> list[Problem]:
-        return [
-            Problem(
-                "expires_unreadable",
-                f"{self._repo.root / path}: the `expires` of {short_id(entry.id)} "
-                f"({shorten(entry.title, 60)}) is not a date, so the entry does not expire.",
-                "Write it as YYYY-MM-DD.",
-            )
-            for entry in self._repo.document(path).expiring
-            if not entry.last_day
-        ]
-
     def _changed_records(self, head: Collection[str], changed: set[str]) -> list[str]:
         present = self._repo.record_paths()
         removed = [
@@ -201,7 +131,7 @@ class HandEdits:
     ) -> dict[str, str]:
         """All of it is taken, or none. Returns the old paths by the new."""
         paths, found = renamed.paths, Survey()
-        problems = [renamed.unfit_name(self._repo), *map(self.problem_in, paths)]
+        problems = [renamed.unfit_name(self._repo), *map(self.checks.problem_in, paths)]
         for new, old in paths.items() if not any(problems) else ():
             now = self._repo.document(new)
             if (kept := _as_moved(now.text.encode(), old, new)).text != now.text:
@@ -247,32 +177,16 @@ class HandEdits:
             remedy = "Bring them back with `git restore`, or commit the removal yourself."
             result.blocked[path] = self._bulk_removal(path, len(gone), remedy)
             return
-        if problem := self._local_path_in(now, before):
+        if problem := self.checks.local_path_in(now, before):
             result.blocked[path] = problem
             return
         result.deleted |= gone
         result.uncommitted.append(path)
-        result.notices += self._text_in_no_entry(now, before)
+        result.notices += self.checks.text_in_no_entry(now, before)
         changes = document.compare(before.entries, now.entries)
         result.added += changes.added.values()
         result.returned |= changes.added
         result.edited += changes.edited.values()
-
-    def _text_in_no_entry(self, now: Document, before: Document) -> list[Problem]:
-        """In a project's file it may well be an introduction, so it is not taken for an entry."""
-        typed = now.loose_texts().values() if layout.project_of(now.path) else ()
-        if not (new := next((one for one in typed if one.entry.body not in before.text), None)):
-            return []
-        words = now.text.find(new.entry.body.partition("\n")[0], new.start)
-        line = now.text.count("\n", 0, max(words, new.start)) + 1
-        return [
-            Problem(
-                "text_in_no_entry",
-                f"{self._repo.root / now.path}, line {line}: text under no `##` heading is kept, "
-                "but agents are not given it.",
-                "If it is meant for them, put a `## ` heading above it.",
-            )
-        ]
 
     def _stale_save(self, now: Document, before: Document) -> StaleSave | None:
         changes = document.compare(before.entries, now.entries)
@@ -304,20 +218,6 @@ class HandEdits:
                 if is_live and key in stones and _by_hand(stones[key]):
                     result.put_back[key] = entry
                     result.reverted.pop(key, None)
-
-    def _local_path_in(self, now: Document, before: Document) -> Problem | None:
-        if not self._local_paths:
-            return None
-        committed = set(before.text.splitlines())
-        typed = "\n".join("" if line in committed else line for line in now.text.splitlines())
-        if not (line := self._local_paths.first_line_in(typed)):
-            return None
-        return Problem(
-            "local_path",
-            f"{self._repo.root / now.path}, line {line}: a local path, in a team's repo.",
-            "Make it relative, or start it with `~`. Until then the file is neither committed nor "
-            "written to.",
-        )
 
     def _loss(
         self, before: Document, after: Document | None, result: Survey

@@ -8,7 +8,7 @@ from metadocs.base.text import digest
 from metadocs.entries import document, layout
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
-from metadocs.writing.hand_edits import DELETED_BY_HAND
+from metadocs.writing.survey import DELETED_BY_HAND
 from metadocs.writing.transaction import Transaction
 from metadocs.writing.writer import Writer
 

@@ -1,16 +1,16 @@
 """The part of the writer that works in one repo: hand edits first, then the gate, then a commit."""
 
 import logging
-import time
 from collections import ChainMap
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import TypeVar
 
+from metadocs.base import clock
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.files import write_atomically
-from metadocs.base.text import counted, utc_day
+from metadocs.base.text import counted
 from metadocs.config import Config
 from metadocs.entries import document
 from metadocs.entries.drop import Drop, DropCode
@@ -27,13 +27,13 @@ from metadocs.writing.committer import Committer, commit_message
 from metadocs.writing.drop_record import as_dropped
 from metadocs.writing.front_pages import FrontPages
 from metadocs.writing.gate import GateContext, Verdict, judge, new_entry
-from metadocs.writing.hand_edits import DELETED_BY_HAND, HandEdits, Survey
+from metadocs.writing.hand_edits import HandEdits
 from metadocs.writing.limits import Limits
 from metadocs.writing.live_entries import LiveEntries
 from metadocs.writing.next_commit import Files
 from metadocs.writing.quote_keeping import keep_quotes
-from metadocs.writing.relocation import record_change
 from metadocs.writing.review import ReviewQueue
+from metadocs.writing.survey import Survey
 from metadocs.writing.team_filter import TeamFilter
 from metadocs.writing.transaction import Transaction
 
@@ -68,7 +68,7 @@ class RepoWriter:
         self._team_filter = team_filter
         local_paths = team_filter.local_paths if team_filter else None
         self.hand_edits = HandEdits(self.git_repo, repo, self._scanner, local_paths)
-        self.history = self.hand_edits.history
+        self.history, self.checks = self.hand_edits.history, self.hand_edits.checks
         self.front_pages = FrontPages(repo, self.git_repo, self._scanner, local_paths)
 
     def keep_hand_edits(self) -> dict[str, Problem]:
@@ -91,7 +91,7 @@ class RepoWriter:
         """What must be mended before the project's files can take an entry."""
         paths = self.repo.paths_of(project.label)
         blocked = self.hand_edits.survey(paths).blocked
-        self.hand_edits.fill_in_hashes(paths)
+        self.checks.fill_in_hashes(paths)
         return [blocked[path] for path in paths if path in blocked]
 
     def propose(self, proposals: Sequence[Proposal], actor: str) -> list[Verdict]:
@@ -132,7 +132,7 @@ class RepoWriter:
         raise _kept_changing()
 
     def _refuse_secrets(self, transaction: Transaction) -> None:
-        found = [*map(self.hand_edits.secret_in, transaction.documents.values())]
+        found = [*map(self.checks.secret_in, transaction.documents.values())]
         for content in filter(None, transaction.records.values()):
             found += self._scanner.find(content.decode(errors="replace"))
         if secret := next(filter(None, found), None):
@@ -154,7 +154,7 @@ class RepoWriter:
         for path in paths:
             found |= transaction.document(path).entries
         survey = self._keep_hand_edits(paths)
-        self.hand_edits.fill_in_hashes(paths)
+        self.checks.fill_in_hashes(paths)
         transaction.tombstones.update(self.repo.tombstones())
         forgotten_at_home = {}
         if self._team_filter:
@@ -176,7 +176,7 @@ class RepoWriter:
             is_withheld=lambda entry: is_withheld(self.repo, entry),
             model_may_retire=self._config.model_may_retire,
             limits=Limits.configured(self._config),
-            today=utc_day(time.time()),
+            today=clock.today(),
             scanner=self._scanner,
             as_distilled=cache(self.history.as_last_distilled),
         )
@@ -232,7 +232,7 @@ class RepoWriter:
             self._mark_seen(survey)
         for written in transaction.documents.values():
             self.repo.wrote(written)
-            self.hand_edits.vouch_for(written)
+            self.checks.note_sound(written)
 
     def _commit_with(
         self, pages: Files, files: Files, message: str, as_found: Sequence[str] = ()
@@ -269,7 +269,7 @@ class RepoWriter:
         if not verdict.entry or not verdict.hold or verdict.hold.code is not HoldCode.CAP:
             return None
         live = self.repo.entries_of(verdict.entry.project)
-        return Limits.configured(self._config).advice(verdict.entry, live, utc_day(time.time()))
+        return Limits.configured(self._config).advice(verdict.entry, live, clock.today())
 
     def _keep_renamed_folders(self) -> None:
         """Before a change works out its paths."""
@@ -289,14 +289,7 @@ class RepoWriter:
         self.notices += [one for one in survey.notices if one not in self.notices]
         pins = self.repo.pins()
         survey.renamed = {key: heir for key, heir in survey.renamed.items() if key in pins}
-        if (
-            survey.uncommitted
-            or survey.deleted
-            or survey.reverted
-            or survey.renamed
-            or survey.put_back
-            or survey.folders
-        ):
+        if survey.has_changes:
             self._commit_hand_edits(survey)
         self._mark_seen(survey)
         return survey
@@ -307,24 +300,8 @@ class RepoWriter:
 
     def _commit_hand_edits(self, survey: Survey) -> None:
         transaction = self._transaction("person")
-        for renamed in survey.folders:
-            record_change(transaction, renamed.project, renamed.project.renamed(renamed.folder))
-            self.has_renamed = True
-        for entry in survey.added:
-            if entry.id not in survey.put_back:
-                transaction.note("add", entry)
-        for entry in survey.put_back.values():
-            transaction.unbury(entry)
-        for entry in survey.edited:
-            transaction.note("edit", entry)
-        for entry in survey.deleted.values():
-            transaction.forget(entry, DELETED_BY_HAND)
-        for entry in survey.reverted.values():
-            transaction.bury(entry, "restored", "put back by git revert")
-        for key, heir in survey.renamed.items():
-            transaction.pin(key, False)
-            transaction.pin(heir.id, True)
-            transaction.note("pin", heir, "it was pinned before it was renamed")
+        survey.stage(transaction)
+        self.has_renamed |= bool(survey.folders)
         files = transaction.files()
         pages = self.front_pages.for_commit(files, transaction.documents, survey.uncommitted)
         self._commit_with(pages, files, transaction.message(), survey.uncommitted)

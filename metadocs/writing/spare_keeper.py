@@ -12,19 +12,19 @@ from metadocs.store.history import History
 from metadocs.store.repo import Repo
 from metadocs.store.spare import HOME, Copied, Spare
 from metadocs.store.team import TeamRepo, memberships
-from metadocs.writing.hand_edits import HandEdits
+from metadocs.writing.document_checks import DocumentChecks
 
 
 class SpareKeeper:
     def __init__(
-        self, paths: Paths, repo: Repo, git_repo: GitRepo, hand_edits: HandEdits, scanner: Scanner
+        self, paths: Paths, repo: Repo, git_repo: GitRepo, checks: DocumentChecks, scanner: Scanner
     ) -> None:
         self.key = repo.id if isinstance(repo, TeamRepo) else HOME
         self._paths = paths
         self._repo = repo
         self._git_repo = git_repo
         self._history = History(git_repo)
-        self._hand_edits = hand_edits
+        self._checks = checks
         self._scanner = scanner
         # The commit at which the two were last seen to agree.
         self._in_step: str | None = None
@@ -124,7 +124,7 @@ class SpareKeeper:
         """The person's own commits have passed no gate."""
         text = content.decode(errors="replace")
         is_as_on_disk = layout.is_document(path) and self._repo.document(path).text == text
-        if is_as_on_disk and not self._hand_edits.problem_in(path):
+        if is_as_on_disk and not self._checks.problem_in(path):
             return content
         clean, secrets = self._scanner.clean(text)
         return clean.encode() if secrets else content

@@ -1,14 +1,13 @@
 """The changes that make up one commit, gathered before anything is written."""
 
-import time
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from metadocs.base import jsonfile
+from metadocs.base import clock, jsonfile
 from metadocs.base.files import read_if_present
-from metadocs.base.text import one_line, shorten, utc_day, visible
+from metadocs.base.text import one_line, shorten, visible
 from metadocs.entries import layout, records
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry, Receipt
@@ -50,7 +49,7 @@ class Transaction:
         self.history = history
         self._team_filter = team_filter
         self._actor = actor
-        self._today = utc_day(time.time())
+        self._today = clock.today()
         self._originals: dict[str, Document] = {}
         self._steps: list[_Action] = []
         self.records: dict[str, bytes | None] = {}

@@ -25,11 +25,11 @@ from metadocs.writing import routing
 from metadocs.writing.committer import Committer
 from metadocs.writing.drop_record import clear_out
 from metadocs.writing.gate import Verdict
-from metadocs.writing.hand_edits import Survey
 from metadocs.writing.held_following import follow_places, where_its_entry_is
 from metadocs.writing.repo_writer import Paused, RepoWriter, Result
 from metadocs.writing.review import UNMERGED, ReviewQueue
 from metadocs.writing.spare_keeper import SpareKeeper
+from metadocs.writing.survey import Survey
 from metadocs.writing.team_filter import TeamFilter
 from metadocs.writing.transaction import Transaction
 from metadocs.writing.unmerged import Unmerged
@@ -142,7 +142,7 @@ class Writer:
     def spare_of(self, repo: Repo) -> SpareKeeper:
         if repo not in self._spares:
             one = self._of(repo)
-            keeper = SpareKeeper(self.paths, repo, one.git_repo, one.hand_edits, self.scanner)
+            keeper = SpareKeeper(self.paths, repo, one.git_repo, one.checks, self.scanner)
             self._spares[repo] = keeper
         return self._spares[repo]
 

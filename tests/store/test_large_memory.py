@@ -105,7 +105,7 @@ def test_a_secret_typed_into_a_large_document_is_found_and_leaves_no_hash(world)
     def look():
         hand_edits = HandEdits(GitRepo(world.repo), Repo(world.repo), Scanner())
         blocked = hand_edits.survey([PATH]).blocked
-        hand_edits.fill_in_hashes([PATH])
+        hand_edits.checks.fill_in_hashes([PATH])
         return blocked, {file: file.read_bytes() for file in cache.glob("*.hashes")}
 
     cache, file = world.repo / ".git/metadocs/cache", world.repo / PATH

@@ -3,9 +3,10 @@ import time
 import click
 
 from metadocs.base.text import counted, utc_day
+from metadocs.cli.asking import stop_unless_agreed
 from metadocs.cli.context import yes_option
 from metadocs.cli.output import remark, say
-from metadocs.cli.writing import agree, named, writing
+from metadocs.cli.writing import named, writing
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import short_id
 from metadocs.store.repo import Repo
@@ -35,7 +36,7 @@ def move(entry_ids: tuple[str, ...], project: str, yes: bool) -> None:
                 _list(f"The whole team `{team.name}` loses", leaving)
             if isinstance(plan.into, TeamRepo):
                 tell_what_goes(plan.into, [one.entry for one in plan.crossing])
-            agree("Move them?", "Nothing was moved.", yes)
+            stop_unless_agreed("Move them?", yes, "Nothing was moved.")
         moved = moving.move(writer, plan)
         for entry in plan.already_there:
             say(f"Already there: {named(entry)}")

@@ -7,6 +7,7 @@ import click
 
 from metadocs.base.paths import Paths
 from metadocs.base.text import shorten, utc_day
+from metadocs.cli.asking import agrees
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import complain, problems_json, remark, say, say_fields, say_json
 
@@ -57,7 +58,7 @@ def restore_from(
     if address:
         raise click.UsageError("With --from, REPO is the folder to restore into, and not a URL.")
     can_ask = sys.stdin.isatty() and sys.stderr.isatty()
-    restored = restore(Paths.locate(), archive, root, chosen, _agrees if can_ask else None)
+    restored = restore(Paths.locate(), archive, root, chosen, _are_theirs if can_ask else None)
     remark(f"Restored the backup of {utc_day(restored.made)}.")
     complain("Warning", restored.warnings)
     if restored.remotes:
@@ -65,8 +66,8 @@ def restore_from(
     remark("It has no schedule and connects no agent: `metadocs enable` and `metadocs install` do.")
 
 
-def _agrees(lines: list[str]) -> bool:
+def _are_theirs(lines: list[str]) -> bool:
     remark("The backup's settings run these commands, or send your dialogue to these servers:")
     for line in lines:
         click.echo(f"  {line}", err=True)
-    return click.confirm("Are they yours?", err=True)
+    return agrees("Are they yours?", err=True)

@@ -10,6 +10,7 @@ from metadocs.base.errors import Problem, collect_failures
 from metadocs.base.paths import Paths, place_of
 from metadocs.base.text import counted
 from metadocs.cli import first_look, install, schedule
+from metadocs.cli.asking import agrees
 from metadocs.cli.context import scanner
 from metadocs.cli.first_look import cost_in_words, heading, title_of
 from metadocs.cli.importing import say_imported
@@ -97,7 +98,7 @@ class _GuidedStart:
             "\nA model writes far better entries. With none, built-in rules pick a few sentences "
             "as drafts. You can switch at any time, and lose nothing."
         )
-        if _agrees("Go on with no model for now?"):
+        if agrees("Go on with no model for now?", default=True):
             settings.save(self._paths.config_file, {"engine": "extractive"})
             self._config, self._can_call = settings.load(self._paths.config_file), True
         else:
@@ -112,7 +113,7 @@ class _GuidedStart:
             notes = counted(one.notes, "note")
             say(f"{title_of(one.agent)} has {notes}{about}, in {place_of(one.path)}", hang=2)
         is_in_team = self._remind_of_teams()
-        if not _agrees("Copy them into the memory? It needs no model.", default=not is_in_team):
+        if not agrees("Copy them into the memory? It needs no model.", default=not is_in_team):
             self.left["metadocs import PATH --name AGENT"] = "Bring in an agent's notes"
             return
         imported, failures = [], list[Problem]()
@@ -139,7 +140,7 @@ class _GuidedStart:
         self._say_what_is_sent(costs[0][1])
         self._remind_of_teams()
         what = "the latest two weeks" if is_split else "them"
-        if _agrees(f"Distil {what} now?"):
+        if agrees(f"Distil {what} now?", default=True):
             self._distil(Options(recent_only=is_split, may_tidy=False))
         else:
             self._has_declined = True
@@ -196,7 +197,7 @@ class _GuidedStart:
             f"run is within the hour.{_limits_in_words(config)}"
         )
         # Whoever kept their dialogue back a moment ago must not send it by pressing Enter.
-        if _agrees("Schedule it?", default=not self._has_declined):
+        if agrees("Schedule it?", default=not self._has_declined):
             click.get_current_context().invoke(schedule.enable)
             del self.left["metadocs enable"]
 
@@ -219,7 +220,7 @@ class _GuidedStart:
             for one in changes
         )
         say()
-        if _agrees("Connect them?"):
+        if agrees("Connect them?", default=True):
             outcome = operations.install(self._paths, (), None, dry=False)
             self.report(outcome.failures, outcome.warnings)
             if not outcome.failures:
@@ -236,7 +237,3 @@ def _limits_in_words(config: Config) -> str:
     if config.engine == "claude":
         limits += f", and waits once {config.quota_share}% of your Claude allowance is used"
     return f"{limits}."
-
-
-def _agrees(question: str, default: bool = True) -> bool:
-    return click.confirm(click.style(question, bold=True), default)

@@ -6,13 +6,13 @@ from pathlib import Path
 import click
 
 from metadocs import config as settings
+from metadocs.cli.asking import has_terminal, stop_unless_agreed
 from metadocs.cli.backup import from_option, restore_from
 from metadocs.cli.context import TakesProjectNames, json_option, load, setting_option
 from metadocs.cli.output import complain, problems_json, remark, say, say_fields, say_json
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.run import describe_backlog
 from metadocs.cli.sessions import why_none_is_pending
-from metadocs.cli.writing import has_terminal
 from metadocs.config import Config
 from metadocs.config.engines import ENGINES, OPTION_FOR
 from metadocs.job.init import USUAL_REPO, SetUp, set_up
@@ -84,7 +84,7 @@ def init(
         restore_from(archive, root, address, changes)
     elif is_guided and not address and (in_use := holds_other_files(root)):
         complain("Warning", [in_use])
-        click.confirm("Keep the memory there all the same?", abort=True)
+        stop_unless_agreed("Keep the memory there all the same?")
     with showing_progress() as progress:
         done = set_up(paths, changes, address, mine, progress)
     config = done.config

@@ -4,12 +4,13 @@ import click
 
 from metadocs.base.paths import Paths
 from metadocs.base.text import counted
+from metadocs.cli.asking import agrees, has_terminal
 from metadocs.cli.context import TakesProjectNames, load, project_names, yes_option
 from metadocs.cli.init import PUSHING_IS_ON
 from metadocs.cli.output import complain, finish, remark, say
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.sync import indexing
-from metadocs.cli.writing import has_terminal, writing
+from metadocs.cli.writing import writing
 from metadocs.entries.project import NO_CHECKOUT
 from metadocs.job.init import SetUp, set_up_unasked
 from metadocs.store.team import TeamRepo
@@ -39,7 +40,7 @@ def join(remote: str, projects: tuple[str, ...], quotes: bool, yes: bool) -> Non
     def sends_quotes(team: TeamRepo) -> bool:
         if quotes or yes or team.keeps_quotes or not has_terminal():
             return quotes
-        return click.confirm("This team keeps quotes from dialogue. Send yours too?")
+        return agrees("This team keeps quotes from dialogue. Send yours too?")
 
     with writing() as writer:
         team, joined, report = joining.join(

@@ -3,9 +3,10 @@ from dataclasses import replace
 import click
 
 from metadocs.base.text import counted
+from metadocs.cli.asking import stop_unless_agreed
 from metadocs.cli.context import yes_option
 from metadocs.cli.output import complain, say
-from metadocs.cli.writing import has_terminal, writing
+from metadocs.cli.writing import writing
 from metadocs.store.team import memberships
 from metadocs.teams import leaving
 from metadocs.teams.sync_all import one_at_a_time
@@ -27,8 +28,7 @@ def leave(name: str | None, keep_all: bool, yes: bool) -> None:
     """
     with writing() as writer, one_at_a_time(writer):
         membership = leaving.membership_named(memberships(writer.memory.home), name)
-        if not yes and has_terminal():
-            click.confirm(f"Leave `{membership.name}`?", abort=True)
+        stop_unless_agreed(f"Leave `{membership.name}`?", yes)
         left = leaving.leave(writer, membership, keep_all)
     if left is None:
         say(f"Left `{membership.name}`. This machine had no clone, so no entries came home.")

@@ -4,9 +4,10 @@ import click
 
 from metadocs.base.text import counted
 from metadocs.cli.arrange import tell_teams, tell_what_goes
+from metadocs.cli.asking import stop_unless_agreed
 from metadocs.cli.context import json_option, load, yes_option
 from metadocs.cli.output import complain, remark, say, say_json, say_table
-from metadocs.cli.writing import agree, has_terminal, writing
+from metadocs.cli.writing import writing
 from metadocs.status.projects import ProjectRow, list_projects
 from metadocs.store.memory import Memory
 from metadocs.store.team import TeamRepo
@@ -82,8 +83,8 @@ def merge(project: str, into_project: str, yes: bool) -> None:
             tell_what_goes(plan.repo, plan.going)
             if plan.waiting:
                 say(f"It gets {len(plan.waiting):,} more when their branch lands.")
-        if plan.becomes_shared or has_terminal():
-            agree(f"Merge {old}, with {entries}, into {new}?", "Nothing was merged.", yes)
+        refusal = "Nothing was merged." if plan.becomes_shared else ""
+        stop_unless_agreed(f"Merge {old}, with {entries}, into {new}?", yes, refusal)
         renaming.merge_projects(writer, plan)
     say(f"Merged {old} into {new}, with {entries}. Its later sessions go there too.")
     tell_teams(plan.repo)

@@ -1,8 +1,8 @@
 import click
 
+from metadocs.cli.asking import stop_unless_agreed
 from metadocs.cli.context import load, yes_option
 from metadocs.cli.output import complain, say, say_line
-from metadocs.cli.writing import has_terminal
 from metadocs.promote import promotion
 from metadocs.recall.checkouts import current_folder
 
@@ -30,9 +30,6 @@ def promote(entry_id: str, yes: bool) -> None:
     say_line(f"For {files}:\n", bold=True)
     say_line(planned.text.rstrip() + "\n")
     complain("Warning", planned.warnings)
-    if not yes:
-        if not has_terminal():
-            raise click.UsageError("Nothing was written: with no terminal to ask, it needs --yes.")
-        click.confirm("Write it?", abort=True)
+    stop_unless_agreed("Write it?", yes, "Nothing was written.")
     promotion.apply(paths, config, planned)
     say(f"Wrote {files}. Nothing is committed.")

@@ -5,10 +5,11 @@ import sys
 import click
 
 from metadocs.base.text import counted
+from metadocs.cli.asking import agrees, has_terminal, stop_unless_agreed
 from metadocs.cli.context import load
 from metadocs.cli.output import complain, say
 from metadocs.cli.progress import showing_progress
-from metadocs.cli.writing import HISTORY_REMAINS, has_terminal, named, writing
+from metadocs.cli.writing import HISTORY_REMAINS, named, writing
 from metadocs.entries.entry import Entry
 from metadocs.job import purge
 
@@ -21,7 +22,7 @@ def purge_session(typed_id: str, yes: bool, keep_entries: bool) -> None:
         # The lock is not kept while the person thinks.
         with showing_progress() as progress:
             turns = purge.count_turns(paths, config, typed_id, progress)
-        click.confirm(f"Erase {counted(turns, 'turn')} from the index, for good?", abort=True)
+        stop_unless_agreed(f"Erase {counted(turns, 'turn')} from the index, for good?")
     with showing_progress() as progress:
         session, dialogue, unread = purge.erase(paths, config, typed_id, progress)
     say(f"Erased the dialogue of {session.id}. The agent's own transcript is untouched.")
@@ -31,7 +32,7 @@ def purge_session(typed_id: str, yes: bool, keep_entries: bool) -> None:
         _list(own, "came from it")
         _list(confirmed, "it only confirmed, to stay without its quotes")
         question = "Forget what came from it, and remove its quotes?"
-        if keep_entries or not (yes or click.confirm(question)):
+        if keep_entries or not (yes or agrees(question)):
             say("All is kept as it is. `metadocs forget ID --reason …` removes an entry.")
         else:
             with writing() as writer:

@@ -7,9 +7,10 @@ import click
 
 from metadocs.base.errors import Problem, collect_failures
 from metadocs.base.text import utc_day
+from metadocs.cli.asking import has_terminal
 from metadocs.cli.context import json_option
 from metadocs.cli.output import complain, iso_time, redact, remark, say, say_json, say_line
-from metadocs.cli.writing import has_terminal, named, writing
+from metadocs.cli.writing import named, writing
 from metadocs.entries.basis import Basis
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import short_id

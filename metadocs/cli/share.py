@@ -1,10 +1,11 @@
 import click
 
 from metadocs.base.text import counted
+from metadocs.cli.asking import stop_unless_agreed
 from metadocs.cli.context import TakesProjectNames, project_names, yes_option
 from metadocs.cli.output import finish, say
 from metadocs.cli.sync import indexing
-from metadocs.cli.writing import agree, writing
+from metadocs.cli.writing import writing
 from metadocs.entries.ids import short_id
 from metadocs.entries.local_paths import LocalPaths
 from metadocs.entries.project import slug
@@ -44,7 +45,7 @@ def share(
         _preview(plan, writer.local_paths)
         if dry_run:
             return
-        agree("Share them?", "Nothing was shared.", yes)
+        stop_unless_agreed("Share them?", yes, "Nothing was shared.")
         team, count, report = sharing.share(writer, plan)
     entries = counted(count, "entry", "entries")
     if report.failures:

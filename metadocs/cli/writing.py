@@ -1,10 +1,7 @@
 """What the commands that change the memory have in common."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-import click
 
 from metadocs.cli.context import load
 from metadocs.cli.output import complain
@@ -27,15 +24,3 @@ def writing() -> Iterator[Writer]:
 
 def named(entry: Entry) -> str:
     return f"{short_id(entry.id)} in {entry.path}: {entry.title}"
-
-
-def agree(question: str, otherwise: str, yes: bool) -> None:
-    """Go on only with the person's word, given by `--yes` or in a terminal."""
-    if not yes and not has_terminal():
-        raise click.UsageError(f"{otherwise} With no terminal it needs --yes.")
-    if not yes:
-        click.confirm(question, abort=True)
-
-
-def has_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()

@@ -84,7 +84,7 @@ def test_it_shows_and_asks(world, shop, monkeypatch):
     key = rule(world)
     done = world.cli("promote", key, cwd=shop, code=2)
     assert (RULE in done.stdout, "--yes" in done.stderr) == (True, True)
-    monkeypatch.setattr("metadocs.cli.promote.has_terminal", lambda: True)
+    monkeypatch.setattr("metadocs.cli.asking.has_terminal", lambda: True)
     world.cli("promote", key, cwd=shop, stdin=b"n\n", code=1)
     assert files(shop) == {}
     world.cli("promote", key, cwd=shop, stdin=b"y\n")

@@ -51,7 +51,7 @@ _SECTIONS = {
     },
     "Share": {
         **{name: name for name in ("sync", "share", "join", "leave", "promote")},
-        "export": "packs",
+        "export": "exporting",
         "import": "importing",
     },
     "For agents": {"serve": "serve", "hook": "hook"},

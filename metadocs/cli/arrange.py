@@ -2,14 +2,17 @@ import time
 
 import click
 
-from metadocs.base.text import counted, utc_day
+from metadocs.base.text import utc_day
 from metadocs.cli.asking import stop_unless_agreed
 from metadocs.cli.context import yes_option
 from metadocs.cli.output import remark, say
+from metadocs.cli.team_notices import (
+    list_entries,
+    tell_teams,
+    tell_what_goes,
+)
 from metadocs.cli.writing import named, writing
-from metadocs.entries.entry import Entry
 from metadocs.entries.ids import short_id
-from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.writing.arranging import merging, moving
 from metadocs.writing.arranging.places import teams_among
@@ -33,7 +36,7 @@ def move(entry_ids: tuple[str, ...], project: str, yes: bool) -> None:
         if plan.crossing:
             for team in teams_among(one.repo for one in plan.crossing):
                 leaving = [one.entry for one in plan.crossing if one.repo is team]
-                _list(f"The whole team `{team.name}` loses", leaving)
+                list_entries(f"The whole team `{team.name}` loses", leaving)
             if isinstance(plan.into, TeamRepo):
                 tell_what_goes(plan.into, [one.entry for one in plan.crossing])
             stop_unless_agreed("Move them?", yes, "Nothing was moved.")
@@ -75,21 +78,3 @@ def merge(entry_id: str, into_id: str) -> None:
     if absorbed.meta.get("type") == "rule" and kept.meta.get("type") != "rule":
         remark("The first was a rule and the second is none, so briefs no longer give it as one.")
     tell_teams(repo)
-
-
-def tell_what_goes(team: TeamRepo, entries: list[Entry]) -> None:
-    _list(f"The whole team `{team.name}` gets", entries)
-    say(
-        f"Receipts go {'WITH' if team.keeps_quotes else 'without'} their quotes from your dialogue."
-    )
-
-
-def tell_teams(*repos: Repo) -> None:
-    for team in teams_among(repos):
-        remark(f"The next sync takes this to the whole team `{team.name}`.")
-
-
-def _list(who: str, entries: list[Entry]) -> None:
-    say(f"{who} {counted(len(entries), 'entry', 'entries')}{':' if entries else '.'}")
-    for entry in entries:
-        say(f"  {short_id(entry.id)}  {entry.kind:8}  {entry.title}", hang=20)

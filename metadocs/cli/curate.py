@@ -7,6 +7,9 @@ import click
 
 from metadocs.base.errors import Failure
 from metadocs.cli.output import redact, remark, say
+from metadocs.cli.team_notices import (
+    tell_teams,
+)
 from metadocs.cli.writing import HISTORY_REMAINS, named, writing
 from metadocs.entries.ids import short_id
 from metadocs.writing import operations
@@ -88,13 +91,11 @@ def forget(entry_ids: tuple[str, ...], reason: str) -> None:
     if not reason.strip():
         raise click.BadParameter("it is empty.", param_hint="--reason")
     with writing() as writer:
-        holders = {one.repo for one in writer.memory.find_all(entry_ids)}
-        teams = [team.name for team in writer.memory.teams if team in holders]
+        holders = [one.repo for one in writer.memory.find_all(entry_ids)]
         forgotten = operations.forget(writer, entry_ids, reason)
     for entry in forgotten:
         say(f"Forgot {named(entry)}")
-    for team in teams:
-        remark(f"The next sync takes this to the whole team `{team}`.")
+    tell_teams(*holders)
     say(f"`metadocs restore {short_id(forgotten[0].id)}` undoes it. {HISTORY_REMAINS}")
 
 

@@ -8,7 +8,7 @@ from metadocs.base.spelling import closest
 
 # What other tools call the same thing.
 _KNOWN_ELSEWHERE = {
-    "list": ("ls", "entries", "projects"),
+    "list": ("ls", "entries"),
     "forget": ("rm", "remove", "delete"),
     "remember": ("add", "new", "note"),
     "search": ("find", "grep", "query", "recall"),

@@ -3,10 +3,10 @@ from dataclasses import asdict
 import click
 
 from metadocs.base.text import counted
-from metadocs.cli.arrange import tell_teams, tell_what_goes
 from metadocs.cli.asking import stop_unless_agreed
 from metadocs.cli.context import json_option, load, yes_option
 from metadocs.cli.output import complain, remark, say, say_json, say_table
+from metadocs.cli.team_notices import tell_teams, tell_what_goes
 from metadocs.cli.writing import writing
 from metadocs.status.projects import ProjectRow, list_projects
 from metadocs.store.memory import Memory

@@ -81,7 +81,7 @@ def approve(held_ids: tuple[str, ...]) -> None:
 @click.command()
 @_ids_argument
 def reject(held_ids: tuple[str, ...]) -> None:
-    """Drop held changes, and keep them from being proposed again.
+    """Refuse held changes, and keep them from being proposed again.
 
     \b
     metadocs reject 4M2X9T5R

@@ -5,8 +5,11 @@ from metadocs.cli.asking import stop_unless_agreed
 from metadocs.cli.context import TakesProjectNames, project_names, yes_option
 from metadocs.cli.output import finish, say
 from metadocs.cli.sync import indexing
+from metadocs.cli.team_notices import (
+    say_entry,
+    tell_of_quotes,
+)
 from metadocs.cli.writing import writing
-from metadocs.entries.ids import short_id
 from metadocs.entries.local_paths import LocalPaths
 from metadocs.entries.project import slug
 from metadocs.sync.addresses import checked_address
@@ -63,18 +66,14 @@ def _preview(plan: sharing.SharePlan, local_paths: LocalPaths) -> None:
     for project, entries in plan.entries.items():
         say(f"\n{project.label}: {counted(len(entries), 'entry', 'entries')}")
         for entry in entries:
-            say(
-                f"  {short_id(entry.id)}  {entry.kind:8}  {local_paths.scrub(entry.title)}",
-                hang=20,
-            )
+            say_entry(entry, local_paths.scrub(entry.title))
     if plan.waiting:
         say("\nThese stay here until their branch lands, and then go:")
     for entry in plan.waiting:
-        title = local_paths.scrub(entry.title)
-        say(f"  {short_id(entry.id)}  {entry.kind:8}  {title} ({entry.basis.branch})", hang=20)
+        say_entry(entry, f"{local_paths.scrub(entry.title)} ({entry.basis.branch})")
     every = [entry for entries in plan.entries.values() for entry in entries]
     if changed := sum(bool(local_paths.first_line_in(entry.body)) for entry in every):
         say(f"\nIn {counted(changed, 'entry', 'entries')}, local paths are made relative.")
-    how = "WITH" if plan.with_quotes else "without"
-    say(f"\nReceipts go {how} their quotes from your dialogue.")
+    say()
+    tell_of_quotes(plan.with_quotes)
     say("USER.md, topics, pins, paths of this machine and other projects stay here.")

@@ -19,6 +19,8 @@ class Paths:
         self.review_file = self.data_dir / "review.db"
         self.search_file = self.data_dir / "search.db"
         self.teams_dir = self.data_dir / "teams"
+        self.hooks_dir = self.data_dir / "hooks"
+        self.due_runs_dir = self.hooks_dir / "due"
         self.install_file = self.data_dir / "install.json"
         self.schedule_file = self.data_dir / "schedule.json"
         self.looked_file = self.data_dir / "last-looked"

@@ -1,4 +1,4 @@
-"""The one place that starts other programs. More processes of our own are in `index`."""
+"""The one place that starts other programs. `index` and `hooks` start more processes of our own."""
 
 import os
 import selectors

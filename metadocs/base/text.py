@@ -43,6 +43,15 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
+def both_ends(text: str, most: int) -> str:
+    """Without its middle, if it is too long: a log says at its ends what went wrong."""
+    return text if len(text) <= most else f"{text[: most // 2]}\n{text[-most // 2 :]}"
+
+
+def size_in_bytes(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
@@ -57,6 +66,10 @@ def short_hash(text: str) -> bytes:
 
 def utc_day(timestamp: float) -> str:
     return datetime.fromtimestamp(timestamp, UTC).date().isoformat()
+
+
+def local_minute(timestamp: float) -> str:
+    return f"{datetime.fromtimestamp(timestamp):%Y-%m-%d %H:%M}"
 
 
 def start_of_day(day: str) -> float:

@@ -1,16 +1,10 @@
-import time
-
 import click
 
-from metadocs.base.text import utc_day
+from metadocs.base import clock
 from metadocs.cli.asking import stop_unless_agreed
 from metadocs.cli.context import yes_option
 from metadocs.cli.output import remark, say
-from metadocs.cli.team_notices import (
-    list_entries,
-    tell_teams,
-    tell_what_goes,
-)
+from metadocs.cli.team_notices import list_entries, tell_teams, tell_what_goes
 from metadocs.cli.writing import named, writing
 from metadocs.entries.ids import short_id
 from metadocs.store.team import TeamRepo
@@ -51,7 +45,7 @@ def move(entry_ids: tuple[str, ...], project: str, yes: bool) -> None:
                 one for one in plan.into.entries_of(moved[0].project) if one.id != moved[0].id
             ]
             limits = Limits.configured(writer.config)
-            if over := limits.exceeded_by(moved[0], others, utc_day(time.time())):
+            if over := limits.exceeded_by(moved[0], others, clock.today()):
                 remark(f"It is done, though {over}.")
 
 

@@ -7,9 +7,7 @@ import click
 
 from metadocs.base.errors import Failure
 from metadocs.cli.output import redact, remark, say
-from metadocs.cli.team_notices import (
-    tell_teams,
-)
+from metadocs.cli.team_notices import tell_teams
 from metadocs.cli.writing import HISTORY_REMAINS, named, writing
 from metadocs.entries.ids import short_id
 from metadocs.writing import operations

@@ -1,12 +1,11 @@
 from collections.abc import Mapping
-from datetime import datetime
 from functools import cache
 from pathlib import Path
 
 import click
 
 from metadocs.base import git
-from metadocs.base.text import start_of_day
+from metadocs.base.text import local_minute, start_of_day
 from metadocs.cli.context import json_option, load, setting_option
 from metadocs.cli.output import iso_time, remark, say, say_json, say_table
 from metadocs.entries.entry import Entry
@@ -90,7 +89,7 @@ def digest(since: str | None, as_json: bool) -> None:
     if as_json:
         say_json({"since": iso_time(card.since) if card.since else None, **items})
         return
-    start = f"{datetime.fromtimestamp(card.since):%Y-%m-%d %H:%M}" if card.since else ""
+    start = local_minute(card.since) if card.since else ""
     if not any(items.values()):
         say(f"Nothing new since {start}." if start else "Nothing new so far.")
         return
@@ -115,7 +114,7 @@ def when_and_who(step: Step) -> tuple[str, str, str]:
     # A teammate can have the person's own name.
     if step.teammate and step.teammate == _own_name(step.root):
         who = f"{step.actor} ({author}, a teammate)"
-    return f"{datetime.fromtimestamp(step.time):%Y-%m-%d %H:%M}", who, step.operation
+    return local_minute(step.time), who, step.operation
 
 
 @cache

@@ -12,7 +12,7 @@ from metadocs.cli.output import complain, remark, say, say_json, say_table, say_
 from metadocs.entries.kinds import KINDS
 from metadocs.recall import PAUSED, Hit, Outlet, Recall, ask
 from metadocs.recall.checkouts import current_folder
-from metadocs.recall.freshness.checker import CITES_NOTHING
+from metadocs.recall.freshness.verdict import CITES_NOTHING
 from metadocs.recall.hit import FRESH, STALE, UNKNOWN
 
 if TYPE_CHECKING:

@@ -1,10 +1,10 @@
 import os
 import sys
-import time
 
 import click
 
-from metadocs.base.text import utc_day, visible
+from metadocs.base import clock
+from metadocs.base.text import visible
 from metadocs.cli.context import json_option, setting_option
 from metadocs.cli.output import remark, say, say_json
 from metadocs.cli.writing import named, writing
@@ -76,9 +76,9 @@ def remember(
             remark(f"This project is shared, so it goes to `{repo.name}` with the next sync.")
     if kind == "user" and not as_json:
         remark("That says where information lives. For agents to follow it, use --preference.")
-    if entry.has_expired(utc_day(time.time())):
+    if entry.has_expired(clock.today()):
         remark("Its last day has passed, so agents will not be given it.")
-    if over := Limits.configured(writer.config).exceeded_by(entry, before, utc_day(time.time())):
+    if over := Limits.configured(writer.config).exceeded_by(entry, before, clock.today()):
         remark(f"It is saved, though {over}.")
 
 

@@ -5,10 +5,7 @@ from metadocs.cli.asking import stop_unless_agreed
 from metadocs.cli.context import TakesProjectNames, project_names, yes_option
 from metadocs.cli.output import finish, say
 from metadocs.cli.sync import indexing
-from metadocs.cli.team_notices import (
-    say_entry,
-    tell_of_quotes,
-)
+from metadocs.cli.team_notices import say_entry, tell_of_quotes
 from metadocs.cli.writing import writing
 from metadocs.entries.local_paths import LocalPaths
 from metadocs.entries.project import slug

@@ -5,7 +5,7 @@ from datetime import datetime
 import click
 
 from metadocs.base.errors import Failure, Problem
-from metadocs.base.text import counted
+from metadocs.base.text import counted, local_minute
 from metadocs.base.usage import Usage
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import complain, iso_time, problems_json, say, say_fields, say_json
@@ -128,7 +128,7 @@ def _fields(found: Status, config: Config) -> list[tuple[str, str]]:
 def _repo(repo: RepoStatus) -> str:
     facts = [repo.path, counted(repo.entries, "entry", "entries")]
     if repo.last_sync:
-        facts.append(f"synced {datetime.fromtimestamp(repo.last_sync):%Y-%m-%d %H:%M}")
+        facts.append(f"synced {local_minute(repo.last_sync)}")
     if repo.unpushed:
         facts.append(f"{counted(repo.unpushed, 'commit')} not pushed")
     return ", ".join(facts)
@@ -142,14 +142,14 @@ def _last_run(found: Status) -> str:
     outcome = "ok" if run.ok else "FAILED" if run.finished else "interrupted"
     parts = [outcome, counted(run.counts.get("calls", 0), "call"), *changes_in_words(run.counts)]
     parts += ["stopped to leave you your quota"] if run.stopped_for_quota else []
-    return f"{datetime.fromtimestamp(run.started):%Y-%m-%d %H:%M}: {', '.join(parts)}{now}"
+    return f"{local_minute(run.started)}: {', '.join(parts)}{now}"
 
 
 def _next_run(found: Status) -> str:
     if not found.schedule or not found.next_run:
         return "not scheduled (`metadocs enable` schedules it)"
     due = found.next_run <= datetime.now()
-    when = "due now" if due else f"{found.next_run:%Y-%m-%d %H:%M}"
+    when = "due now" if due else local_minute(found.next_run.timestamp())
     return f"{when} ({found.schedule.scheduler}, daily at {found.schedule.daily_at})"
 
 

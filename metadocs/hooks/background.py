@@ -24,7 +24,7 @@ _PYTHON = (sys.executable, "-P", "-m")
 
 
 def run_in(paths: Paths, session: str, seconds: int, only_postpone: bool) -> None:
-    file = _due_folder(paths) / session
+    file = paths.due_runs_dir / session
     if only_postpone and not file.exists():
         return
     make_private_dir(file.parent)
@@ -97,18 +97,14 @@ def _is_running(paths: Paths) -> bool:
 
 def _due_times(paths: Paths) -> dict[Path, float]:
     times = {}
-    for file in _due_folder(paths).glob("[!.]*"):
+    for file in paths.due_runs_dir.glob("[!.]*"):
         with suppress(FileNotFoundError):
             times[file] = file.stat().st_mtime
     return times
 
 
-def _due_folder(paths: Paths) -> Path:
-    return paths.data_dir / "hooks/due"
-
-
 def _lock(paths: Paths, job: str) -> Path:
-    return paths.data_dir / f"hooks/{job}.lock"
+    return paths.hooks_dir / f"{job}.lock"
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ class Given:
     def __init__(self, paths: Paths, call: HookCall, shared_as: str = "") -> None:
         """`shared_as` names a record of the whole session, with its subagents, in place of that."""
         context = digest(call.agent, call.session or call.folder, shared_as or call.subagent)[:16]
-        self._path = paths.data_dir / "hooks" / f"{context}{SUFFIX}"
+        self._path = paths.hooks_dir / f"{context}{SUFFIX}"
         self._read()
 
     def __contains__(self, key: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from metadocs.base.paths import Paths
+from metadocs.base.text import both_ends, size_in_bytes
 from metadocs.config import Config
 from metadocs.entries.wrapper_tags import BRIEF, without_recalled
 from metadocs.hooks.given import Given, Reservation
@@ -22,8 +23,7 @@ MOST_ENTRIES = 3
 BYTES_PER_TOKEN = 3
 # Three of them, with their headings, fit in the 10,000 that agents take from a hook.
 _ENTRY_BYTES = 2_800
-# Of each end of a text: a log is pasted before or after the words about it.
-_END_CHARS = 100_000
+_TEXT_CHARS = 200_000
 # To record what is given and to send it.
 _SENDING_SECONDS = 0.05
 # Of the time that is left, what may go on bringing the search cache up to date.
@@ -155,7 +155,10 @@ class Moments:
         frame = enclose(BRIEF, {"about": about}, _HEADINGS[moment])
         limit = int(self._config.session_tokens * BYTES_PER_TOKEN * _SHARES[moment])
         # Each pays for a frame, since any of them may be the only one that is won.
-        claims = [Reservation(key, _size(f"{frame}\n{text}"), limit) for key, text in texts.items()]
+        claims = [
+            Reservation(key, size_in_bytes(f"{frame}\n{text}"), limit)
+            for key, text in texts.items()
+        ]
         won = self.given.claim([*claims, *map(Reservation, done)])
         entries = [text for key, text in texts.items() if key in won]
         if not entries:
@@ -192,21 +195,15 @@ class Moments:
 
 def own_words(text: str) -> str:
     """Less what the memory gave, and less its middle if it is very long."""
-    if len(text) > 2 * _END_CHARS:
-        text = f"{text[:_END_CHARS]}\n{text[-_END_CHARS:]}"
-    return without_recalled(text)
+    return without_recalled(both_ends(text, _TEXT_CHARS))
 
 
 def _fitted(hit: Hit) -> str:
     limit = _ENTRY_BYTES
-    while (over := _size(wrap(hit, limit)) - _ENTRY_BYTES) > 0 and limit > 1:
+    while (over := size_in_bytes(wrap(hit, limit)) - _ENTRY_BYTES) > 0 and limit > 1:
         limit = max(limit - max(over // 4, 20), 1)
     return wrap(hit, limit)
 
 
 def _key(file: "Touched") -> str:
     return f"{file.checkout}/{file.path}"
-
-
-def _size(text: str) -> int:
-    return len(text.encode(errors="replace"))

@@ -36,7 +36,7 @@ def session_key(call: HookCall) -> str:
 @contextmanager
 def session_state(paths: Paths, call: HookCall) -> Iterator[SessionState]:
     key = session_key(call)
-    file = JsonFile(paths.data_dir / "hooks" / f"{key}.json", SessionState)
+    file = JsonFile(paths.hooks_dir / f"{key}.json", SessionState)
     before = SessionState()
     with suppress(OSError):
         before = file.read() or before
@@ -53,8 +53,7 @@ def session_state(paths: Paths, call: HookCall) -> Iterator[SessionState]:
 
 def remove_old(paths: Paths) -> None:
     """Of sessions that never said that they had ended, or were not resumed."""
-    folder = paths.data_dir / "hooks"
-    for file in [*folder.glob("*.json"), *folder.glob(f"*{given.SUFFIX}")]:
+    for file in [*paths.hooks_dir.glob("*.json"), *paths.hooks_dir.glob(f"*{given.SUFFIX}")]:
         with suppress(OSError):
             if file.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 file.unlink()

@@ -30,7 +30,7 @@ def uninstall(paths: Paths) -> Uninstalled:
         schedule = manager.disable(paths)
     with collect_failures(failures):
         # A run that a hook asked for may still be waiting for its session to go quiet.
-        for request in paths.data_dir.glob("hooks/due/*"):
+        for request in paths.due_runs_dir.glob("*"):
             request.unlink(missing_ok=True)
     with collect_failures(failures):
         wiring = operations.remove(paths, (), dry=False)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from metadocs.base.errors import Failure
-from metadocs.base.text import counted, one_line, shorten
+from metadocs.base.text import counted, one_line, shorten, size_in_bytes
 from metadocs.entries.wrapper_tags import INDEX
 from metadocs.hooks.moments import BYTES_PER_TOKEN
 from metadocs.mcp.arguments import folder_and_name, require_query, working_folder
@@ -28,7 +28,7 @@ def recall(memory: Recall, query: str, project: str, kind: str | None, max_token
     room = min(max(max_tokens, FEWEST_TOKENS), MOST_TOKENS) * BYTES_PER_TOKEN
     found = within(hits, room) or "Nothing in the memory matches."
     noted = "\n\n".join([found, *(f"Note: {notice}" for notice in memory.notices)])
-    return found if _size(noted) > room else noted
+    return found if size_in_bytes(noted) > room else noted
 
 
 def list_topics(memory: Recall) -> str:
@@ -56,18 +56,21 @@ def read(memory: Recall, entry_id: str, topic: str) -> str:
 def within(hits: Sequence[Hit], room: int) -> str:
     """At most `room` bytes: the first entries whole, then a line for each of the rest."""
     whole = [wrap(_with_sources(hit), every_label=True) for hit in hits]
-    if _size(everything := "\n".join(whole)) <= room:
+    if size_in_bytes(everything := "\n".join(whole)) <= room:
         return everything
-    room -= _size(_left_out(len(hits))) + 1
+    room -= size_in_bytes(_left_out(len(hits))) + 1
     parts: list[str] = []
     for text in whole:
-        if _size("\n".join([*parts, text])) > room:
+        if size_in_bytes("\n".join([*parts, text])) > room:
             break
         parts.append(text)
     parts = parts or _cut_to_fit(hits[0], room)
     rest = [index_line(hit) for hit in hits[len(parts) :]]
     listed = 0
-    while listed < len(rest) and _size("\n".join([*parts, _index(rest[: listed + 1])])) <= room:
+    while (
+        listed < len(rest)
+        and size_in_bytes("\n".join([*parts, _index(rest[: listed + 1])])) <= room
+    ):
         listed += 1
     more = len(rest) - listed
     parts += [_index(rest[:listed]), _left_out(more) if more else ""]
@@ -76,7 +79,7 @@ def within(hits: Sequence[Hit], room: int) -> str:
 
 def _cut_to_fit(hit: Hit, room: int) -> list[str]:
     limit = min(len(hit.title) + len(hit.body), room)
-    while limit > 1 and (over := _size(wrap(hit, limit, every_label=True)) - room) > 0:
+    while limit > 1 and (over := size_in_bytes(wrap(hit, limit, every_label=True)) - room) > 0:
         limit -= max(over // 4, 1)
     return [wrap(hit, limit, every_label=True)] if limit > 1 else []
 
@@ -97,7 +100,3 @@ def _index(lines: Sequence[str]) -> str:
 
 def _left_out(count: int) -> str:
     return f"{count:,} more did not fit."
-
-
-def _size(text: str) -> int:
-    return len(text.encode(errors="replace"))

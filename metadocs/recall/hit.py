@@ -1,9 +1,8 @@
 """An entry as every front end shows it: redacted, and with what is known about it."""
 
-import time
 from typing import Any, NamedTuple
 
-from metadocs.base.text import utc_day
+from metadocs.base import clock
 from metadocs.entries.receipt import Receipt
 
 FRESH, STALE, UNKNOWN = "fresh", "stale", "unknown"
@@ -58,7 +57,7 @@ class Hit(NamedTuple):
 
     @property
     def expired(self) -> bool:
-        return self.expires is not None and self.expires < utc_day(time.time())
+        return self.expires is not None and self.expires < clock.today()
 
     @property
     def is_old(self) -> bool:

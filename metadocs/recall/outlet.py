@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from metadocs.base.errors import Failure, Problem
 from metadocs.base.paths import Paths
+from metadocs.base.text import size_in_bytes
 from metadocs.config import Config
 from metadocs.recall.cache import Hurry
 from metadocs.recall.deliveries import SEARCHES, note_delivery
@@ -123,7 +124,7 @@ class Outlet:
         if self.to_person or self.paused or not self.moment:
             return
         if texts or self.moment in SEARCHES:
-            size = sum(len(text.encode(errors="replace")) for text in texts)
+            size = sum(map(size_in_bytes, texts))
             # No answer fails for the sake of a count. `stats` reports a damaged record.
             with suppress(Failure, OSError):
                 folder = self.paths.data_dir

@@ -14,7 +14,7 @@ from metadocs.base.database import Database
 from metadocs.base.errors import Problem, collect_failures
 from metadocs.base.files import try_lock
 from metadocs.base.paths import Paths
-from metadocs.base.text import utc_day
+from metadocs.base.text import local_minute, utc_day
 from metadocs.base.usage import Usage
 from metadocs.config import Config
 from metadocs.distill.quota import Standing, standing
@@ -211,7 +211,7 @@ def _run_problems(runs: list[RunRecord]) -> list[Problem]:
             )
         )
     if len(failed) > 1:
-        since = datetime.fromtimestamp(failed[-1].started).strftime("%Y-%m-%d %H:%M")
+        since = local_minute(failed[-1].started)
         problems.append(
             Problem(
                 "runs_failing",

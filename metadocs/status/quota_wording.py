@@ -1,7 +1,6 @@
 """How the quota stands, for `run`, `tidy`, `status` and the page."""
 
-from datetime import datetime
-
+from metadocs.base.text import local_minute
 from metadocs.distill.quota import Standing
 
 
@@ -19,7 +18,7 @@ def wait_in_words(standing: Standing) -> str:
         return ""
     limits = [f"`quota.share` is {standing.share}%"] if standing.over_share else []
     limits += ["`quota.daily_tokens` is spent"] if standing.is_over_budget else []
-    when = f"{datetime.fromtimestamp(standing.resumes_at):%Y-%m-%d %H:%M}"
+    when = local_minute(standing.resumes_at)
     return f"after the reset at {when} ({' and '.join(limits)})"
 
 

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from metadocs.base.language import FILLER
-from metadocs.base.text import one_line, shorten, visible
+from metadocs.base.text import both_ends, one_line, shorten, visible
 from metadocs.index.words import SPACER, TOKENIZER, UNSPACED, spaced
-from metadocs.recall.search.terms import both_ends
 
 _QUERY_CHARS = 20_000
 _MOST_WORDS = 64

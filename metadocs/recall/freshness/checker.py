@@ -15,8 +15,7 @@ from metadocs.recall.cache import Cache
 from metadocs.recall.checkouts import Checkouts
 from metadocs.recall.freshness.requests import Requests
 from metadocs.recall.freshness.stored_claims import StoredClaims
-from metadocs.recall.freshness.verdict import CITES_NOTHING as CITES_NOTHING
-from metadocs.recall.freshness.verdict import CodeCheck, Doubt
+from metadocs.recall.freshness.verdict import CITES_NOTHING, CodeCheck, Doubt
 from metadocs.recall.hit import UNCOMMITTED, UNKNOWN, Freshness
 
 # How long git may take: for someone who waits for an answer, and for each checkout when checking

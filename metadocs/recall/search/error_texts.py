@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from metadocs.base.language import FILLER
 from metadocs.base.patterns import lazy_pattern
-from metadocs.base.text import blocks
+from metadocs.base.text import blocks, both_ends
 from metadocs.recall.search.source_lines import is_source
-from metadocs.recall.search.terms import both_ends, folded, is_unspaced, tokens, without_folders
+from metadocs.recall.search.terms import folded, is_unspaced, tokens, without_folders
 
 _TEXT_CHARS = 200_000
 _SYMPTOM_CHARS = 10_000

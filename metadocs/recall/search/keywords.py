@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from metadocs.base.language import FILLER
+from metadocs.base.text import both_ends
 from metadocs.recall.cache import Cache
 from metadocs.recall.search import spellings
-from metadocs.recall.search.terms import both_ends, is_unspaced, joined, parts, tokens
+from metadocs.recall.search.terms import is_unspaced, joined, parts, tokens
 
 _QUERY_CHARS = 40_000
 _MOST_WORDS = 300

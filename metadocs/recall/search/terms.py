@@ -39,10 +39,6 @@ def without_folders(text: str) -> str:
     return _FOLDERS.sub(" ", text)
 
 
-def both_ends(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most // 2]}\n{text[-most // 2 :]}"
-
-
 @lru_cache(maxsize=100_000)
 def parts(token: str) -> tuple[str, ...]:
     """An identifier's parts, or a run of an unspaced script two characters at a time."""

@@ -51,3 +51,13 @@ def test_links_lead_somewhere(page):
 def anchors_in(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings}
+
+
+def test_the_modules_that_the_pages_name_exist():
+    pages = [page for page in PAGES if page.parent.name in ("internals", "decisions")]
+    named = {
+        path for page in pages for path in re.findall(r"`([a-z_/]+/[a-z_]+\.py)`", page.read_text())
+    }
+    roots = (CHECKOUT, CHECKOUT / "metadocs")
+    assert named
+    assert [path for path in named if not any((root / path).exists() for root in roots)] == []

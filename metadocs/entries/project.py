@@ -90,6 +90,11 @@ def id_by_name(name: str) -> str:
     return digest(f"name:{slug(name)}")[:16]
 
 
+def id_by_alias(alias: str) -> str:
+    """Derived, so that two machines give one repository the same id."""
+    return digest(alias)[:16]
+
+
 def counterpart(project: Project, others: Iterable[Project]) -> Project | None:
     """The same repository among projects that were recorded elsewhere, perhaps by another id."""
     by_id = {one.id: one for one in others}

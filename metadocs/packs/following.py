@@ -6,11 +6,14 @@ tombstone is known to be the import's.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import filterfalse
 
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import derived_id
+from metadocs.entries.project import Project, id_by_name
 from metadocs.entries.records import Tombstone
 from metadocs.entries.similarity import are_twins
 from metadocs.packs.notes import SourceNote
@@ -24,10 +27,21 @@ Earlier = Entry | Tombstone
 class ImportIds:
     name: str
     project_id: str
+    # Of a merged project's other parts: where this source went, and where another of its name did.
+    same_source: tuple[str, ...] = ()
+    other_sources: tuple[str, ...] = ()
 
     @property
     def prefix(self) -> str:
-        return derived_id("import", self.project_id, self.name)[:_SHARED_CHARS]
+        return prefix_of(self.name, self.project_id)
+
+    @cached_property
+    def prefixes(self) -> tuple[str, ...]:
+        return tuple(prefix_of(self.name, one) for one in (self.project_id, *self.same_source))
+
+    @cached_property
+    def others_prefixes(self) -> tuple[str, ...]:
+        return tuple(prefix_of(self.name, one) for one in self.other_sources)
 
     def of(self, note: SourceNote, taken: Container[str] = ()) -> str:
         """The same on every clone, so that two that import a note give it one entry."""
@@ -38,6 +52,44 @@ class ImportIds:
 
     def _from(self, *parts: str) -> str:
         return self.prefix + derived_id(self.prefix, *parts)[_SHARED_CHARS:]
+
+
+def prefix_of(name: str, project_id: str) -> str:
+    return derived_id("import", project_id, name)[:_SHARED_CHARS]
+
+
+def prefix_in(entry: Entry) -> str:
+    return entry.id[:_SHARED_CHARS]
+
+
+def ids_in(
+    project: Project,
+    name: str,
+    checkout_ids: Container[str] | None,
+    entries: Iterable[Entry],
+    sources: Container[str],
+) -> ImportIds:
+    """A merged project may have two checkouts, each with its own `docs/adr` under one name.
+
+    `checkout_ids` are those that the files' checkout could have as a project by itself. With no
+    checkout the paths are whole, and so tell the sources apart.
+    """
+    parts = [project.id, *sorted(project.absorbed)]
+    if checkout_ids is None:
+        return ImportIds(name, project.id, tuple(parts[1:]))
+    is_read = defaultdict(list)
+    for entry in entries:
+        is_read[prefix_in(entry)].append(entry.meta.get("source") in sources)
+    only_named = set(map(id_by_name, [project.label, *(one.label for one in project.former)]))
+
+    def is_same(part: str) -> bool:
+        # One repository can have become two projects. Most of the other's files are then here too.
+        found = is_read[prefix_of(name, part)]
+        return part in checkout_ids or part in only_named or 2 * sum(found) > len(found)
+
+    own = next((part for part in parts if part in checkout_ids), project.id)
+    rest = [part for part in parts if part != own]
+    return ImportIds(name, own, tuple(filter(is_same, rest)), tuple(filterfalse(is_same, rest)))
 
 
 def pair_up(

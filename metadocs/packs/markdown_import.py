@@ -11,14 +11,16 @@ from metadocs.base.errors import Failure
 from metadocs.base.paths import holds_home
 from metadocs.base.text import utc_day
 from metadocs.config import Config
-from metadocs.entries.project import Project
+from metadocs.entries.project import Project, id_by_alias
 from metadocs.entries.proposal import NO_PROJECT
 from metadocs.index.privacy import ExcludedFolders, is_excluded
+from metadocs.packs.following import ImportIds, ids_in, prefix_in, prefix_of
 from metadocs.packs.importing import require_unpaused
 from metadocs.packs.markdown_reader import Markdown
 from metadocs.packs.note_files import is_within
 from metadocs.packs.note_import import Imported, NoteImporter
 from metadocs.packs.notes import SourceNote, with_supersessions
+from metadocs.projects.checkout import inspect
 from metadocs.projects.registry import Registry
 from metadocs.store.team import TeamRepo
 from metadocs.writing.writer import Writer
@@ -125,8 +127,15 @@ def _no_project(read: Markdown) -> Failure:
 def _projects_with(writer: Writer, name: str, root: str) -> Collection[str | None]:
     """The ids of those that an earlier import of this path went to."""
     ids = {repo: writer.memory.project_ids(repo) for repo in writer.memory.repos}
+    # By its id, since the person may have moved an entry.
+    went_to: dict[str, str | None] = {
+        prefix_of(name, part): one.id
+        for one in writer.memory.projects()
+        for part in (one.id, *one.absorbed)
+    }
+    went_to[prefix_of(name, NO_PROJECT.id)] = None
     return {
-        ids[repo].get(entry.project)
+        went_to.get(prefix_in(entry), ids[repo].get(entry.project))
         for repo, entry in writer.memory.all_entries()
         if entry.origin == f"pack:{name}" and "source" in entry.meta
         if is_within(entry.meta["source"], root)
@@ -147,7 +156,8 @@ def _take(
     repo = writer.memory.repo_of(project)
     team = repo.name if isinstance(repo, TeamRepo) else ""
     importer = NoteImporter(
-        *(writer, name, project or NO_PROJECT, read.paths, root),
+        *(writer, name, project or NO_PROJECT),
+        *(_ids(writer, read, name, project or NO_PROJECT, notes), read.paths, root),
         # An agent wrote its memory for the person alone.
         is_for_review=review or bool(read.agent and team),
         committed_on=_days_of_commits(read),
@@ -160,6 +170,15 @@ def _take(
         shortened=[one.source for one in notes if one.is_shortened and not one.not_in_force],
         team=team,
     )
+
+
+def _ids(
+    writer: Writer, read: Markdown, name: str, project: Project, notes: list[SourceNote]
+) -> ImportIds:
+    checkout = inspect(read.paths.top) if project.absorbed and read.paths.top else None
+    checkout_ids = set(map(id_by_alias, checkout.aliases)) if checkout else None
+    entries = (entry for _, entry in writer.memory.all_entries())
+    return ids_in(project, name, checkout_ids, entries, {note.source for note in notes})
 
 
 def _days_of_commits(read: Markdown) -> Callable[[str], str]:

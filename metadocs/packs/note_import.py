@@ -44,6 +44,7 @@ class NoteImporter:
     writer: Writer
     name: str
     project: Project
+    ids: ImportIds
     paths: SourcePaths
     # What was read, as entries keep a path. Only what came from within it can be missing.
     root: str
@@ -53,22 +54,18 @@ class NoteImporter:
     committed_on: Callable[[str], str]
     saved_on: Callable[[str], str]
 
-    @property
-    def ids(self) -> ImportIds:
-        return ImportIds(self.name, self.project.id)
-
     def take(
         self, notes: Sequence[SourceNote], unplaced: Sequence[SourceNote]
     ) -> Counter[NoteResult]:
         """In one commit a project. `unplaced` notes go nowhere this time, but are not gone."""
-        memory, prefix = self.writer.memory, self.ids.prefix
+        memory, prefixes = self.writer.memory, self.ids.prefixes
         live = {entry.id: entry for _, entry in memory.all_entries()}
         stones = {key: one for repo in memory.repos for key, one in repo.tombstones().items()}
         entries = self._candidates(live, {note.source for note in notes})
         removed = [
             stone
             for key, stone in stones.items()
-            if key.startswith(prefix)
+            if key.startswith(prefixes)
             and key not in live
             and not stone.reason.startswith(_SOURCE_IS)
         ]
@@ -91,12 +88,13 @@ class NoteImporter:
     def _candidates(self, live: dict[str, Entry], sources: set[str]) -> list[Entry]:
         """This import's entries, less those whose file is still there, outside what was read."""
         here = {entry.id for _, entry in self.writer.memory.entries_of(self.project)}
-        origin, prefix = f"pack:{self.name}", self.ids.prefix
+        origin, prefixes = f"pack:{self.name}", self.ids.prefixes
         return [
             entry
             for key, entry in live.items()
             if (source := entry.meta.get("source"))
-            if key.startswith(prefix) or (key in here and entry.origin == origin)
+            if key.startswith(prefixes) or (key in here and entry.origin == origin)
+            if not key.startswith(self.ids.others_prefixes)
             if source in sources or is_within(source, self.root) or not self.paths.exists(source)
         ]
 
@@ -118,7 +116,7 @@ class NoteImporter:
         return [
             entry
             for entry in entries
-            if entry.id not in found and entry.id.startswith(self.ids.prefix)
+            if entry.id not in found and entry.id.startswith(self.ids.prefixes)
             if is_within(source := entry.meta["source"], self.root)
             or (has_moved and PurePath(source).parent in left)
             # A teammate's `~/notes` is another folder.
@@ -178,7 +176,7 @@ class NoteImporter:
         proposals = {_about(step): step for step in planned if isinstance(step, Proposal)}
         for held in self.writer.queue.waiting():
             source = held.proposal.source_keys.get("source")
-            if not source or not held.proposal.entry_id.startswith(self.ids.prefix):
+            if not source or not held.proposal.entry_id.startswith(self.ids.prefixes):
                 continue
             if _about(held.proposal) in proposals and not self._is_outdated(held.target_claim):
                 del proposals[_about(held.proposal)]

@@ -19,6 +19,7 @@ from metadocs.entries.project import (
     best_match,
     counterpart,
     free_label,
+    id_by_alias,
     id_by_name,
     is_only_named,
 )
@@ -218,7 +219,7 @@ class Registry:
         # A path that cannot be stored cannot be tried again, so its transcript has to be.
         if self._storable(alias := _UNREADABLE + folder) != alias:
             raise error
-        project = digest(alias)[:16]
+        project = id_by_alias(alias)
         self._add(project, Path(folder).name, "missing")
         self._add_aliases(project, [alias])
         return project
@@ -267,10 +268,9 @@ class Registry:
     def _find_or_add(self, aliases: list[str], name: str, kind: str) -> str:
         seen = [self._storable(alias) for alias in aliases]
         project = best_match(seen, self._sharing_an_alias(seen))
-        project = project or self._waiting_for(name, digest(seen[0])[:16])
+        project = project or self._waiting_for(name, id_by_alias(seen[0]))
         if project is None:
-            # Derived, so that two machines give one repository the same id.
-            project = digest(seen[0])[:16]
+            project = id_by_alias(seen[0])
             self._add(project, name, kind)
         elif kind == "git" or self._kind(project) == "missing":
             self._db.execute("UPDATE projects SET kind = ? WHERE id = ?", [kind, project])

@@ -96,6 +96,57 @@ def test_an_entry_that_was_moved_to_another_project_still_follows_its_file(world
     assert take_path(world, docs) == {"retired": 1}
 
 
+@pytest.mark.parametrize("is_in_checkout", [True, False])
+@pytest.mark.parametrize(
+    "arranging",
+    [
+        "projects rename shop store",
+        "projects merge shop blog",
+        "projects merge blog shop",
+        "move A --project blog",
+        "move A B C --project blog",
+    ],
+)
+def test_an_import_is_followed_however_things_were_arranged(world, docs, arranging, is_in_checkout):
+    docs = docs if is_in_checkout else world.home / "notes"
+    world.cli("remember", "Posts are static", cwd=world.checkout("blog"))
+    for title in "ABC":
+        write(docs / f"{title}.md", page(title, title))
+    take_path(world, docs, cwd=world.checkout())
+    ids = {one["title"]: one["id"] for one in world.json("list")}
+    world.cli(*(ids.get(word, word) for word in arranging.split()))
+    world.cli("forget", ids["C"], "--reason", "wrong")
+    (docs / "A.md").unlink()
+    write(docs / "B.md", page("new", "B"))
+    write(docs / "C.md", page("other", "C"))
+    assert take_path(world, docs) == {"retired": 1, "updated": 1, "dropped": 1}
+
+
+def test_merged_checkouts_that_used_one_name_leave_each_others_entries(world, docs):
+    theirs = world.checkout("blog") / "docs"
+    for folder, titles in ((docs, "AB"), (theirs, "CD")):
+        for title in titles:
+            write(folder / f"{title}.md", page(title))
+        write(folder / "overview.md", page(titles))
+        take_path(world, folder)
+    world.cli("projects", "merge", "blog", "shop")
+    assert [take_path(world, one) for one in (docs, theirs)] == [{"known": 3}] * 2
+    (theirs / "C.md").unlink()
+    assert take_path(world, theirs) == {"known": 2, "retired": 1}
+    assert take_path(world, docs) == {"known": 3}
+
+
+def test_a_second_checkout_of_the_same_files_takes_over_after_a_merge(world, docs):
+    old = world.checkout("shop-old") / "docs"
+    for title in "ABC":
+        write(old / f"{title}.md", page(title))
+    take_path(world, old)
+    world.cli("remember", "Prices are cents", cwd=world.checkout())
+    world.cli("projects", "merge", "shop-old", "shop")
+    (old / "A.md").unlink()
+    assert take_path(world, old.rename(docs)) == {"known": 2, "retired": 1}
+
+
 def test_a_file_that_is_neither_pack_nor_markdown_gets_both_remedies(world, docs):
     text = write(docs / "a.txt", page(1))
     assert "`.md`" in world.cli("import", text, "--name", "docs", code=1).stderr

@@ -63,14 +63,22 @@ def slug(name: str) -> str:
     return re.sub(r"[^\w.]+", "-", lowered)[:_LABEL_CHARS].strip("-.") or "project"
 
 
-def unknown_project(name: str, labels: Collection[str], lacks: str = "entries") -> Failure:
-    """The one wording for it. `lacks` is why a name that is among the labels is of no use."""
+def unknown_project(
+    name: str, labels: Collection[str], lacks: str = "entries", known: Iterable[Project] = ()
+) -> Failure:
+    """The one wording for it. `lacks` is why a name that is among the labels is of no use.
+
+    One of the `known` may have had the name.
+    """
     label = slug(name) if any(map(str.isalnum, name)) else ""
     if label in labels:
         message = f"The project {label} has no {lacks} yet."
         remedy = "`metadocs run` reads new sessions, and `metadocs sessions` shows any it skips."
         return Failure("unknown_project", message, remedy)
-    if meant := closest(label, labels):
+    heirs = (one.label for one in known if one.label in labels and one.is_or_was_named(name))
+    if label and (heir := next(heirs, None)):
+        remedy = f"It is now `{heir}`."
+    elif meant := closest(label, labels):
         remedy = f"Did you mean `{meant}`?"
     else:
         remedy = f"The projects: {shorten(', '.join(sorted(labels)), 300) or 'none yet'}."

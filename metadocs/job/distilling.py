@@ -153,7 +153,7 @@ def selection_for(db: Database, config: Config, options: Options) -> Selection:
     project = next((one for one in projects if one.is_named(options.project)), None)
     if project is None:
         labels = [one.label for one in projects if one.id in selection.projects]
-        raise WrongUse(str(unknown_project(options.project, labels)))
+        raise WrongUse(str(unknown_project(options.project, labels, known=projects)))
     if project.id not in selection.projects:
         raise WrongUse(
             f"The project `{project.label}` is left out by the setting `projects` or "

@@ -137,6 +137,6 @@ def _survey(paths: Paths, config: Config) -> tuple[Counter[str], list[Problem]]:
     with open_index(paths) as db:
         sessions, known = list_sessions(db, config), all_projects(db)
     for name in set(config.projects) - {"git", "all"}:
-        if not any(project.is_named(name) for project in known):
+        if not any(project.is_or_was_named(name) for project in known):
             warnings.append(unknown_project(name, [one.label for one in known]).problem)
     return skipped_by_reason(sessions), warnings + unresolved_problem(sessions)

@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Callable
+from pathlib import Path
 
+from metadocs.base.connection import peek
 from metadocs.base.database import Database
 from metadocs.entries.project import Former, Project, free_label, slug
 
@@ -54,7 +56,18 @@ class Labels:
 def former_names(db: Database) -> dict[str, tuple[Former, ...]]:
     """By the project's id."""
     rows = db.rows("SELECT id, value FROM projects JOIN facts ON name = ? || id", [_FORMER])
-    return {key: tuple(Former(*one) for one in json.loads(value)) for key, value in rows}
+    return {key: _decoded(value) for key, value in rows}
+
+
+def projects_by_name(index: Path) -> list[Project]:
+    """With their names, past and present, and no aliases. It never waits or fails."""
+    sql = "SELECT id, label, value FROM projects LEFT JOIN facts ON name = ? || id"
+    rows = peek(index, sql, [_FORMER])
+    return [Project(key, label, (), _decoded(value or "[]")) for key, label, value in rows]
+
+
+def _decoded(fact: str) -> tuple[Former, ...]:
+    return tuple(Former(*one) for one in json.loads(fact))
 
 
 def without_suffix(project: Project) -> str:

@@ -6,11 +6,11 @@ from metadocs.base.errors import Failure, Problem
 from metadocs.base.paths import Paths
 from metadocs.config import Config, parse_setting
 from metadocs.entries import layout
-from metadocs.entries.project import Project, unknown_project
-from metadocs.index import queries
+from metadocs.entries.project import unknown_project
 from metadocs.index.privacy import is_excluded
 from metadocs.index.schema import open_index
 from metadocs.index.selection import Selection
+from metadocs.projects.labels import projects_by_name
 from metadocs.projects.registry import all_projects
 from metadocs.store.memory import Memory
 
@@ -29,15 +29,16 @@ def not_among_projects(paths: Paths, config: Config, name: str, lacks: str = "en
     labels = {one.label for one in projects} | folders
     # It may be an id.
     meant = next((one.label for one in projects if one.is_named(name)), name)
-    return unknown_project(meant, labels - hidden, lacks)
+    return unknown_project(meant, labels - hidden, lacks, projects)
 
 
 def unmatched_in_setting(paths: Paths, key: str, typed: str) -> list[Problem]:
     """A mistyped exclusion keeps nothing out. It is kept, since the project may be yet to come."""
-    known = [Project(*one) for one in queries.labels(paths.index_file).items()]
+    known = projects_by_name(paths.index_file)
     names = cast(tuple[str, ...], parse_setting(key, typed))
     return [
         unknown_project(name, [one.label for one in known]).problem
         for name in names
-        if known and name not in ("git", "all") and not any(one.is_named(name) for one in known)
+        if known and name not in ("git", "all")
+        if not any(one.is_or_was_named(name) for one in known)
     ]

@@ -57,7 +57,7 @@ def _matched(
     """For each of the team's projects that the person is to add to, what they know it as."""
     theirs = team.projects()
     if unknown := [name for name in names if not any(one.is_named(name) for one in theirs)]:
-        wrong = unknown_project(unknown[0], [one.label for one in theirs])
+        wrong = unknown_project(unknown[0], [one.label for one in theirs], known=theirs)
         raise WrongUse(f"{wrong} You now read `{team.name}`, and this added no project.")
     matched = {}
     with writer.memory.registry(writer.scanner) as registry:

@@ -68,6 +68,25 @@ def test_so_do_the_other_ways_to_name_one(world):
         assert SAID in words(world.cli(*typed.split(), "shpo", code=None).stderr)
 
 
+def test_a_former_name_leads_to_the_present_one(bare_world):
+    remote = bare_remote(bare_world)
+    machine = person(remote, "Founder")
+    machine.learn(BUG, said=BUG_ANSWER)
+    share(machine, remote)
+    machine.cli("projects", "rename", "shop", "store")
+    machine.cli("sync")
+    said = "No project is called shop. It is now `store`."
+    for typed in ("run", "tidy", "list", "brief", "search a", "search a --sessions", "export a"):
+        assert said in words(machine.cli(*typed.split(), "--project", "shop", code=None).stderr)
+    joining = person(remote, "Teammate").cli("join", remote, "--projects", "shop", code=2)
+    assert said in words(joining.stderr)
+
+    # In a setting it still counts, so a warning would be untrue.
+    assert "No project" not in machine.cli("init", machine.repo, "--projects", "shop").stderr
+    assert "No project" not in machine.cli("config", "exclude.projects", "shop").stderr
+    assert "store" not in machine.cli("list", "--project", "shop").stderr
+
+
 def test_so_does_each_tool(world):
     learn(world, BUG)
     with in_process() as agent:

@@ -8,6 +8,7 @@ from metadocs.base import git
 from metadocs.base.text import local_minute, start_of_day
 from metadocs.cli.context import json_option, load, setting_option
 from metadocs.cli.output import iso_time, remark, say, say_json, say_table
+from metadocs.cli.pausing import stops_for_pause
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import one_ending_in, short_id
 from metadocs.opening import open_writer
@@ -41,6 +42,8 @@ def log(entry_id: str | None, as_json: bool) -> None:
     metadocs log
     metadocs log 6B1N0CW
     """
+    if stops_for_pause(as_json):
+        return
     memory = Memory(*load())
     live = {entry.id: entry for _, entry in memory.all_entries()}
     if entry_id is None:
@@ -74,6 +77,8 @@ def digest(since: str | None, as_json: bool) -> None:
     \b
     metadocs digest --since 2026-11-01
     """
+    if stops_for_pause(as_json):
+        return
     paths, config = load()
     earliest = start_of_day(since) if since else None
     with open_writer(paths, config) as writer:

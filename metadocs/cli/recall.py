@@ -9,6 +9,7 @@ import click
 from metadocs.base.text import counted, one_line, shorten
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import complain, remark, say, say_json, say_table, say_unscanned
+from metadocs.cli.pausing import stops_for_pause
 from metadocs.entries.kinds import KINDS
 from metadocs.recall import PAUSED, Hit, Outlet, Recall, ask
 from metadocs.recall.checkouts import current_folder
@@ -174,6 +175,8 @@ def verify(project: str | None, as_json: bool) -> None:
 
     It asks git in each project's checkout. It calls no model and changes no entry.
     """
+    if stops_for_pause(as_json):
+        return
 
     def check(recall: Recall) -> list[Hit]:
         recall.project_at(current_folder())

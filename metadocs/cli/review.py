@@ -10,6 +10,7 @@ from metadocs.base.text import utc_day
 from metadocs.cli.asking import has_terminal
 from metadocs.cli.context import json_option
 from metadocs.cli.output import complain, iso_time, redact, remark, say, say_json, say_line
+from metadocs.cli.pausing import stops_for_pause
 from metadocs.cli.writing import named, writing
 from metadocs.entries.basis import Basis
 from metadocs.entries.entry import Entry
@@ -36,6 +37,8 @@ def review(for_work: bool, of_dropped: bool, as_json: bool) -> None:
     """
     if for_work and of_dropped:
         raise click.UsageError("Give --waiting or --dropped, and not both.")
+    if stops_for_pause(as_json):
+        return
     with writing() as writer:
         if for_work or of_dropped:
             (_list_unmerged if for_work else _list_dropped)(writer, as_json)

@@ -9,6 +9,7 @@ from metadocs.base.text import counted
 from metadocs.base.work import Work
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import complain, finish, problems_json, remark, say, say_json, say_table
+from metadocs.cli.pausing import stops_for_pause
 from metadocs.cli.progress import showing_progress
 from metadocs.cli.purge import purge_session
 from metadocs.index.refresh import Refreshed
@@ -83,6 +84,8 @@ def sessions(
         raise click.UsageError("--purge needs a session's ID, and prints no JSON.")
     if purge and session_id:
         purge_session(session_id, yes, keep_entries)
+    elif stops_for_pause(as_json):
+        return
     elif session_id is not None:
         _show(*session_dialogue(*load(), session_id), as_json)
     else:

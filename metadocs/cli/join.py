@@ -12,7 +12,7 @@ from metadocs.cli.progress import showing_progress
 from metadocs.cli.sync import indexing
 from metadocs.cli.writing import writing
 from metadocs.entries.project import NO_CHECKOUT
-from metadocs.job.init import SetUp, set_up_unasked
+from metadocs.job.init import SetUp, is_unused, set_up, set_up_unasked
 from metadocs.store.team import TeamRepo
 from metadocs.sync.addresses import checked_address
 from metadocs.teams import joining
@@ -56,9 +56,14 @@ def join(remote: str, projects: tuple[str, ...], quotes: bool, yes: bool) -> Non
         remark("Your quotes stay here. To send them as others do, join again with --quotes.")
     if withheld := len(approval.untrusted(writer.memory)):
         remark(f"{withheld:,} look like planted instructions, and wait in `metadocs review`.")
+    is_guided = has_terminal() and not yes
+    # A first try often fails, for want of access, after it has made the person's own repo.
+    if not (first_time or report.failures) and is_guided and is_unused(paths):
+        with showing_progress() as progress:
+            first_time = set_up(paths, {"repo": config.repo}, None, False, progress)
     if first_time and not report.failures:
         complain("Warning", report.warnings)
-        _go_on(paths, first_time, is_guided=has_terminal() and not yes)
+        _go_on(paths, first_time, is_guided)
     finish(report.failures, report.warnings)
 
 

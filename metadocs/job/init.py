@@ -13,6 +13,7 @@ from metadocs.config.engines import PER_ENGINE
 from metadocs.distill.report import Estimate, Progress
 from metadocs.engines import choice
 from metadocs.entries.project import unknown_project
+from metadocs.index import ledger
 from metadocs.index.schema import open_index
 from metadocs.index.sessions import list_sessions, skipped_by_reason, unresolved_problem
 from metadocs.job.distilling import Options
@@ -98,6 +99,13 @@ def set_up_unasked(paths: Paths, progress: Progress) -> SetUp:
             "Run `metadocs init FOLDER`, then this command again.",
         )
     return set_up(paths, {"repo": str(root)}, None, False, progress)
+
+
+def is_unused(paths: Paths) -> bool:
+    """Nothing has been run, scheduled or connected on this machine."""
+    with open_index(paths) as db:
+        has_run = bool(ledger.recent_runs(db))
+    return not (has_run or paths.schedule_file.exists() or paths.install_file.exists())
 
 
 def _clone_teams(paths: Paths, config: Config) -> list[Problem]:

@@ -4,7 +4,7 @@ import pytest
 
 from metadocs.packs.note_files import claude_slug
 from tests.schedule.firing import linux_only
-from tests.support.people import Machine, bare_remote, person, share
+from tests.support.people import Machine, bare_remote, offline, person, share
 from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT, BUG_TITLE, made_up_token
 from tests.support.terminal import CTRL_C, CTRL_D, Terminal
 
@@ -172,3 +172,20 @@ def test_join_needs_no_init(bare_world):
         terminal.answer("Connect them?", YES)
         assert "go to its team" in terminal.finish()
     assert (guided.titles(), guided.model.calls) == ([BUG_TITLE], [])
+
+
+def test_join_is_still_guided_after_a_first_try_that_failed(bare_world):
+    remote = bare_remote(bare_world)
+    founder = person(remote, "Founder")
+    founder.learn(BUG, said=BUG_ANSWER + BUG_PROMPT)
+    share(founder, remote)
+    new = Machine(bare_world.root / "new", "New")
+    new.session(new.shop()).exchange("Hello")
+    with offline(remote):
+        new.cli("join", remote, code=1)
+    with Terminal(new, "join", remote) as terminal:
+        terminal.answer("Distil them now?", NO)
+        terminal.answer("Connect them?", YES)
+        terminal.finish()
+    with Terminal(new, "join", remote) as terminal:
+        assert "[Y/n]" not in terminal.finish()

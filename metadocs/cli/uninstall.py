@@ -36,5 +36,6 @@ def uninstall(as_json: bool) -> None:
         say("\nYour data remains, until you delete it:")
         say_fields((_PLACES[name], place) for name, place in remains.items())
     if not done.failures:
-        say("\nTo remove the program too, use what installed it, as in `pipx uninstall metadocs`.")
+        example = "pipx uninstall metadocs-memory"
+        say(f"\nTo remove the program too, use what installed it, as in `{example}`.")
     finish(done.failures, done.warnings)

@@ -1,7 +1,10 @@
+import tomllib
+
 import pytest
 
 from tests.support.agent_files import LIVED_IN, lay, snapshot
 from tests.support.stories import BUG, BUG_TITLE, learn
+from tests.support.world import CHECKOUT
 
 THEIRS = "0 5 * * * their-own-job\n"
 
@@ -24,6 +27,8 @@ def test_it_undoes_enable_and_install_and_keeps_the_data(world, crontab):
     assert (crontab.read_text(), snapshot(world)) == (THEIRS, before)
     assert list(world.state.glob("hooks/due/*")) == []
     assert all(f"  {place}\n" in said for place in (world.repo, world.state))
+    package = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["name"]
+    assert f"`pipx uninstall {package}`" in said
     assert world.titles() == [BUG_TITLE]
     again = world.json("uninstall")
     assert (again["schedule"], again["files"]) == ([], [])

@@ -82,6 +82,8 @@ def sessions(
     """
     if purge and (not session_id or as_json):
         raise click.UsageError("--purge needs a session's ID, and prints no JSON.")
+    if (yes or keep_entries) and not purge:
+        raise click.UsageError("--yes and --keep-entries go with --purge. Nothing was erased.")
     if purge and session_id:
         purge_session(session_id, yes, keep_entries)
     elif stops_for_pause(as_json):

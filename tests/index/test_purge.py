@@ -86,3 +86,9 @@ def test_an_entry_that_it_only_confirmed_stays_and_loses_that_receipt(world, typ
 
     assert file.read_text() == before
     assert (len(world.json("review")), in_local_state(world, b"CANARY")) == (1, False)
+
+
+def test_its_options_alone_are_refused_and_not_ignored(world):
+    chat = world.session().exchange(CHOICE_PROMPT)
+    for option in ("--yes", "--keep-entries"):
+        assert "go with --purge" in world.cli("sessions", chat.id, option, code=2).stderr

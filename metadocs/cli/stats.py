@@ -37,7 +37,9 @@ def stats(since: str | None, project: str | None, as_json: bool) -> None:
     entries = memory.all_entries()
     if project is not None:
         project_id = _id_of(outlet, project)
-        deliveries = [one for one in deliveries if one.project == project_id]
+        merged = (key for one in memory.projects() if one.id == project_id for key in one.absorbed)
+        ids = {project_id, *merged}
+        deliveries = [one for one in deliveries if one.project in ids]
         entries = memory.entries_named(project)
     found = count_up(deliveries, entries)
 

@@ -290,3 +290,12 @@ def test_an_unrelated_folder_is_no_rename(founder):
     founder.run()
     assert "bulk_removal" in founder.problems()
     assert projects(founder)["shop"]["former_names"] == []
+
+
+def test_what_agents_were_given_follows_a_merge(world):
+    for name in ("shop", "blog"):
+        world.cli("remember", f"The {name} has a lantern", cwd=world.checkout(name))
+        world.cli("search", "lantern", cwd=world.checkout(name))
+    assert world.json("stats", "--project", "shop")["searches"] == 1
+    world.cli("projects", "merge", "blog", "shop")
+    assert world.json("stats", "--project", "shop")["searches"] == 2

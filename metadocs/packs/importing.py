@@ -1,13 +1,13 @@
 """Turning a pack's entries into proposals. The one writer judges them, as it does a model's."""
 
 import re
-import time
 from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
+from metadocs.base import clock
 from metadocs.base.errors import Failure
-from metadocs.base.text import one_line, utc_day, visible
+from metadocs.base.text import one_line, visible
 from metadocs.entries.entry import Receipt
 from metadocs.entries.ids import derived_id, short_id
 from metadocs.entries.project import Project, counterpart
@@ -34,7 +34,7 @@ def import_pack(
     require_unpaused(writer)
     with open_index(writer.paths) as db, db.transaction():
         project, is_new = destination(db, writer.memory, writer.scanner, pack.project, chosen)
-    importer = Importer(writer, name, project, bool(chosen), review, utc_day(time.time()))
+    importer = Importer(writer, name, project, bool(chosen), review, clock.today())
     return project, is_new, importer.take(pack)
 
 

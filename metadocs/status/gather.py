@@ -14,7 +14,7 @@ from metadocs.base.database import Database
 from metadocs.base.errors import Problem, collect_failures
 from metadocs.base.files import try_lock
 from metadocs.base.paths import Paths
-from metadocs.base.text import local_minute, utc_day
+from metadocs.base.text import local_minute
 from metadocs.base.usage import Usage
 from metadocs.config import Config
 from metadocs.distill.quota import Standing, standing
@@ -142,7 +142,7 @@ def _look_at_repos(status: Status, paths: Paths, config: Config) -> None:
 
 
 def _cap_problems(writer: Writer) -> list[Problem]:
-    limits, today = Limits.configured(writer.config), utc_day(time.time())
+    limits, today = Limits.configured(writer.config), clock.today()
     capped = {
         held.entry.path: held for held in writer.queue.waiting() if held.hold.code is HoldCode.CAP
     }

@@ -1,11 +1,10 @@
 """What agents were given, and what they never needed."""
 
-import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from metadocs.base.text import utc_day
+from metadocs.base import clock
 from metadocs.base.usage import CHARS_PER_TOKEN
 from metadocs.recall.deliveries import AT_START, SEARCHES, Delivery
 from metadocs.store.memory import Located
@@ -66,7 +65,7 @@ def count_up(deliveries: Sequence[Delivery], entries: Sequence[Located]) -> Stat
     used = {key for one in given if one.moment not in AT_START for key in one.entries}
     at_start = Counter(key for one in given if one.moment in AT_START for key in one.entries)
     met = Counter(key for one in given if one.moment == "error" for key in one.entries)
-    today = utc_day(time.time())
+    today = clock.today()
     by_id = {one.entry.id: one for one in entries if not one.entry.has_expired(today)}
     unused = [(one, at_start[key]) for key, one in by_id.items() if key not in used]
     moments = dict.fromkeys([*_MOMENTS, *(one.moment for one in given)])

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from metadocs.base import clock
 from metadocs.base.errors import Failure
 from metadocs.base.language import up_to_full_stop
-from metadocs.base.text import one_line, shorten, utc_day
+from metadocs.base.text import one_line, shorten
 from metadocs.entries import document, layout
 from metadocs.entries.entry import Entry, Receipt, in_own_words
 from metadocs.entries.ids import new_id, one_ending_in
@@ -48,7 +48,7 @@ def remember(writer: Writer, note: Note, project: Project | None) -> tuple[Entry
             "kind": note.kind,
             "origin": "person",
             "by": repo.record.owner,
-            "date": utc_day(time.time()),
+            "date": clock.today(),
             "expires": note.expires or "",
         }
         first_line = up_to_full_stop(note.text.strip())

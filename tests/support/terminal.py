@@ -5,6 +5,7 @@ import os
 import pty
 import re
 import select
+import signal
 import termios
 from contextlib import suppress
 
@@ -15,6 +16,12 @@ _CONTROLS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 CTRL_C, CTRL_D = "\x03", "\x04"
 
 
+def _let_ctrl_c_interrupt():
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    # A shell's background job starts with SIGINT ignored.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 class Terminal:
     def __init__(self, world, *arguments, columns=80, **streams):
         self._ours, theirs = pty.openpty()
@@ -23,8 +30,7 @@ class Terminal:
             *arguments,
             **dict.fromkeys(("stdin", "stdout", "stderr"), theirs) | streams,
             start_new_session=True,
-            # So that Ctrl-C is a signal.
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+            preexec_fn=_let_ctrl_c_interrupt,
         )
         os.close(theirs)
         self._printed, self._answered = b"", ""

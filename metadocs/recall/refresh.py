@@ -172,7 +172,8 @@ def _hash_of(file: _File, author: str | None, withheld: bool, awaits_review: boo
 
 
 def _files_of(memory: Memory, repo: Repo, now: Stamps) -> list[_File]:
-    documents, ids = set(repo.all_paths()), memory.project_ids(repo)
+    documents = set(repo.all_paths())
+    ids = _project_ids(memory, repo, documents)
     records = now.records
     if repo is not memory.home:
         # What the person forgot at home is withheld here, unless this repo has a tombstone too.
@@ -187,6 +188,21 @@ def _files_of(memory: Memory, repo: Repo, now: Stamps) -> list[_File]:
         for (root, path), stamp in now.documents.items()
         if root == str(repo.root) and path in documents
     ]
+
+
+def _project_ids(memory: Memory, repo: Repo, documents: set[str]) -> dict[str | None, str]:
+    """By folder, also for one that was renamed by hand and that no write has recorded yet."""
+    ids = memory.project_ids(repo)
+    if set(map(layout.project_of, documents)) <= {None, *ids}:
+        return ids
+    # Only here, since an agent waits for what a hook loads.
+    from metadocs.store.git_repo import GitRepo
+    from metadocs.store.history import History
+    from metadocs.store.renamed_folders import renamed_folders
+
+    git_repo = GitRepo(repo.root)
+    renamed = renamed_folders(repo, git_repo, History(git_repo))
+    return ids | {one.folder: ids[one.project.label] for one in renamed}
 
 
 def _scopes_at(cache: Cache, paths: Paths, folder: str) -> list[str]:

@@ -14,9 +14,9 @@ from metadocs.entries.records import Tombstone
 from metadocs.scanner import Scanner
 from metadocs.store.git_repo import GitRepo
 from metadocs.store.history import HandCommit, History
+from metadocs.store.renamed_folders import RenamedFolder, renamed_folders
 from metadocs.store.repo import Repo
 from metadocs.writing.document_checks import DocumentChecks
-from metadocs.writing.renamed_folders import RenamedFolder, renamed_folders
 from metadocs.writing.stale_saves import StaleSave, stale_save
 from metadocs.writing.survey import DELETED_BY_HAND, Survey
 

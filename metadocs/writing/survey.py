@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from metadocs.base.errors import Problem
 from metadocs.entries.document import Document
 from metadocs.entries.entry import Entry
+from metadocs.store.renamed_folders import RenamedFolder
 from metadocs.writing.relocation import record_change
-from metadocs.writing.renamed_folders import RenamedFolder
 from metadocs.writing.transaction import Transaction
 
 DELETED_BY_HAND = "deleted by hand"

@@ -67,6 +67,13 @@ def test_the_list_tells_what_each_project_has(founder):
     assert row.split() == ["shop", "1", "1", "2026-11-03", str(founder.shop())]
 
 
+@pytest.mark.parametrize("rename", [by_mv, by_git_mv, by_commit])
+def test_the_brief_follows_a_renamed_folder_before_any_run(founder, rename):
+    assert BUG_TITLE in founder.cli("brief", cwd=founder.shop()).stdout
+    rename(founder)
+    assert BUG_TITLE in founder.cli("brief", cwd=founder.shop()).stdout
+
+
 @EVERY_WAY
 def test_later_sessions_and_recall_go_to_the_new_name(founder, rename):
     with (founder.repo / "shop/bugs.md").open("a") as file:

@@ -28,7 +28,7 @@ from metadocs.job.distilling import Options
 from metadocs.job.first_look import backlog_of, notes_to_offer, take_first_look
 from metadocs.job.init import SetUp
 from metadocs.job.run import run
-from metadocs.packs.agent_notes import import_agent_memory
+from metadocs.packs.markdown.agent_memories import import_agent_memory
 from metadocs.schedule import manager
 from metadocs.store.memory import Memory
 

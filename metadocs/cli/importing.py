@@ -12,10 +12,10 @@ from metadocs.cli.output import remark, say, say_json
 from metadocs.cli.writing import writing
 from metadocs.entries.project import Project
 from metadocs.packs.importing import Result, import_pack
-from metadocs.packs.markdown_import import Outcome, import_markdown
-from metadocs.packs.markdown_reader import read_markdown
-from metadocs.packs.note_files import is_markdown
-from metadocs.packs.note_import import Imported, NoteResult
+from metadocs.packs.markdown.files import is_markdown
+from metadocs.packs.markdown.importing import Outcome, import_markdown
+from metadocs.packs.markdown.reader import read_markdown
+from metadocs.packs.markdown.updating import Imported, NoteResult
 from metadocs.packs.reader import read_file
 from metadocs.store.project_names import not_among_projects
 

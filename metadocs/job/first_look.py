@@ -11,7 +11,7 @@ from metadocs.index.schema import open_index
 from metadocs.index.sessions import Session, list_sessions
 from metadocs.index.titles import titles_of
 from metadocs.job.distilling import Options, estimate
-from metadocs.packs.agent_notes import AgentMemory, find_agent_memories
+from metadocs.packs.markdown.agent_memories import AgentMemory, find_agent_memories
 from metadocs.store.memory import Memory
 
 _SESSIONS_TRIED = 5

@@ -2,7 +2,7 @@
 
 import pytest
 
-from metadocs.packs.note_files import claude_slug
+from metadocs.packs.markdown.files import claude_slug
 from tests.schedule.firing import linux_only
 from tests.support.people import Machine, bare_remote, offline, person, share
 from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT, BUG_TITLE, made_up_token

@@ -5,8 +5,8 @@ import pytest
 from metadocs import config
 from metadocs.base.paths import Paths
 from metadocs.opening import open_writer
-from metadocs.packs.agent_notes import find_agent_memories, import_agent_memory
-from metadocs.packs.note_files import claude_slug
+from metadocs.packs.markdown.agent_memories import find_agent_memories, import_agent_memory
+from metadocs.packs.markdown.files import claude_slug
 from tests.support.packs import take_path, write
 from tests.support.stories import made_up_words
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from metadocs.packs import note_files
+from metadocs.packs.markdown import files
 from tests.support.packs import call, take_path, write
 from tests.support.stories import made_up_token, made_up_words
 
@@ -271,7 +271,7 @@ def test_windows_line_ends_and_a_bom_make_no_difference(world, docs):
     ("content", "cause"),
     [
         (b"# One\n\ncaf\xe9\n", "b.md, line 3: it is not UTF-8"),
-        (b"x" * (note_files.MAX_FILE_BYTES + 1), "b.md is over 1 MiB"),
+        (b"x" * (files.MAX_FILE_BYTES + 1), "b.md is over 1 MiB"),
         (b"".join(b"## T%d\n\nx\n" % n for n in range(5_001)), "over 5,000 entries"),
     ],
     ids=["encoding", "size", "entries"],
@@ -289,7 +289,7 @@ def test_too_many_files_or_none_or_a_pause_are_refused(world, docs):
     write(docs / "a.md", page(1))
     world.cli("pause")
     assert "paused" in world.cli("import", docs, "--name", "docs", code=1).stderr
-    for count in range(note_files.MAX_FILES):
+    for count in range(files.MAX_FILES):
         os.link(docs / "a.md", docs / f"{count}.md")
     assert "over 2,000" in world.cli("import", docs, "--name", "docs", code=1).stderr
 

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from metadocs.packs.notes import notes_in, with_supersessions
-from metadocs.packs.outline import outline
+from metadocs.packs.markdown.notes import notes_in, with_supersessions
+from metadocs.packs.markdown.outline import outline
 from tests.support.stories import made_up_words
 
 NYGARD = """\

@@ -16,7 +16,7 @@ from metadocs.entries.ids import derived_id
 from metadocs.entries.project import Project, id_by_name
 from metadocs.entries.records import Tombstone
 from metadocs.entries.similarity import are_twins
-from metadocs.packs.notes import SourceNote
+from metadocs.packs.markdown.notes import SourceNote
 
 _SHARED_CHARS = 10
 

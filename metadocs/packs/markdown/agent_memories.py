@@ -10,10 +10,10 @@ from metadocs.base.paths import Paths, holds_home
 from metadocs.config import Config
 from metadocs.entries.project import Project, slug
 from metadocs.index import queries
-from metadocs.packs.agent_formats import GEMINI_FILE
-from metadocs.packs.markdown_import import import_markdown, is_kept_out
-from metadocs.packs.markdown_reader import read_markdown
-from metadocs.packs.note_import import Imported
+from metadocs.packs.markdown.agent_formats import GEMINI_FILE
+from metadocs.packs.markdown.importing import import_markdown, is_kept_out
+from metadocs.packs.markdown.reader import read_markdown
+from metadocs.packs.markdown.updating import Imported
 from metadocs.sources.readers import claude, codex, gemini
 from metadocs.writing.writer import Writer
 

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from metadocs.packs.note_files import claude_slug
-from metadocs.packs.notes import SourceNote, in_parts, numbered, one_for_each_item
-from metadocs.packs.outline import Block, Outline, Section, joined
+from metadocs.packs.markdown.files import claude_slug
+from metadocs.packs.markdown.notes import SourceNote, in_parts, numbered, one_for_each_item
+from metadocs.packs.markdown.outline import Block, Outline, Section, joined
 from metadocs.sources.readers.gemini.reader import folder_of
 
 CODEX_FILES = ("MEMORY.md", "memory_summary.md")

@@ -11,8 +11,8 @@ from metadocs.base.language import up_to_full_stop
 from metadocs.base.text import digest, shorten
 from metadocs.entries.entry import Entry, with_body
 from metadocs.entries.kinds import CHOICES, KINDS
-from metadocs.packs.adr import Adr, day_in, ended, read_adr
-from metadocs.packs.outline import Block, Outline, Section, joined, plain
+from metadocs.packs.markdown.adr import Adr, day_in, ended, read_adr
+from metadocs.packs.markdown.outline import Block, Outline, Section, joined, plain
 
 # About what an agent can be given at once. A longer section is split.
 _NOTE_CHARS = 3_000

@@ -10,11 +10,11 @@ from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths, holds_home
 from metadocs.config import Config
 from metadocs.index.privacy import ExcludedFolders
-from metadocs.packs import agent_formats
 from metadocs.packs.format import MAX_ENTRIES
-from metadocs.packs.note_files import SourcePaths, files_at, text_of, too_large
-from metadocs.packs.notes import SourceNote, notes_in
-from metadocs.packs.outline import Outline, outline
+from metadocs.packs.markdown import agent_formats
+from metadocs.packs.markdown.files import SourcePaths, files_at, text_of, too_large
+from metadocs.packs.markdown.notes import SourceNote, notes_in
+from metadocs.packs.markdown.outline import Outline, outline
 from metadocs.projects.checkout import inspect
 from metadocs.scanner import Scanner
 from metadocs.sources.private import without_private

@@ -11,10 +11,10 @@ from metadocs.entries.entry import Entry
 from metadocs.entries.project import Project
 from metadocs.entries.proposal import Proposal, secret_hold
 from metadocs.entries.records import Tombstone
-from metadocs.packs.following import Earlier, ImportIds, pair_up
 from metadocs.packs.importing import Result, is_waiting, propose
-from metadocs.packs.note_files import SourcePaths, is_within
-from metadocs.packs.notes import SourceNote
+from metadocs.packs.markdown.files import SourcePaths, is_within
+from metadocs.packs.markdown.notes import SourceNote
+from metadocs.packs.markdown.pairing import Earlier, ImportIds, pair_up
 from metadocs.writing.gate import Verdict
 from metadocs.writing.writer import Writer
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from metadocs.base.text import shorten
-from metadocs.packs.outline import Block, Section, joined, plain
+from metadocs.packs.markdown.outline import Block, Section, joined, plain
 
 # By the start of a heading. "Decision drivers" are reasons, so the order matters.
 _FIELDS = {

@@ -14,12 +14,12 @@ from metadocs.config import Config
 from metadocs.entries.project import Project, id_by_alias
 from metadocs.entries.proposal import NO_PROJECT
 from metadocs.index.privacy import ExcludedFolders, is_excluded
-from metadocs.packs.following import ImportIds, ids_in, prefix_in, prefix_of
 from metadocs.packs.importing import require_unpaused
-from metadocs.packs.markdown_reader import Markdown
-from metadocs.packs.note_files import is_within
-from metadocs.packs.note_import import Imported, NoteImporter
-from metadocs.packs.notes import SourceNote, with_supersessions
+from metadocs.packs.markdown.files import is_within
+from metadocs.packs.markdown.notes import SourceNote, with_supersessions
+from metadocs.packs.markdown.pairing import ImportIds, ids_in, prefix_in, prefix_of
+from metadocs.packs.markdown.reader import Markdown
+from metadocs.packs.markdown.updating import Imported, NoteImporter
 from metadocs.projects.checkout import inspect
 from metadocs.projects.registry import Registry
 from metadocs.store.team import TeamRepo

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -19,6 +20,7 @@ from metadocs.base.errors import Failure
 from metadocs.base.paths import Paths
 from metadocs.diagnostics.failures import report
 from metadocs.scanner import Scanner
+from metadocs.web.cards import with_titles
 from metadocs.web.guard import STATIC, Guard, Keys
 from metadocs.web.rendering import render
 from metadocs.web.site import Site
@@ -151,6 +153,8 @@ def _answer(view: View, visit: Visit) -> Response:
         return view(visit)
     except Exception as error:
         problem = report(error, "The page", is_watched=True)
+    with suppress(Failure, OSError):
+        problem = replace(problem, message=with_titles(problem.message, visit.site.live()))
     return visit.page(
         "failed.html", status_for(problem), problem=problem, typed=typed_in(visit.form)
     )

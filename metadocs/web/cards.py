@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from metadocs.base.text import visible
 from metadocs.entries.entry import Entry
+from metadocs.entries.ids import short_id
 from metadocs.recall import Hit
 from metadocs.recall.describe import describe_all
 from metadocs.status.log_wording import is_told_by_its_verb, verb_of
@@ -16,7 +17,7 @@ from metadocs.store.team import TeamRepo
 from metadocs.store.timeline import Step
 from metadocs.web.site import Site
 
-_ID = re.compile(r"\b[0-9A-Z]{26}\b")
+_ID = re.compile(r"\b(?:[0-9A-Z]{18})?[0-9A-Z]{8}\b")
 _ACTORS = {
     "distiller": "The model",
     "tidy": "The model",
@@ -54,13 +55,16 @@ def tell(steps: Iterable[Step], live: Mapping[str, Located]) -> list[Told]:
     ]
 
 
-def with_titles(reason: str, live: Mapping[str, Located]) -> str:
-    """A reason names other entries by their ids."""
+def with_titles(text: str, live: Mapping[str, Located]) -> str:
+    """A reason or an error names entries by their ids, or by the ends of those."""
 
     def named(key: re.Match[str]) -> str:
-        return f"“{live[key[0]].entry.title}”" if key[0] in live else "another entry"
+        found = live.get(key[0]) or next((live[one] for one in live if one.endswith(key[0])), None)
+        if found:
+            return f"“{found.entry.title}”"
+        return key[0] if key[0] == short_id(key[0]) else "another entry"
 
-    return _ID.sub(named, reason)
+    return _ID.sub(named, text)
 
 
 def team_of(repo: Repo) -> str:

@@ -53,6 +53,8 @@ class Site:
         # What was new when each of the last overviews was opened.
         self.lists: dict[str, Sequence[NewsItem]] = {}
         self.quotes: dict[str, str] = {}
+        # With the monotonic time until which it is good enough.
+        self.stale_count = 0, 0.0
         self._memory: Memory | None = None
         self._made_for: object = None
         self.warm_up = threading.Thread(target=self._fill_search_cache, name="page", daemon=True)

@@ -75,3 +75,12 @@ def test_it_asks_before_an_entry_enters_or_leaves_a_team(bare_world):
             visitor.press(moved, "Undo")
             assert whole_state(machine, visitor) == before
     assert b"Keep sessions in cookies" not in objects_in(machine.team)
+
+
+def test_a_refusal_names_the_entry_by_its_title(world, visitor):
+    learn(world, BUG)
+    world.cli("remember", "My notes are in Joplin", "--kind", "user")
+    key = entries(world)["My notes are in Joplin"]["id"]
+    assert "Move" not in visitor.open(f"/entries/{key}").words
+    words = visitor.post(f"/entries/{key}/move", project="shop").words
+    assert "Nothing was moved: “My notes are in Joplin” is about you" in words

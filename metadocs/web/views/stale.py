@@ -1,5 +1,7 @@
 """Entries that the code has left behind, what git shows against each, and the person's word."""
 
+import time
+
 from starlette.responses import Response
 
 from metadocs.base.errors import Failure
@@ -13,6 +15,9 @@ from metadocs.web.visit import Visit
 from metadocs.writing import going_back, operations
 
 _SHOWN = 10
+# A slow count is not repeated for each click of a review.
+_SLOW_SECONDS = 0.2
+_REUSED_SECONDS = 60
 
 
 def show(visit: Visit) -> Response:
@@ -22,12 +27,17 @@ def show(visit: Visit) -> Response:
 def show_count(visit: Visit) -> Response:
     """For the script to fill in, since it may have to wait for git."""
     site = visit.site
-    _, total = ask(site.paths, site.config, lambda recall: recall.stale(0, 0))
+    total, reused_until = site.stale_count
+    if (started := time.monotonic()) >= reused_until:
+        _, total = ask(site.paths, site.config, lambda recall: recall.stale(0, 0))
+        now = time.monotonic()
+        site.stale_count = total, now + _REUSED_SECONDS if now - started > _SLOW_SECONDS else 0
     return render("stale_count.html", 200, site.scanner, total=total)
 
 
 def _page(visit: Visit, recall: Recall) -> Response:
     hits, pager = visit.paged(lambda offset: recall.stale(offset, _SHOWN), _SHOWN)
+    visit.site.stale_count = pager.total, 0
     live, doubts = visit.site.live(), recall.checker.known_doubts([hit.id for hit in hits])
     items = [
         (found.entry, marks_of(hit, found.repo), doubts.get(hit.id, []), team_of(found.repo))

@@ -32,7 +32,8 @@ def bug(quote="compared local dates", **changes):
 def distil(world, prompt, *operations, day="2026-11-03"):
     world.session(day=day).exchange(prompt, BUG_ANSWER)
     world.model.replies(*operations)
-    return {name: count for name, count in world.run().items() if count and name != "calls"}
+    counts = world.run().items()
+    return {name: count for name, count in counts if count and name not in ("calls", "quota")}
 
 
 def test_an_update_changes_only_its_fields(world):

@@ -2,11 +2,12 @@
 
 import os
 import re
+from itertools import dropwhile
 from typing import NamedTuple
 
+from metadocs.base.shell import programs_in, unquoted
+
 _MOST_CHARS = 8_000
-_TOKEN = re.compile(r"""(?:[^\s;|&()<>'"\\]|\\.|'[^']*'|"(?:\\.|[^"\\])*")+|[<>]+&?|[;|&()\n]+""")
-_HERE_DOCUMENT = re.compile(r"""(?ms)<<-?[ ]*['"]?(\w+)['"]?([^\n]*)\n.*?(?:^\t*\1$|\Z)""")
 _PATCHED = re.compile(r"(?m)^\*\*\* (?:Update File|Add File|Delete File|Move to): (.+?)\r?$")
 # What may stand before the program that does the work.
 _BEFORE_PROGRAM = re.compile(
@@ -45,24 +46,12 @@ class ShellStep(NamedTuple):
 
 def steps_of(command: str) -> list[ShellStep]:
     """Not a shell's whole grammar. What it misreads names no file that exists."""
-    steps: list[ShellStep] = []
-    words: list[str] = []
-    redirected: list[str] = []
-    previous = " "
-    script = _HERE_DOCUMENT.sub(r"\2", command[:_MOST_CHARS]).replace("\\\n", " ")
-    for token in [*_TOKEN.findall(script), ";"]:
-        word = re.sub(r"""\\(.)|['"]""", r"\1", token)
-        if token[0] in ";|&()\n":
-            if words:
-                steps.append(
-                    ShellStep(os.path.basename(words[0]), tuple(words[1:]), tuple(redirected))
-                )
-            words, redirected = [], []
-        elif previous[0] in "<>":
-            redirected.append(word)
-        elif token[0] not in "<>" and (words or not _BEFORE_PROGRAM.fullmatch(word)):
-            words.append(word)
-        previous = token
+    steps = []
+    for one in programs_in(command[:_MOST_CHARS]):
+        if words := list(dropwhile(_BEFORE_PROGRAM.fullmatch, map(unquoted, one.words))):
+            steps.append(
+                ShellStep(os.path.basename(words[0]), tuple(words[1:]), tuple(one.redirected))
+            )
     return steps
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from metadocs.base.patterns import lazy_pattern
-from metadocs.sources.work.shell import Program, programs_in, unquoted
+from metadocs.base.shell import Program, programs_in, unquoted
 
 # Stands for a script or a long text that was part of a command.
 LEFT_OUT = "…"

@@ -34,6 +34,8 @@ class Program:
     follows: str = ""
     # The file that its output goes to.
     writes_to: str = ""
+    # Every file that a `<` or `>` names.
+    redirected: list[str] = field(default_factory=list)
     # Text given to it in the command line itself, as its input or within a word.
     heredoc: str | None = None
 
@@ -59,7 +61,9 @@ def programs_in(line: str) -> list[Program]:
         elif token.lastgroup == "word":
             if not redirect:
                 program.words.append(text)
-            elif redirect.lstrip("1&").startswith(">"):
+            else:
+                program.redirected.append(unquoted(text))
+            if redirect.lstrip("1&").startswith(">"):
                 program.writes_to = unquoted(text)
             redirect = ""
     return [program for program in programs if program.words]

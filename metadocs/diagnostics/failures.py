@@ -12,12 +12,21 @@ from metadocs.diagnostics.logs import start_log
 from metadocs.scanner import Scanner
 
 log = logging.getLogger(__name__)
+_OUT_OF_MEMORY = (
+    "out_of_memory",
+    "metadocs ran out of memory.",
+    "Allow it more, or make the largest files of the memory repo smaller.",
+)
 
 
 def report(error: Exception, what: str, is_watched: bool = False) -> Problem:
     """A bug is always logged. An expected error is too, unless the person is there to read it."""
-    paths, scanner = Paths.locate(), current_scanner()
     failure = file_failure(error) if isinstance(error, OSError) else error
+    if isinstance(error, MemoryError):
+        # What filled the memory is still held by the frames of the traceback.
+        traceback.clear_frames(error.__traceback__)
+        failure = Failure(*_OUT_OF_MEMORY)
+    paths, scanner = Paths.locate(), current_scanner()
     if isinstance(failure, Failure):
         problem, logged = failure.problem, failure.problem.code
     else:

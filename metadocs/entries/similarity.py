@@ -226,4 +226,5 @@ def _hash(word: str) -> int:
 
 
 def _hashes(words: Iterable[str]) -> frozenset[int]:
-    return frozenset(map(_hash, words))
+    # Made from a set it has a table that fits, where one that grew may have twice the size.
+    return frozenset(set(map(_hash, words)))

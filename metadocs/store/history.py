@@ -9,7 +9,8 @@ from metadocs.base import stamps
 from metadocs.base.files import read_if_present, write_atomically
 from metadocs.base.git import BlobChange, Commit
 from metadocs.entries import document, layout
-from metadocs.entries.document import Document
+from metadocs.entries.document import Document, Fault
+from metadocs.entries.document_limits import excess_in
 from metadocs.entries.entry import Entry
 from metadocs.entries.front_page import seal
 from metadocs.entries.similarity import Fingerprint
@@ -79,7 +80,30 @@ class History:
         """As the file was before each of its last changes."""
         for change in self._log.changes_to(path, limit=_VERSIONS_SOUGHT):
             if change.before:
-                yield document.parse(path, self._git_repo.content(change.before))
+                yield self.version(path, self._git_repo.content(change.before))
+
+    def version(self, path: str, content: bytes) -> Document:
+        """A file as it was committed. One that was refused for its size has no entries."""
+        if excess := excess_in(content):
+            written = (one.after for one in self._log.changes_to(path, OURS) if one.after)
+            sizes = {size for _, size in self._git_repo.find({*written}, "blob").values()}
+            if len(content) not in sizes and not self.has_taken_in_as_large(path, content):
+                return Document(path, fault=Fault(1, excess))
+        return document.parse(path, content)
+
+    def has_taken_in_as_large(self, path: str, content: bytes, tip: str = "HEAD") -> bool:
+        """Whether the file was already over a limit when metadocs last wrote or accepted it.
+
+        Only an earlier release does that, or a merge of two files that were each within the limits.
+        """
+        git_repo = self._git_repo
+        wrote = self._log.last_change(path, tip, OURS) if git_repo.has_commit(tip) else ""
+        for commit in filter(None, (wrote, self._seen())):
+            file = git_repo.tree(commit).get(path) if git_repo.has_commit(commit) else None
+            taken = git_repo.content(file.id) if file and file.is_blob else b""
+            if len(content) <= 2 * len(taken) and excess_in(taken):
+                return True
+        return False
 
     def _seen(self) -> str:
         seen = (read_if_present(self._seen_file) or b"").decode(errors="replace")

@@ -2,14 +2,16 @@
 
 import hashlib
 from contextlib import suppress
+from pathlib import Path
 from weakref import WeakValueDictionary
 
 import msgspec
 
 from metadocs.entries import document
-from metadocs.entries.document import Document
+from metadocs.entries.document import Document, Fault
 from metadocs.entries.entry import Entry
 from metadocs.store.cache_folder import CacheFolder
+from metadocs.store.oversize import why_too_large
 
 # The lengths of an entry's `raw` and `after`, its occurrence, where its id is written, its hash.
 _Section = tuple[int, int, int, int, int, bytes]
@@ -20,10 +22,12 @@ _OUTLINE = msgspec.msgpack.Decoder(tuple[bytes, int, list[_Section]])
 _in_use: WeakValueDictionary[tuple[str, bytes], Document] = WeakValueDictionary()
 
 
-def parsed(folder: CacheFolder, path: str, content: bytes) -> Document:
-    """What `document.parse` gives."""
+def parsed(folder: CacheFolder, root: Path, path: str, content: bytes) -> Document:
+    """What `document.parse` gives, unless the file is too large."""
     key = hashlib.sha256(content).digest()
     if not (found := _in_use.get((path, key)) or _from_outline(folder, path, content, key)):
+        if excess := why_too_large(root, path, content):
+            return Document(path, fault=Fault(1, excess))
         found = document.parse(path, content)
         if not found.fault:
             outline = key, len(found.preamble), [*map(_section_of, found.sections)]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from metadocs.base.errors import Problem
-from metadocs.entries import document, layout, relabelling
+from metadocs.entries import layout, relabelling
 from metadocs.entries.document import Document
 from metadocs.entries.project import Project, free_label
 from metadocs.store.git_repo import GitRepo
@@ -48,7 +48,7 @@ def renamed_folders(repo: Repo, git_repo: GitRepo, history: History) -> list[Ren
 
     def as_it_was(label: str) -> list[Document]:
         known = (path for path in repo.paths_of(label) if path in blobs)
-        return [document.parse(path, git_repo.content(blobs[path])) for path in known]
+        return [history.version(path, git_repo.content(blobs[path])) for path in known]
 
     matched = relabelling.renamed_folders(
         {label: as_it_was(label) for label in sorted(lost)},

@@ -11,15 +11,15 @@ from metadocs.base.files import read_if_present
 from metadocs.base.stamps import FileStamp
 from metadocs.entries import layout, records
 from metadocs.entries.document import Document, Fault
+from metadocs.entries.document_limits import OVER_MAX_BYTES
 from metadocs.entries.entry import Entry
 from metadocs.entries.project import NO_CHECKOUT, Project, counterpart, free_label, slug
 from metadocs.entries.records import Pause, Pauses, RepoRecord, Tombstone
 from metadocs.scanner import Scanner
 from metadocs.store import outlines
 from metadocs.store.cache_folder import CacheFolder
+from metadocs.store.oversize import MAX_FILE_BYTES
 from metadocs.store.signs import Signs
-
-MAX_DOCUMENT_BYTES = 64 * 2**20
 
 
 class Repo:
@@ -169,13 +169,13 @@ class Repo:
             return Document(path, fault=Fault(1, "it is not a plain file in a plain folder"))
         if stamp is None:
             return Document(path)
-        if stamp.size > MAX_DOCUMENT_BYTES:
-            return Document(path, fault=Fault(1, f"it is over {MAX_DOCUMENT_BYTES >> 20} MiB"))
+        if stamp.size > MAX_FILE_BYTES:
+            return Document(path, fault=Fault(1, OVER_MAX_BYTES))
         try:
             content = file.read_bytes()
         except OSError as error:
             return Document(path, fault=Fault(1, f"it cannot be read ({error.strerror})"))
-        return outlines.parsed(self.cache_folder, path, content)
+        return outlines.parsed(self.cache_folder, self.root, path, content)
 
     def _stamp(self, path: str) -> FileStamp | None:
         try:

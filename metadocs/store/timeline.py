@@ -16,8 +16,8 @@ from metadocs.base import git
 from metadocs.entries import document
 from metadocs.entries.entry import Entry
 from metadocs.store.authors import Authors
-from metadocs.store.git_repo import ACTOR_TRAILER, OPERATION_TRAILER
-from metadocs.store.history import to_documents
+from metadocs.store.git_repo import ACTOR_TRAILER, OPERATION_TRAILER, GitRepo
+from metadocs.store.history import History, to_documents
 from metadocs.store.memory import Memory
 from metadocs.store.team import TeamRepo
 
@@ -27,7 +27,6 @@ _COMMITS_AT_ONCE = 100
 REMOVING = ("retire", "forget", "delete")
 # A step's actor, operation, entry id and reason.
 _Told = tuple[str, str, str, str]
-_parse = lru_cache(maxsize=64)(document.parse)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +50,8 @@ class Step:
     def versions(self) -> tuple[Entry | None, Entry | None]:
         """The entry before and after. Both are None if its file was not touched."""
         changes = to_documents(self.commit.changes)
-        before, after = _entries_around(changes, _contents(self.root, _blobs_of(changes)))
+        contents = _contents(self.root, _blobs_of(changes))
+        before, after = _entries_around(self.root, changes, contents)
         return before.get(self.entry_id), after.get(self.entry_id)
 
     def entry(self) -> Entry | None:
@@ -126,7 +126,7 @@ def _told_by(repo: git.Repository, commits: list[git.Commit]) -> dict[str, list[
         some = by_hand[start : start + _COMMITS_AT_ONCE]
         contents = repo.contents(_blobs_of(one for _, changes in some for one in changes))
         for commit, changes in some:
-            before, after = _entries_around(changes, contents)
+            before, after = _entries_around(repo.root, changes, contents)
             gone, added, edited = document.compare(before, after)
             verbs = dict.fromkeys(gone, "delete") | dict.fromkeys(added, "add")
             verbs |= dict.fromkeys(edited, "edit")
@@ -137,15 +137,23 @@ def _told_by(repo: git.Repository, commits: list[git.Commit]) -> dict[str, list[
 
 
 def _entries_around(
-    changes: list[git.BlobChange], contents: Mapping[str, bytes]
+    root: Path, changes: list[git.BlobChange], contents: Mapping[str, bytes]
 ) -> tuple[dict[str, Entry], dict[str, Entry]]:
     before: dict[str, Entry] = {}
     after: dict[str, Entry] = {}
     for path, was, now, _ in changes:
-        old, new = (_parse(path, contents[blob] if blob else b"") for blob in (was, now))
+        old, new = (_version(root, path, contents[blob] if blob else b"") for blob in (was, now))
+        if any(one.fault and not one.text for one in (old, new)):
+            # It was too large to read, which is no news of its entries.
+            continue
         before |= old.entries
         after |= new.keeping_ids_of(old).entries
     return before, after
+
+
+@lru_cache(maxsize=64)
+def _version(root: Path, path: str, content: bytes) -> document.Document:
+    return History(GitRepo(root)).version(path, content)
 
 
 def _blobs_of(changes: Iterable[git.BlobChange]) -> frozenset[str]:

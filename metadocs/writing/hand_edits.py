@@ -238,7 +238,7 @@ class HandEdits:
 
     def _version(self, path: str, blob: str | None) -> Document:
         known = self._committed.get((path, blob))
-        return known or document.parse(path, self._git_repo.content(blob))
+        return known or self.history.version(path, self._git_repo.content(blob))
 
     def _bulk_removal(self, path: str, count: int, remedy: str) -> Problem:
         return Problem(

@@ -10,6 +10,7 @@ from metadocs.entries import document
 from metadocs.entries.document import Document
 from metadocs.entries.front_page import seal
 from metadocs.store.git_repo import GitRepo
+from metadocs.store.history import History
 from metadocs.store.repo import Repo
 
 _README = re.compile(r"readme(?:\.\w+)?", re.IGNORECASE)
@@ -77,7 +78,7 @@ class NextCommit:
             return parsed if parsed and is_same else document.parse(path, content)
         if path in self._as_found or path not in self._changed:
             return self._repo.document(path)
-        return document.parse(path, self._in_head(path) or b"")
+        return History(self._git_repo).version(path, self._in_head(path) or b"")
 
     def _in_head(self, path: str) -> bytes | None:
         if not (blob := self._git_repo.blobs().get(path)):

@@ -20,6 +20,7 @@ from metadocs.entries.project import Project
 from metadocs.entries.proposal import Proposal, screened
 from metadocs.scanner import Scanner
 from metadocs.store.git_repo import NO_IDENTITY, GitRepo
+from metadocs.store.oversize import why_too_large
 from metadocs.store.repo import Repo
 from metadocs.store.team import TeamRepo
 from metadocs.store.trust import is_withheld
@@ -142,6 +143,14 @@ class RepoWriter:
                 "Say where the secret lives instead, or allow it with `secrets.allow`.",
             )
 
+    def _refuse_too_large(self, path: str, content: bytes) -> None:
+        if excess := why_too_large(self.repo.root, path, content):
+            raise Failure(
+                "document_full",
+                f"Nothing was saved, since {self.repo.root / path} would be too large: {excess}.",
+                "Make room with `metadocs forget` or `metadocs move`.",
+            )
+
     def _transaction(self, actor: str) -> Transaction:
         return Transaction(self.repo, self.history, actor, self._team_filter)
 
@@ -223,6 +232,8 @@ class RepoWriter:
 
     def _commit(self, transaction: Transaction, survey: Survey, pages: Files) -> None:
         files = transaction.files()
+        for path in transaction.documents:
+            self._refuse_too_large(path, files.get(path) or b"")
         if team_filter := self._team_filter:
             team_filter.refuse_personal(files)
             keep_quotes(team_filter.team, transaction, team_filter.taken_out)

@@ -77,6 +77,11 @@ class Log(Runner):
         options = ("--raw", "--full-history", f"--max-count={limit}", *which, "--", *where)
         return [change for one in self._commits(["HEAD"], *options) for change in one.changes]
 
+    def last_change(self, path: str, tip: str, pattern: str) -> str:
+        """The id of the commit, which may be a merge. Empty if there is none."""
+        found = self._commits([tip], f"--grep={pattern}", "-1", "--", *literally([path]))
+        return found[0].id if found else ""
+
     def changes_from(self, commit: str) -> list[BlobChange]:
         """To HEAD, whether or not it follows that commit."""
         rows = self._rows("diff-tree", "-r", commit, "HEAD")

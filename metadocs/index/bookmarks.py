@@ -16,6 +16,7 @@ from metadocs.config import Config
 from metadocs.scanner import Scanner
 from metadocs.sources import Reading, Source, Store, all_sources
 from metadocs.sources.conversation import GIVE_UP_SECONDS
+from metadocs.sources.limits import TooLarge
 
 _TRIPPED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
@@ -36,6 +37,11 @@ class ChangedStore:
         """A shape that trips a reader costs that one store, and not the whole run."""
         try:
             yield from self.source.read(self.store, self.cursor, max(now, self.settled_by))
+        except (TooLarge, MemoryError) as error:
+            cause = (
+                str(error) if isinstance(error, TooLarge) else "it needs more memory than there is"
+            )
+            raise OSError(errno.EFBIG, cause, self.store.path) from None
         except _TRIPPED as error:
             cause = f"its format is not one that metadocs knows ({type(error).__name__})"
             raise OSError(None, cause, self.store.path) from error
@@ -80,11 +86,12 @@ class Bookmarks:
 
     def record_unreadable(self, source: Source, path: str | None, error: OSError) -> None:
         path = path or error.filename
+        is_large = error.errno == errno.EFBIG
+        usual = "Shorten it or move it away." if is_large else "Make it readable or remove it."
         problem = Problem(
             "transcript_unreadable",
             f"Cannot read {visible(error.filename or path)}: {error.strerror}.",
-            remedy_for(error.strerror, "Make it readable or remove it.")
-            + " It is tried again on each run.",
+            remedy_for(error.strerror, usual) + " It is tried again on each run.",
         )
         self._failures.append(problem)
         self._unseen.pop(os.fsencode(path), None)

@@ -5,6 +5,7 @@ from functools import cache, partial
 from importlib import import_module
 
 from metadocs.config.settings import AGENTS
+from metadocs.sources.limits import read_within_limits
 from metadocs.sources.model import Exchange, Message, Reading, Source, Store
 from metadocs.sources.unread_records import read_and_watch
 
@@ -18,4 +19,5 @@ def all_sources() -> list[Source]:
 @cache
 def source_of(agent: str) -> Source:
     source: Source = import_module(f"{__name__}.readers.{agent.replace('-', '_')}").SOURCE
-    return replace(source, read=partial(read_and_watch, source.read))
+    watched = partial(read_and_watch, source.read)
+    return replace(source, read=partial(read_within_limits, watched))

@@ -8,6 +8,7 @@ from metadocs.base.errors import Problem
 from metadocs.base.text import digest
 from metadocs.sources.fields import is_random
 from metadocs.sources.harness_text import Kind, Said, classify_text, without_directives
+from metadocs.sources.limits import SessionSize
 from metadocs.sources.model import Exchange, Message, Reading, Role
 from metadocs.sources.work import WorkRecorder
 
@@ -57,6 +58,7 @@ class Conversation:
         self._layout = layout
         self._clock: float | None = None
         self._turns: list[_OpenExchange] = []
+        self._size = SessionSize()
         self._withdrawn: list[str] = []
         self._repeats: Counter[str] = Counter()
 
@@ -97,6 +99,7 @@ class Conversation:
     def more(self, uid: str, text: str, time: float | None, separator: str = "\n\n") -> None:
         """Like `assistant`, but adds to text that no tool call has followed."""
         if self._turns and (candidate := self._turns[-1].candidate):
+            self._size.add_text(text)
             candidate.text += separator + text if text.strip() else ""
             self._turns[-1].working = False
         else:
@@ -206,6 +209,7 @@ class Conversation:
 
     def _open(self) -> _OpenExchange:
         self.end()
+        self._size.add_exchange()
         attended = self.attended and not self.on_schedule
         exchange = Exchange([], self.folder, attended, self.remote, copied=self.copied)
         self.work = WorkRecorder(self.work.branch)
@@ -218,6 +222,7 @@ class Conversation:
     def _message(
         self, turn: _OpenExchange, uid: str, role: Role, text: str, time: float | None
     ) -> Message:
+        self._size.add_text(text)
         if not uid:
             # By what was said and not by position, which changes when a store is rewritten.
             prompt = turn.uids[0] if turn.uids else self.session_id

@@ -12,6 +12,7 @@ import msgspec
 
 from metadocs.base.errors import Problem
 from metadocs.base.text import valid_unicode
+from metadocs.sources import limits
 
 MAX_LINE_BYTES = 128 * 2**20
 LARGE_LINE_BYTES = 32 * 2**20
@@ -22,6 +23,7 @@ _BOM = b"\xef\xbb\xbf"
 _SPOKEN = re.compile(
     rb'"(?:user|human|assistant|end_turn)"|"(?:text|content|message|prompt)": ?["\[{]'
 )
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 
 Record = TypeVar("Record")
 # For readers that take each line as it comes.
@@ -87,9 +89,11 @@ class Lines(Generic[Record]):
             self.offset, self.raw = position, line
             self.number += 1
             position += (size := len(line))
-            if size > LARGE_LINE_BYTES and not self._accept_large(line):
-                position = self._file.tell()
-                continue
+            if size > LARGE_LINE_BYTES:
+                if not self._accept_large(line):
+                    position = self._file.tell()
+                    continue
+                line = self.raw = _without_huge_texts(line)
             try:
                 record = decode(line)
             except (ValueError, RecursionError):
@@ -138,6 +142,17 @@ class Lines(Generic[Record]):
             where = f"line {numbers[0]} and {len(numbers) - 1:,} more are"
         fault, remedy = _FAULTS[code]
         return Problem(code, f"{path}: {where} {fault}.", remedy)
+
+
+def _without_huge_texts(line: bytes) -> bytes:
+    """Decoded, a text can take four times its bytes. Its stand-in is still no turn."""
+    kept, position = [], 0
+    for text in _STRING.finditer(line):
+        # With room for escapes.
+        if text.end() - text.start() > 1.25 * limits.MAX_TURN_BYTES:
+            kept += [line[position : text.start()], b'"%b."' % (b"." * limits.MAX_TURN_BYTES)]
+            position = text.end()
+    return b"".join([*kept, line[position:]])
 
 
 def _values_in(text: str) -> tuple[list[Any], bool]:

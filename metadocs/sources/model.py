@@ -69,6 +69,10 @@ class Store(NamedTuple):
     others: tuple[str, ...] = ()
 
 
+# Takes a store, the last cursor and the present time. May raise OSError.
+Read = Callable[[Store, str, float], Iterable[Reading]]
+
+
 @dataclass(frozen=True)
 class Source:
     agent: str
@@ -79,8 +83,7 @@ class Source:
     variables: tuple[str, ...]
     # Lists the stores under some roots, and passes on the error of a folder that it cannot list.
     find: Callable[[list[str], OnError], Iterable[Store]]
-    # Takes a store, the last cursor and the present time. May raise OSError.
-    read: Callable[[Store, str, float], Iterable[Reading]]
+    read: Read
     # A copy of other agents' sessions, used only for those that are not known otherwise.
     second_hand: bool = False
     # Its own copies keep their ids or are marked, so the same words elsewhere were said again.

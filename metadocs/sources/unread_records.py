@@ -7,13 +7,13 @@ those look like talk. This knows no agent's format, and so holds for every reade
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
 from metadocs.base.loose_json import list_at, loaded, object_at
 from metadocs.sources.conversation import drift
-from metadocs.sources.model import Reading, Store
+from metadocs.sources.model import Read, Reading, Store
 
 # How much of a file's end is looked at: first the usual need, then at most.
 _WINDOWS = (2**16, 2**22)
@@ -28,8 +28,6 @@ _SPEAKER = re.compile(
 # A turn that was taken back may have been the file's first to call a tool.
 _WORK = re.compile(r"tool|call|exec|progress|reasoning")
 _PROSE = re.compile(r"\S \S|[^\x00-\x7f]{4}")
-
-Read = Callable[[Store, str, float], Iterable[Reading]]
 
 
 def read_and_watch(read: Read, store: Store, cursor: str, now: float) -> Iterator[Reading]:

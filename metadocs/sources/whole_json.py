@@ -7,15 +7,14 @@ from typing import Any
 from metadocs.base.errors import Problem
 from metadocs.base.loose_json import loaded
 from metadocs.sources.conversation import drift
-from metadocs.sources.jsonl import MAX_LINE_BYTES
+from metadocs.sources.limits import require_small
 from metadocs.sources.model import Reading
 
 
 def feed_whole(path: Path, take: Callable[[Any], bool]) -> Reading:
     """`take` says whether it knew the value. Returns a reading with the file's problems."""
-    if (size := path.stat().st_size) > MAX_LINE_BYTES:
-        raise OSError(None, f"it is over {MAX_LINE_BYTES >> 20} MiB", str(path))
-    if (whole := loaded(path.read_bytes())) is not None:
+    size = path.stat().st_size
+    if (whole := loaded(require_small(path).read_bytes())) is not None:
         return Reading(problems=[] if take(whole) else [drift(str(path), "the session is")])
     cause, remedy = f"{path} is not valid JSON.", "It is read again when it changes."
     return Reading(problems=[Problem("transcript_broken_line", cause, remedy)] if size else [])
@@ -23,4 +22,4 @@ def feed_whole(path: Path, take: Callable[[Any], bool]) -> Reading:
 
 def side_file(path: Path) -> Any:
     """The JSON in a file that says more about a store, if there is such a file."""
-    return loaded(path.read_bytes()) if path.is_file() else None
+    return loaded(require_small(path).read_bytes()) if path.is_file() else None

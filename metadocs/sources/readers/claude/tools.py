@@ -23,6 +23,8 @@ _DID_NOT_FINISH = re.compile(
 _AGENT_ID = re.compile(rb'"agentId": ?"([\w-]{1,80})"')
 # A progress record opens with the subagent's message, and may go on for megabytes.
 _PROGRESS_OPENING = 2048
+# Of a result that comes in parts, since joining them doubles their memory.
+_LONGEST_PART = 1_000_000
 
 
 class _Arguments(Struct):
@@ -86,7 +88,8 @@ class ToolCalls:
 
     def _take_output(self, command: str, result: Block, folder: str) -> None:
         content = parse(result.content)
-        output = text_at(content) or "\n".join(text_at(one, "text") for one in objects_at(content))
+        parts = (text_at(one, "text")[-_LONGEST_PART:] for one in objects_at(content))
+        output = text_at(content) or "\n".join(parts)
         exit_code = 0
         if result.is_error and (stated := _EXIT_CODE.match(output)):
             exit_code, output = int(stated[1][:4]), output[stated.end() :]

@@ -9,6 +9,7 @@ from metadocs.base.text import digest
 from metadocs.sources.fields import moment
 from metadocs.sources.harness_text import Said
 from metadocs.sources.jsonl import Lines, NeedsWholeFile
+from metadocs.sources.limits import SessionSize
 from metadocs.sources.readers.claude import human
 from metadocs.sources.readers.claude.prompt_queue import PromptQueue
 from metadocs.sources.readers.claude.records import (
@@ -48,6 +49,7 @@ class Tree:
         self._originals: dict[tuple[str, object, int], str] = {}
         self._strangers: list[int] = []
         self._queue = PromptQueue()
+        self._size = SessionSize()
 
     def grow(self) -> None:
         for record in self._lines:
@@ -135,6 +137,7 @@ class Tree:
             if block.type.endswith("tool_use"):
                 turn.add_call(body, block)
             elif block.type == "text" and block.text and not block.text.isspace():
+                self._size.add_text(block.text)
                 turn.add_text(_uid(record, block.text), body, block.text, self._time(record))
 
     def _take_results(self, record: Record, blocks: list[Block]) -> None:
@@ -166,6 +169,7 @@ class Tree:
             turn = self._open_branch(record, said.kind, above)
             turn.follows_queue = bool(self._queue.waiting)
             if said.text:
+                self._size.add_text(said.text)
                 turn.hear(_uid(record, said.text), said.text, self._time(record))
         elif not self.turns:
             return
@@ -217,6 +221,7 @@ class Tree:
                 branch.add(turn)
 
     def _open(self, record: Record, opened_by: str, attended: bool) -> OpenTurn:
+        self._size.add_exchange()
         previous = self.turns[-1] if self.turns else None
         if previous:
             previous.conclude()
@@ -246,6 +251,7 @@ class Tree:
             # Somebody is there after all.
             self.turns[-1].break_off()
             self._open(record, "harness", attended=True)
+        self._size.add_text(text)
         self.turns[-1].hear(uid, text, time)
 
     def _is_replay(self, record: Record, above: str, text: str) -> bool:

@@ -12,7 +12,7 @@ from metadocs.sources import places
 from metadocs.sources.conversation import Conversation, drift
 from metadocs.sources.fields import joined_text
 from metadocs.sources.harness_text import classify_text
-from metadocs.sources.jsonl import MAX_LINE_BYTES
+from metadocs.sources.limits import require_small
 from metadocs.sources.logfile import Record, feed
 from metadocs.sources.model import OnError, Reading
 
@@ -71,8 +71,7 @@ def _take(conversation: Conversation, record: Record) -> bool:
 
 
 def _feed_text(file: Path, conversation: Conversation) -> Reading:
-    if file.stat().st_size > MAX_LINE_BYTES:
-        raise OSError(None, f"it is over {MAX_LINE_BYTES >> 20} MiB", str(file))
+    require_small(file)
     before, *parts = _SPEAKER.split(file.read_text(encoding="utf-8-sig", errors="replace"))
     for role, text in zip(parts[::2], parts[1::2], strict=True):
         if role == "user":

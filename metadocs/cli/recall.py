@@ -10,6 +10,7 @@ from metadocs.base.text import counted, one_line, shorten
 from metadocs.cli.context import json_option, load
 from metadocs.cli.output import complain, remark, say, say_json, say_table, say_unscanned
 from metadocs.cli.pausing import stops_for_pause
+from metadocs.cli.standard_input import read_input
 from metadocs.entries.kinds import KINDS
 from metadocs.recall import PAUSED, Hit, Outlet, Recall, ask
 from metadocs.recall.checkouts import current_folder
@@ -19,6 +20,7 @@ from metadocs.recall.hit import FRESH, STALE, UNKNOWN
 if TYPE_CHECKING:
     from metadocs.recall.dialogue.search import Excerpt
 
+MAX_INPUT_BYTES = 16 * 2**20
 _EXCERPT_CHARS = 180
 
 
@@ -66,7 +68,9 @@ def search(
         raise click.UsageError("Only entries have a kind, so --kind does not go with --sessions.")
     if all_projects and (project or not sessions):
         raise click.UsageError("--all-projects goes with --sessions, and not with --project.")
-    text = sys.stdin.buffer.read().decode(errors="replace") if query == ("-",) else " ".join(query)
+    text = " ".join(query)
+    if query == ("-",):
+        text = read_input(MAX_INPUT_BYTES, "Give it the end, with `tail`.").decode(errors="replace")
     outlet = open_outlet("search_sessions" if sessions else "search")
     if sessions:
         _search_sessions(outlet, text, project, all_projects, limit, as_json)

@@ -1,5 +1,4 @@
 import os
-import sys
 
 import click
 
@@ -7,6 +6,7 @@ from metadocs.base import clock
 from metadocs.base.text import visible
 from metadocs.cli.context import json_option, setting_option
 from metadocs.cli.output import remark, say, say_json
+from metadocs.cli.standard_input import read_input
 from metadocs.cli.writing import named, writing
 from metadocs.entries.kinds import KINDS
 from metadocs.entries.project import Project
@@ -17,6 +17,8 @@ from metadocs.store.team import TeamRepo
 from metadocs.writing import operations
 from metadocs.writing.limits import Limits
 from metadocs.writing.writer import Writer
+
+MAX_INPUT_BYTES = 2**20
 
 
 @click.command()
@@ -48,7 +50,9 @@ def remember(
     metadocs remember "Keep answers short" --preference
     metadocs remember "We chose SQLite: one file to back up" --kind decision
     """
-    text = visible(sys.stdin.buffer.read().decode(errors="replace") if text == "-" else text)
+    if text == "-":
+        text = read_input(MAX_INPUT_BYTES, "Remember only the gist.").decode(errors="replace")
+    text = visible(text)
     if not text.strip():
         raise click.UsageError("TEXT is empty.")
     if project is not None and not any(map(str.isalnum, project)):

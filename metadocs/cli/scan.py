@@ -6,9 +6,11 @@ import click
 from metadocs.base.text import counted
 from metadocs.cli.context import load
 from metadocs.cli.output import remark
+from metadocs.cli.standard_input import read_input
 from metadocs.scanner import Scanner
 
 FOUND_SECRETS = 3
+MAX_INPUT_BYTES = 16 * 2**20
 
 
 @click.command()
@@ -22,7 +24,7 @@ def scan() -> None:
     """
     scanner = Scanner.configured(load()[1])
     # Bytes, so that line ends and invalid Unicode come through unchanged.
-    raw = sys.stdin.buffer.read()
+    raw = read_input(MAX_INPUT_BYTES, "Scan it in parts, such as those of `split -l`.")
     encoding, errors = _encoding_of(raw)
     text, kinds = scanner.clean(raw.decode(encoding, errors))
     sys.stdout.buffer.write(text.encode(encoding, errors))

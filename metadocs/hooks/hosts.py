@@ -27,7 +27,7 @@ _OUTPUT_KEYS = ("stdout", "stderr", "output", "llmContent", "textResultForLlm", 
 _FILE_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "target_file", "path")
 _EDIT_KEYS = ("old_string", "new_string", "oldString", "newString", "old_str", "new_str")
 _INPUT_SECONDS = 1.5
-_INPUT_BYTES = 16 * 2**20
+MAX_INPUT_BYTES = 16 * 2**20
 
 
 class HookCall(NamedTuple):
@@ -176,7 +176,7 @@ def _read_object() -> dict[str, Any]:
     received = bytearray()
     deadline = time.monotonic() + _INPUT_SECONDS
     try:
-        while not os.isatty(0) and len(received) < _INPUT_BYTES:
+        while not os.isatty(0) and len(received) < MAX_INPUT_BYTES:
             left = deadline - time.monotonic()
             if left < 0 or not select.select([0], [], [], left)[0]:
                 break

@@ -1,5 +1,7 @@
 """The MCP server. It keeps nothing between calls, so settings, a pause and edits apply at once."""
 
+import io
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -15,6 +17,7 @@ from metadocs import config as settings
 from metadocs.base.errors import Failure
 from metadocs.base.markers import is_inside_an_engine_call
 from metadocs.base.paths import Paths
+from metadocs.base.text import shorten
 from metadocs.config import Config
 from metadocs.diagnostics.failures import report
 from metadocs.entries.kinds import KINDS
@@ -22,6 +25,7 @@ from metadocs.install.part import HOOK_TOOL
 from metadocs.mcp import dialogue, reading, writing
 from metadocs.mcp.agent_note import AgentNote
 from metadocs.mcp.hook import ToolHook
+from metadocs.mcp.requests import MAX_REQUEST_BYTES, TOO_LARGE, BoundedRequests
 from metadocs.recall import Outlet
 from metadocs.writing.agent_activity import SUBAGENT_REFUSED
 
@@ -39,6 +43,7 @@ _WRITING = (
     "what you recalled. Tell the person if a write is held for their review."
 )
 _WRITES = ("remember", "forget")
+_ERROR_CHARS = 4_000
 
 if TYPE_CHECKING:
     _Kind = str
@@ -70,6 +75,11 @@ class MemoryServer(MCPServer):
             description = " ".join((tool.__doc__ or "").split())
             self.add_tool(tool, description=description, annotations=hints, structured_output=False)
 
+    async def run_stdio_async(self) -> None:
+        # The SDK would hold a line of any length.
+        sys.stdin = io.TextIOWrapper(io.BufferedReader(BoundedRequests(sys.stdin.buffer)))
+        await super().run_stdio_async()
+
     async def list_tools(self) -> list[Tool]:
         hidden = _WRITES if self._is_read_only() else ()
         return [tool for tool in await super().list_tools() if tool.name not in hidden]
@@ -78,6 +88,9 @@ class MemoryServer(MCPServer):
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         """The hook is not registered, so no model is shown it, and no input of its is refused."""
+        if name == TOO_LARGE:
+            said = f"The request is over {MAX_REQUEST_BYTES >> 20} MiB, so nothing was done."
+            return CallToolResult(content=[TextContent(type="text", text=said)], is_error=True)
         if name != HOOK_TOOL:
             return await super().call_tool(name, arguments, context)
         meta = context.request_context.meta if context else None
@@ -222,4 +235,6 @@ def _answer(tool: str, work: Callable[..., str], *arguments: object) -> str:
         config.require_repo()
         return work(paths, config, *arguments)
     except Exception as error:
-        raise ToolError(str(report(error, f"The tool {tool}"))) from None
+        problem = report(error, f"The tool {tool}")
+        # It may repeat an argument, of any length.
+        raise ToolError(f"{shorten(problem.message, _ERROR_CHARS)} {problem.remedy}") from None

@@ -14,7 +14,7 @@ from metadocs.engines import launch
 from metadocs.entries import document_limits
 from metadocs.hooks import hosts
 from metadocs.index import backlog
-from metadocs.mcp import drafts, requests
+from metadocs.mcp import agent_note, requests
 from metadocs.packs import format as pack_format
 from metadocs.packs.markdown import files as note_files
 from metadocs.sources import jsonl, limits
@@ -43,7 +43,7 @@ STATED = {
     "Standard input of `remember -`": remember.MAX_INPUT_BYTES,
     "A hook's input": hosts.MAX_INPUT_BYTES,
     "A request to the MCP server": requests.MAX_REQUEST_BYTES,
-    "What an agent gives `remember`": drafts.MAX_CHARS,
+    "What an agent gives `remember`": agent_note.MAX_CHARS,
     "A form on the page": app.MAX_FORM_BYTES,
     "A model's reply": launch.MAX_REPLY_BYTES,
     "Its operations": protocol.MAX_OPERATIONS,

@@ -64,15 +64,17 @@ def test_an_id_is_the_one_in_the_comment(pieces):
 @pytest.mark.parametrize("seed", range(5))
 def test_a_document_that_is_cut_by_its_outline_is_the_one_that_was_parsed(world, seed):
     content = ("\ufeff# Top\n\n" + "".join(random.Random(seed).sample(SECTIONS, 6))).encode()
-    outlines.parsed(CacheFolder(world.repo), PATH, content)
+    outlines.parsed(CacheFolder(world.repo), world.repo, PATH, content)
     with counting(document, "parse") as parses:
-        cut = outlines.parsed(CacheFolder(world.repo), PATH, content)
+        cut = outlines.parsed(CacheFolder(world.repo), world.repo, PATH, content)
     plain = document.parse(PATH, content)
     assert not parses
     assert (cut, cut.entries, cut.text_hash) == (plain, plain.entries, plain.text_hash)
     assert [one.raw_hash for one in cut.sections] == [one.raw_hash for one in plain.sections]
     changed = content.replace(b"First", b"## A\n")
-    assert outlines.parsed(CacheFolder(world.repo), PATH, changed) == document.parse(PATH, changed)
+    assert outlines.parsed(CacheFolder(world.repo), world.repo, PATH, changed) == document.parse(
+        PATH, changed
+    )
 
 
 @given(st.permutations(SECTIONS[:5]), st.sets(st.integers(0, 4), min_size=1))

@@ -239,15 +239,15 @@ def test_what_the_brief_gave_whole_is_not_given_again(shop, session, finds):
 
 
 @pytest.mark.slow
-def test_the_command_answers_after_a_tool_and_gives_up_on_a_busy_cache(world, shop):
+def test_the_command_answers_after_a_tool_once_though_the_cache_is_busy(world, shop):
     def printed():
         sent = {"session_id": "s1", "cwd": str(shop), "tool_name": "Bash", "tool_response": ERROR}
         return world.cli("hook", "after-tool", stdin=json.dumps(sent).encode()).stdout
 
     put(world.repo, "shop", "A change", "The cache has to follow it.")
     with try_lock(world.state / "search.lock", 0):
-        assert printed() == ""
-    wait_until(lambda: FIX in printed(), 60)
+        wait_until(lambda: FIX in printed(), 60)
+    assert printed() == ""
     with try_lock(world.state / "hooks/catch-up.lock", 60) as is_finished:
         assert is_finished
 
@@ -361,10 +361,10 @@ def test_the_server_answers_the_hook_with_a_tool_that_it_does_not_list(shop, mon
 
 
 @pytest.mark.slow
-def test_the_server_gives_up_on_a_busy_cache_and_loses_nothing(world, shop):
+def test_the_server_answers_once_though_the_cache_is_busy(world, shop):
     sent = {"session_id": "s1", "cwd": str(shop), "tool_name": "Bash", "stdout": ERROR}
     put(world.repo, "shop", "A change", "The cache has to follow it.")
     with in_process() as agent:
         with try_lock(world.state / "search.lock", 0):
-            assert [agent.call("hook", **sent) for _ in range(3)] == ["", "", ""]
-        wait_until(lambda: FIX in agent.call("hook", **sent))
+            wait_until(lambda: FIX in agent.call("hook", **sent))
+        assert agent.call("hook", **sent) == ""

@@ -87,7 +87,7 @@ class Authors:
             texts = entry.raw.split("\n")
             written = [
                 blamed
-                for text, blamed in zip(texts, lines[start:], strict=False)
+                for text, blamed in zip(texts, lines[start : start + len(texts)], strict=False)
                 if text.strip() and not text.startswith((">", "<!--"))
             ]
             start += (entry.raw + entry.after).count("\n")

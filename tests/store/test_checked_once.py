@@ -1,6 +1,7 @@
 """Work follows what changed, and nothing passes because it was once found harmless."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -237,3 +238,14 @@ def test_log_reads_its_entries_with_one_git_and_parses_no_whole_file(world):
     # The commit that was made by hand is known only by its diff.
     assert len(reads) == 1
     assert sum(content.count(b"lantern") > 1 for _, content in parses) == 0
+
+
+def test_blame_has_git_describe_each_commit_once(world):
+    file = world.repo / "notes.txt"
+    file.write_text("one\ntwo\n" + f"{'a' * 40} 1 1\n" * 50)
+    commit(world, world.repo)
+    retype(file, "two", "typed")
+    with counting(re, "findall") as parsed:
+        blamed = git.Repository(world.repo).log.blame(file.name)
+    assert [name == "Owner" for name, _, _ in blamed] == [True, False, *[True] * 50]
+    assert sum(text.count("\nauthor Owner") for _, text in parsed) == 1

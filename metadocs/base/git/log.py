@@ -13,6 +13,11 @@ SUBMODULE = "160000"
 # Whatever the person's settings say. A signature would start gpg.
 _PLAIN = ("--no-color", "--no-renames", "--no-show-signature", "--encoding=UTF-8", "--root")
 _LISTING = ("-z", "-E", "--no-abbrev", "--format=%H %ct %at %P%x00%an%x00%ae%x00%B")
+# A commit's author follows only its first line.
+_BLAMED_LINE = (
+    r"(?m)^([0-9a-f]{40,64}) \d+ \d+(?: \d+)?$"
+    r"(?:\nauthor (.*)\nauthor-mail <(.*)>\nauthor-time (\d+)$)?"
+)
 
 
 class BlobChange(NamedTuple):
@@ -160,12 +165,14 @@ class Log(Runner):
         """The name, address and time of each line's author. Nothing for a file not in HEAD."""
         if not self._rows("ls-tree", "HEAD", "--", *literally([path])):
             return []
-        done = self._attempt("blame", "--line-porcelain", "-w", "--no-ignore-revs-file", "--", path)
+        # With --line-porcelain, git would read a commit's whole message again for each line.
+        done = self._attempt("blame", "--porcelain", "-w", "--no-ignore-revs-file", "--", path)
         # Past a commit that it cannot read, it blames the next one and exits with 0.
         if done.code or reports_error(done.stderr):
             raise self._failed("blame", done.complaint)
-        found = re.findall(r"(?m)^author (.*)\nauthor-mail <(.*)>\nauthor-time (\d+)$", done.text)
-        return [(name, email, int(moment)) for name, email, moment in found]
+        lines = re.findall(_BLAMED_LINE, done.text)
+        authors = {key: (name, email, int(moment)) for key, name, email, moment in lines if moment}
+        return [authors[key] for key, *_ in lines]
 
     def _commits(self, tips: Iterable[str], *options: str, lax: bool = False) -> list[Commit]:
         listed = "".join(f"{tip}\n" for tip in tips).encode()

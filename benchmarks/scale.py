@@ -65,10 +65,8 @@ def in_a_team(size, forgotten, remotes):
         costs["sync"] = usually(iter(syncs).__next__)
         costs["status"] = usually(lambda: timed("status", saying="acme"))
         costs["log"] = usually(lambda: timed("log", saying="distiller"))
-        # Everything is new to someone who has just joined.
-        costs["first digest"] = timed("digest", saying="Learned")
-        sync()
-        costs["digest"] = timed("digest", saying="Learned")
+        # It lists every entry, since all have come within the day.
+        costs["digest"] = usually(lambda: timed("digest", saying="Learned"))
         ids = [derived_id(str(number)) for number in range(0, size, size // forgotten)]
         costs["forget"] = timed("forget", *ids[:forgotten], "--reason", "a test", saying="Forgot")
     return {name: cost.cpu for name, cost in costs.items()}
@@ -113,7 +111,6 @@ def main():
         "hook after a sync / warm hook": (large["hook after a sync"] / large["warm hook"], 2),
         "status": (large["status"], 1),
         "digest": (large["digest"], 2),
-        "first digest": (large["first digest"], 2),
         "log": (large["log"], 2),
         "join and first search": (large["join"] + large["first search"], 20),
         "forget, ratio": (large["forget"] / usual["forget"], LINEAR),

@@ -158,7 +158,8 @@ class Entry:
             return False
         return self.meta["type"] == "rule" if "type" in self.meta else self.origin == "person"
 
-    @cached_property
+    # This and `day` are not cached: a server can hold an entry while the clock is put right.
+    @property
     def last_day(self) -> str | None:
         """None if it does not expire, or if what was typed as `expires` is no date."""
         last = _day(self.meta.get("expires", ""))
@@ -167,7 +168,7 @@ class Entry:
             return min(last, str(date.fromisoformat(self.day) + timedelta(OPEN_NOTE_DAYS)))
         return last or None
 
-    @cached_property
+    @property
     def day(self) -> str:
         """Its `date`. For one after today, the last day that is known of it, or else nothing."""
         stated = self.meta.get("date", "")

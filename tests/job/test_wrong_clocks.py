@@ -70,6 +70,13 @@ def test_an_entry_that_was_stored_under_a_fast_clock_blocks_none_either(world):
     assert world.json("list")[0]["date"] == "2026-11-20"
 
 
+def test_an_entry_that_is_held_in_memory_follows_a_clock_that_is_put_right(world):
+    entry = Entry("shop/notes.md", f"## A note\n<!-- metadocs date={FUTURE} -->\n\nText.\n")
+    with clock_off_by(world, YEARS + DAY):
+        assert entry.day == FUTURE
+    assert entry.day == ""
+
+
 def test_a_reply_that_was_saved_under_a_slow_clock_keeps_its_day(world):
     learn(world, BUG, day="2026-11-03")
     world.session(day="2026-11-20").exchange(BUG_PROMPT, BUG_ANSWER)

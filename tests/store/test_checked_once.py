@@ -222,7 +222,7 @@ def test_an_import_compares_each_entry_with_few_others(world, options):
     assert sum(len(sections) for (sections,) in walks) < 4 * size
 
 
-def test_log_reads_its_entries_with_one_git_and_parses_no_whole_file(world):
+def test_log_parses_a_whole_file_only_for_a_commit_that_was_made_by_hand(world):
     ids = add_notes(world.repo, range(COUNT))
     commit(world, world.repo)
     for one in ids[:4]:
@@ -235,9 +235,9 @@ def test_log_reads_its_entries_with_one_git_and_parses_no_whole_file(world):
     assert [(one["operation"], one["title"]) for one in events] == [
         (operation, "Note 0") for operation in ("restore", "forget", "add")
     ]
-    # The commit that was made by hand is known only by its diff.
+    # The one commit that was made by hand is known only by its diff.
     assert len(reads) == 1
-    assert sum(content.count(b"lantern") > 1 for _, content in parses) == 0
+    assert sum(content.count(b"lantern") > 1 for _, content in parses) == 1
 
 
 def test_blame_has_git_describe_each_commit_once(world):

@@ -274,7 +274,8 @@ def test_a_teammate_on_the_release_keeps_converging(remote, founder, code):
     assert not old.entry(TITLE)["hand_edited"]
     old.retype(TITLE, "is slow", "is on strike")
     propose(founder, "update", {"decided": "Two pigeons carry it."}, basis, TITLE)
-    for machine in (founder, old, founder):
+    # The release makes no front page, so it gets the founder's with its second sync.
+    for machine in (founder, old, founder, old):
         machine.cli("sync")
     assert len({one.git("rev-parse", "HEAD^{tree}", at=one.team) for one in (founder, old)}) == 1
     entry = founder.entry(TITLE)

@@ -3,6 +3,7 @@
 import re
 
 from metadocs.base.patterns import lazy_pattern
+from metadocs.base.substrings import Substrings
 from metadocs.base.text import visible
 from metadocs.entries.entry import Entry
 
@@ -82,7 +83,7 @@ _COMPILED = [
     for name, patterns in _SIGNS.items()
     for hints, pattern in patterns
 ]
-_HINTS = {hint for _, hints, _ in _COMPILED for hint in hints}
+_HINTS = Substrings(hint for _, hints, _ in _COMPILED for hint in hints)
 _SPACES = lazy_pattern("  +")
 
 # A rule against a thing has the thing's words. Its "never" must open the clause, so that neither
@@ -109,7 +110,7 @@ def planted_instruction(text: str) -> str | None:
     """The name of the sign that the text shows, if any."""
     flat = text.lower().replace("\\\n", " ").replace("’", "'")
     flat = _SPACES.sub(" ", flat.replace("\t", " ").replace("`", " ").replace("*", " "))
-    present = {hint for hint in _HINTS if hint in flat}
+    present = _HINTS.found_in(flat)
     for name, hints, pattern in _COMPILED:
         if not present.isdisjoint(hints) and _shows(pattern, flat):
             return name

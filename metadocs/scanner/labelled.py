@@ -74,14 +74,14 @@ def find(text: str, lowered: str, cleared: set[int]) -> Iterator[Finding]:
             continue
         if not link and word in _NEED_A_LINK:
             continue
+        if link and label[2] and labels.ABOUT_A_SECRET.search(label[2]):
+            continue
         if word in _ALSO_WORDS and _is_ordinary_word(text, label):
             continue
         if next_word < end:
             upcoming = _NEARBY_WORD.search(text, end)
             next_word = upcoming.start() if upcoming else sys.maxsize
         is_near = next_word <= end + _NEARBY_CHARS
-        if link and label[2] and labels.ABOUT_A_SECRET.search(label[2]):
-            continue
         for_password = word in _PASSWORDS
         found = _linked(text, label, link, for_password, cleared) if link else None
         if not found and is_near and end + _NEARBY_CHARS // 2 > searched[for_password]:

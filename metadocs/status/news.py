@@ -9,6 +9,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
+from typing import NamedTuple
 
 from metadocs.base import clock, jsonfile
 from metadocs.base.errors import Failure
@@ -24,8 +25,7 @@ _DECIDING = ("add", "restore", *_CHANGING, *REMOVING)
 _LOCK_SECONDS = 10
 
 
-@dataclass(frozen=True)
-class NewsItem:
+class NewsItem(NamedTuple):
     # Those of one entry that are not decided on, newest first.
     steps: tuple[Step, ...]
 
@@ -87,7 +87,10 @@ def _counts(step: Step) -> bool:
 def _less_undone(steps: Sequence[Step]) -> Iterator[Step]:
     """An undo and what it took back cancel out."""
     undone = {(key, step.teammate) for step in steps for key in commits_undone(step.reason)}
-    listed = {(_commit(step), step.teammate) for step in steps} if undone else set()
+    if not undone:
+        yield from steps
+        return
+    listed = {(_commit(step), step.teammate) for step in steps}
     for step in steps:
         takes_back = ((key, step.teammate) for key in commits_undone(step.reason))
         if listed.isdisjoint(takes_back) and (_commit(step), step.teammate) not in undone:

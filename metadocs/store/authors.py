@@ -23,6 +23,7 @@ _MEMBER = re.compile(rf"^{MEMBER_LINE} (\w+)$", re.MULTILINE)
 class Authors:
     def __init__(self, team: TeamRepo) -> None:
         self._team = team
+        self._members_folder = str(team.root / layout.MEMBERS)
         self._editors: dict[str, tuple[Document, dict[str, str | None]]] = {}
         self._names: tuple[object, dict[str, str]] = ((), {})
 
@@ -61,7 +62,7 @@ class Authors:
 
     def _members(self) -> dict[str, str]:
         """The other members' names, by id. Namesakes get the end of their id too."""
-        stamp = stamps.of_file(str(self._team.root / layout.MEMBERS))
+        stamp = stamps.of_file(self._members_folder)
         if self._names[0] != stamp:
             ids = {file.stem for file in self._team.record_files(layout.MEMBERS)}
             given = {by: self._team.member_name(by) for by in ids - {self._team.record.owner}}

@@ -7,10 +7,10 @@ import heapq
 import re
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from metadocs.base import git
 from metadocs.entries import document
@@ -29,8 +29,7 @@ REMOVING = ("retire", "forget", "delete")
 _Told = tuple[str, str, str, str]
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(NamedTuple):
     root: Path
     commit: git.Commit
     # When it reached this machine.

@@ -7,8 +7,8 @@ _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
 def _hash_of_checks() -> str:
-    files = [f"{_PACKAGE}/base/text.py"]
-    for folder in (f"{_PACKAGE}/entries", f"{_PACKAGE}/scanner"):
+    files = []
+    for folder in (f"{_PACKAGE}/base", f"{_PACKAGE}/entries", f"{_PACKAGE}/scanner"):
         files += [f"{folder}/{name}" for name in sorted(os.listdir(folder)) if name.endswith(".py")]
     whole = hashlib.sha256()
     for file in files:

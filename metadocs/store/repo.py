@@ -19,7 +19,7 @@ from metadocs.scanner import Scanner
 from metadocs.store import outlines
 from metadocs.store.cache_folder import CacheFolder
 from metadocs.store.oversize import MAX_FILE_BYTES
-from metadocs.store.signs import Signs
+from metadocs.store.planted import PlantedChecks
 
 
 class Repo:
@@ -35,7 +35,7 @@ class Repo:
         # The repo that has the person's pins, pause and personal entries.
         self.home = self
         self.cache_folder = CacheFolder(root)
-        self.signs = Signs(self.cache_folder, self.document)
+        self.planted = PlantedChecks(self.cache_folder, self.document)
         self._documents: dict[str, tuple[FileStamp | None, Document]] = {}
         self._tombstones: dict[str, tuple[FileStamp | None, Tombstone]] = {}
 

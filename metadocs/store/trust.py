@@ -29,7 +29,7 @@ def is_withheld(repo: Repo, entry: Entry) -> bool:
     """Whether no model or agent may have it. `by` can be forged, and does not count."""
     if repo is repo.home:
         return False
-    is_suspect = bool(repo.signs.in_entry(entry)) and not ruling_on(repo.home, entry)
+    is_suspect = bool(repo.planted.sign_in(entry)) and not ruling_on(repo.home, entry)
     return is_suspect or is_forgotten_at_home(repo, entry)
 
 

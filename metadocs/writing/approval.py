@@ -36,7 +36,7 @@ def untrusted(memory: Memory) -> list[Held]:
         _as_held(memory, team, entry, sign, project_ids(team).get(entry.project))
         for team in memory.teams
         for entry in team.all_entries()
-        if (sign := team.signs.in_entry(entry)) and trust.ruling_on(memory.home, entry) is None
+        if (sign := team.planted.sign_in(entry)) and trust.ruling_on(memory.home, entry) is None
     ]
 
 

@@ -13,7 +13,7 @@ from metadocs.entries import document
 from metadocs.recall import refresh
 from metadocs.recall.freshness import claim
 from metadocs.scanner import Scanner
-from metadocs.store import signs
+from metadocs.store import planted
 from metadocs.store.memory import Memory
 from metadocs.writing import gate, review
 from tests.support.counting import counting
@@ -65,7 +65,7 @@ def team(world):
 
 def test_an_unchanged_team_is_not_parsed_or_checked_again(world, team):
     with (
-        counting(signs, "looks_planted") as looks,
+        counting(planted, "looks_planted") as looks,
         counting(Scanner, "_find") as scans,
         counting(document, "parse") as parses,
     ):
@@ -79,7 +79,7 @@ def test_an_unchanged_team_is_not_parsed_or_checked_again(world, team):
 def test_only_an_entry_that_has_changed_is_checked_and_described(world, team):
     retype(team / NOTES, "## Note 7\n", "## Note seven\n")
     with (
-        counting(signs, "looks_planted") as looks,
+        counting(planted, "looks_planted") as looks,
         counting(Scanner, "_find") as scans,
         counting(refresh, "describe") as described,
     ):

@@ -15,13 +15,13 @@ _Verdicts = dict[bytes, str | None]
 _DECODER = msgspec.msgpack.Decoder(_Verdicts)
 
 
-class Signs:
+class PlantedChecks:
     def __init__(self, folder: CacheFolder, document_at: Callable[[str], Document]) -> None:
         self._folder = folder
         self._document_at = document_at
         self._checked: dict[str, tuple[Document, _Verdicts]] = {}
 
-    def in_entry(self, entry: Entry) -> str | None:
+    def sign_in(self, entry: Entry) -> str | None:
         """It need not be one of this repo's."""
         _, verdicts = self._checked.get(entry.path, (None, {}))
         if entry.raw_hash not in verdicts:

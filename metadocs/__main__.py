@@ -20,6 +20,8 @@ def main() -> None:
         os._exit(hooks.main(arguments))
     from metadocs.cli import cli
 
+    # Python has none if the caller closed it.
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

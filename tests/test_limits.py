@@ -1,6 +1,7 @@
 """Each limit is stated once, and refuses cleanly. `benchmarks.limits` tries them at full size."""
 
 import json
+import os
 import re
 import resource
 import sys
@@ -23,6 +24,7 @@ from metadocs.sync import tree
 from metadocs.web import app
 from tests.support import mcp_client, people
 from tests.support.agents import Turn, gemini
+from tests.support.page import learn
 from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT, BUG_TITLE
 from tests.support.world import CHECKOUT
 
@@ -183,6 +185,13 @@ def test_endless_standard_input_is_refused(world, command):
     assert (process.returncode, out) == (1, b"")
     assert b"Standard input is over" in err
     assert world.titles() == []
+
+
+@pytest.mark.parametrize("command", [["scan"], ["review"]])
+def test_standard_input_that_is_closed_counts_as_empty(world, command):
+    world.configure(review="all")
+    learn(world, BUG)
+    world.process(*command, preexec_fn=lambda: os.close(0))
 
 
 def test_the_server_refuses_a_request_that_is_too_large_and_goes_on(world):

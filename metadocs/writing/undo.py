@@ -23,15 +23,16 @@ from metadocs.writing.writer import Writer
 
 # An undo's reason: this word, and the start of the id of each commit that it takes back.
 _UNDID = "undid"
-_REASON = re.compile(rf"{_UNDID}((?: [0-9a-f]+)+)")
+_COMMIT_CHARS = 12
+_REASON = re.compile(rf"{_UNDID}((?: [0-9a-f]{{{_COMMIT_CHARS}}})+)")
 
 
 def short_commit(commit: str) -> str:
-    return commit[:12]
+    return commit[:_COMMIT_CHARS]
 
 
 def commits_undone(reason: str) -> list[str]:
-    """By a step with this reason. None unless it is an undo."""
+    """By a step with this reason. Empty unless it is an undo."""
     found = _REASON.fullmatch(reason)
     return found[1].split() if found else []
 
@@ -180,6 +181,7 @@ def _take_back(change: RepoChange, transaction: Transaction) -> None:
             transaction.write(path, None)
         else:
             transaction.documents[path] = document.parse(path, before)
+    _keep_receipts_current(transaction, old, new)
     # A project that the change began stays on record if it has gained something else since.
     removed = {path for path in change.documents if untouched.get(path, b"") is None}
     in_use = {layout.project_of(path) for path in repo.all_paths() if path not in removed}
@@ -193,15 +195,23 @@ def _take_back(change: RepoChange, transaction: Transaction) -> None:
 def _put_back_entries(
     transaction: Transaction, path: str, old: dict[str, Entry], new: dict[str, Entry]
 ) -> None:
-    """Receipts that an entry has gained since stay."""
-    now = transaction.document(path).entries
     for key in new:
         if key not in old or old[key].path != path:
             transaction.remove(key, path)
-    for key, entry in old.items():
+    for entry in old.values():
         if entry.path == path:
-            had = new[key].receipts if key in new else ()
-            gained = [one for one in now[key].receipts if one not in had] if key in now else []
+            transaction.put(entry, None)
+
+
+def _keep_receipts_current(
+    transaction: Transaction, old: dict[str, Entry], new: dict[str, Entry]
+) -> None:
+    """Those that an entry has gained since stay, and those that a purge took stay out."""
+    for key in old.keys() & new.keys():
+        had, has = new[key].receipts, transaction.repo.document(new[key].path).entries[key].receipts
+        if had != has:
+            entry = old[key].without_receipts((set(had) - set(has)).__contains__)
+            gained = [one for one in has if one not in had]
             transaction.put(entry.with_receipts(gained) if gained else entry, None)
 
 

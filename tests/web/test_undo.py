@@ -105,3 +105,29 @@ def test_what_was_typed_in_a_file_before_is_not_undone(world, visitor):
         file.write("\n## Typed by hand\n")
     visitor.press(visitor.press(page, "Delete"), "Undo")
     assert sorted(world.titles()) == [BUG_TITLE, "Typed by hand"]
+
+
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_a_quote_that_was_purged_meanwhile_stays_out(world, visitor, is_moved):
+    learn(world, BUG)
+    [first] = only_entry(world).receipts
+    learn(world, BUG.replace("compared local dates with UTC ones", BUG_PROMPT), day="2026-11-09")
+    [second] = set(only_entry(world).receipts) - {first}
+    path = f"/entries/{only_entry(world).id}"
+    if is_moved:
+        learn(world, CHOICE, project="billing")
+        world.cli("forget", world.json("search", CHOICE_TITLE)[0]["id"], "--reason", "old")
+        done = visitor.post(f"{path}/move", project="billing")
+    else:
+        done = visitor.press(visitor.open(f"{path}/edit"), "Save", tags="x")
+    world.cli("sessions", second.session, "--purge", "--yes")
+    assert "Undone" in visitor.press(done, "Undo").words
+    entry = only_entry(world)
+    assert (entry.project, entry.tags, entry.receipts) == ("shop", [], (first,))
+
+
+def test_a_reason_that_only_reads_like_an_undo_is_none(world, visitor):
+    learn(world, BUG)
+    page = visitor.open(f"/entries/{only_entry(world).id}")
+    visitor.press(page, "Forget", reason="undid 4f2a91c")
+    assert f"You forgot {BUG_TITLE} undid 4f2a91c" in visitor.open("/history").words

@@ -37,6 +37,11 @@ class Dropped:
         return self.drop.code is not DropCode.FORGOTTEN
 
     @property
+    def version(self) -> str:
+        """Differs once an entry that it would change, or take in, says something else."""
+        return f"{self.held.target_claim or ''}{self.held.proposal.absorbed_claim}"
+
+    @property
     def title(self) -> str:
         return self.held.entry.title or self.held.proposal.fields.get("title", "")
 

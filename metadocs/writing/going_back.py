@@ -1,13 +1,12 @@
-"""The person's verdict on what an entry has become: to refuse a change, or to retire it."""
+"""Taking an entry back to what it said before a change that the person refuses."""
 
 from collections.abc import Iterable
 
-from metadocs.base.errors import Failure
 from metadocs.entries.entry import Entry
 from metadocs.entries.project import Project
 from metadocs.entries.proposal import Proposal
 from metadocs.store.memory import Located
-from metadocs.writing.operations import restore
+from metadocs.writing.operations import restore, still_as_shown
 from metadocs.writing.transaction import Transaction
 from metadocs.writing.writer import Writer
 
@@ -26,7 +25,7 @@ def refuse_change(writer: Writer, found: Located, earlier: Entry, absorbed: Iter
             found = writer.memory.find(changed.id)
 
     def change(transaction: Transaction) -> Entry:
-        current = _unchanged(transaction, found.entry)
+        current = still_as_shown(transaction, found.entry)
         entry = transaction.put(Entry(earlier.path, earlier.raw).with_id(current.id), None, current)
         transaction.note("edit", entry, REFUSED)
         return entry
@@ -40,17 +39,3 @@ def refuse_change(writer: Writer, found: Located, earlier: Entry, absorbed: Iter
             "update", entry.id, project, entry.kind, fields, receipts, changed.day, changed.origin
         )
         writer.queue.reject_applied(proposal, changed, entry)
-
-
-def retire(writer: Writer, found: Located, reason: str) -> None:
-    """Unlike a forgotten story, a retired one may be learned again from newer dialogue."""
-    writer.edit(found.repo, lambda one: one.retire(_unchanged(one, found.entry), reason))
-
-
-def _unchanged(transaction: Transaction, entry: Entry) -> Entry:
-    current = transaction.document(entry.path).entries.get(entry.id)
-    if current is None or current.claim != entry.claim:
-        raise Failure(
-            "edit_stale", "Nothing was changed: the entry has just changed.", "Look at it again."
-        )
-    return current

@@ -16,6 +16,7 @@ from metadocs.entries.project import Project
 from metadocs.entries.records import Pause, Pauses
 from metadocs.index.schema import open_index
 from metadocs.store.confirmations import Confirmation
+from metadocs.store.memory import Located
 from metadocs.store.repo import Repo
 from metadocs.store.trust import is_withheld
 from metadocs.writing.merge_undo import unmerge
@@ -126,6 +127,25 @@ def forget_in(writer: Writer, repo: Repo, entry_ids: Container[str], reason: str
         return found
 
     return writer.edit(repo, change)
+
+
+def retire(writer: Writer, found: Located, reason: str) -> None:
+    """Unlike a forgotten story, a retired one may be learned again from newer dialogue."""
+
+    def change(transaction: Transaction) -> None:
+        transaction.retire(still_as_shown(transaction, found.entry), reason, clock.today())
+
+    writer.edit(found.repo, change)
+
+
+def still_as_shown(transaction: Transaction, entry: Entry) -> Entry:
+    """The entry as it is now, which may differ only in its receipts."""
+    current = transaction.document(entry.path).entries.get(entry.id)
+    if current is None or current.claim != entry.claim:
+        raise Failure(
+            "edit_stale", "Nothing was changed: the entry has just changed.", "Look at it again."
+        )
+    return current
 
 
 def restore(writer: Writer, typed_id: str) -> Entry:

@@ -42,7 +42,7 @@ def learn(world, *operations, said=f"{BUG_PROMPT}. {CHOICE_PROMPT}", answer=BUG_
     world.model.replies(*operations)
     paths = Paths.at(world.state)
     report = run(paths, config.load(paths.config_file), Options(), lambda *_: None)
-    assert report.failures == []
+    assert report.failures == [], report.failures
 
 
 class Page(HTMLParser):

@@ -20,6 +20,7 @@ from tests.support.stories import (
     RETIRE,
     UPDATE,
     made_up_token,
+    operation,
 )
 from tests.teams.test_unmerged_work import PIGEON, TITLE, fix, propose
 
@@ -67,6 +68,15 @@ def test_a_stale_entry_is_retired_with_its_evidence_as_the_reason(world, visitor
     assert stone.reason.startswith("export/rows.py is gone")
     visitor.press(retired, "Undo")
     assert whole_state(world, visitor) == before
+
+
+def test_older_dialogue_does_not_bring_back_a_stale_entry_that_was_retired(world, visitor, shop):
+    world.cli("config", "tidy.in_run", "false")
+    visitor.press(visitor.open("/review/stale"), "Retire")
+    learn(world, BUG, day=utc_day(time.time() - 3 * 86_400))
+    assert world.titles() == [CHOICE_TITLE]
+    learn(world, BUG, day=utc_day(time.time()))
+    assert BUG_TITLE in world.titles()
 
 
 def test_what_waits_for_a_merge_is_listed_under_its_branch(bare_world):
@@ -117,6 +127,19 @@ def test_a_dropped_change_is_not_taken_onto_other_words_nor_shown_once_forgotten
     world.cli("forget", key, "--reason", "old")
     words = visitor.open("/review/dropped").words
     assert ("Its text is not kept" in words, "Drop the filter" in words) == (True, False)
+
+
+def test_a_dropped_merge_does_not_take_in_words_that_were_never_shown(world, visitor):
+    learn(world, BUG, CHOICE)
+    world.configure(review="all")
+    learn(world, operation(f"MERGE HANDLE({CHOICE_TITLE}) INTO HANDLE({BUG_TITLE})", BUG_PROMPT))
+    visitor.press(visitor.open("/review"), "Reject")
+    page = visitor.open("/review/dropped")
+    key = world.json("search", CHOICE_TITLE)[0]["id"]
+    visitor.press(visitor.open(f"/entries/{key}/edit"), "Save", title="Mine")
+    assert visitor.press(page, "Take it").status == 409
+    visitor.press(visitor.open("/review/dropped"), "Take it")
+    assert world.titles() == [BUG_TITLE]
 
 
 def test_a_files_history_is_found_by_any_part_of_its_path(world, visitor):

@@ -37,7 +37,7 @@ def take(visit: Visit) -> Response:
         if all(one.id != visit.id for one in writer.queue.dropped()):
             raise Failure("unknown_id", "That is no longer listed.", "It may have been taken.")
         one = dropped.find(writer, visit.id)
-        if one.obstacle or visit.typed("version") != (one.held.target_claim or ""):
+        if one.obstacle or visit.typed("version") != one.version:
             raise Failure(
                 "edit_stale",
                 "Nothing was taken: its entry has changed since you opened the list.",
@@ -51,6 +51,8 @@ def take(visit: Visit) -> Response:
 
 def _gone(visit: Visit, one: dropped.Dropped) -> Entry | None:
     """The entry whose absence keeps it from being taken."""
-    live = visit.site.live() if one.obstacle else {}
-    missing = (key for key in ids_changed_by(one.held.proposal) if one.obstacle and key not in live)
-    return next(map(visit.site.last_known, missing), None) if one.has_text else None
+    if not (one.obstacle and one.has_text):
+        return None
+    live = visit.site.live()
+    missing = (key for key in ids_changed_by(one.held.proposal) if key not in live)
+    return next(map(visit.site.last_known, missing), None)

@@ -12,7 +12,7 @@ from metadocs.web.rendering import render
 from metadocs.web.site import Site
 from metadocs.web.views.review import counts_for_tabs
 from metadocs.web.visit import Visit
-from metadocs.writing import going_back, operations
+from metadocs.writing import operations
 
 _SHOWN = 10
 # A slow count is not repeated for each click of a review.
@@ -71,7 +71,7 @@ def confirm(visit: Visit) -> Response:
 def retire(visit: Visit) -> Response:
     found, reason = visit.live_entry(), reason_for(_shown_doubts(visit))
     with visit.site.changing() as (writer, undo):
-        going_back.retire(writer, found, reason)
+        operations.retire(writer, found, reason)
     said = f"Retired {visit.quoted(found.entry)}.{to_the_team(found.repo)}"
     return visit.done(said, f"/entries/{found.entry.id}", writer, undo)
 

@@ -120,10 +120,14 @@ def are_twins(one: Fingerprint, other: Fingerprint) -> bool:
     return alike >= (_ALIKE_WITH_SAME_TITLE if one.title == other.title else ALIKE)
 
 
+def likeness(one: Fingerprint, other: Fingerprint) -> float:
+    """The share of their words that they have in common."""
+    return len(one.words & other.words) / max(len(one.words | other.words), 1)
+
+
 def are_rivals(one: Fingerprint, other: Fingerprint) -> bool:
     """Two choices in the words of twins, but with the sense reversed or other numbers."""
-    alike = len(one.words & other.words) / max(len(one.words | other.words), 1)
-    if not one.family == other.family == "choice" or alike < _ALIKE_WITH_SAME_TITLE:
+    if not one.family == other.family == "choice" or likeness(one, other) < _ALIKE_WITH_SAME_TITLE:
         return False
     differ_in_numbers = one.numbers - other.words and other.numbers - one.words
     return bool(differ_in_numbers) or _opposed(one, other, same_evidence=False)

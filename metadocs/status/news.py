@@ -39,7 +39,7 @@ class NewsItem(NamedTuple):
 
     @property
     def changes(self) -> list[Step]:
-        """Those since the entry last came or went. None if that is the newest step."""
+        """Those since the entry last came or went. Empty if that is the newest step."""
         return list(takewhile(lambda step: step.operation in _CHANGING, self.steps))
 
 
@@ -105,7 +105,7 @@ def keep(paths: Paths, steps: Iterable[Step], is_kept: bool = True) -> None:
             (ids.add if is_kept else ids.discard)(step.entry_id)
 
 
-def forget_decisions(paths: Paths, steps: Sequence[Step]) -> None:
+def compact_decisions(paths: Paths, steps: Sequence[Step]) -> None:
     """Of all before the oldest undecided step, keep only the time. No undo relists those."""
     kept = kept_so_far(paths)
     waiting = (step.arrived for each in _undecided_steps(kept, steps).values() for step in each)

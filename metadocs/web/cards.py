@@ -89,6 +89,11 @@ def marks_by_id(site: Site, entries: list[Located]) -> dict[str, list[str]]:
     return {one.entry.id: marks_of(hit, one.repo) for one, hit in zip(entries, hits, strict=True)}
 
 
+def entries_with_marks(site: Site, hits: Iterable[Hit]) -> list[tuple[Entry, list[str]]]:
+    live = site.live()
+    return [(one.entry, marks_of(hit, one.repo)) for hit in hits if (one := live.get(hit.id))]
+
+
 def marks_of(hit: Hit, repo: Repo) -> list[str]:
     more = {"team": team_of(repo), "stale": hit.is_stale}
     return [*hit.marks, *filter(more.get, more)]

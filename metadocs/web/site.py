@@ -30,7 +30,7 @@ _LISTS_KEPT = 20
 _QUOTES_KEPT = 5_000
 
 Undo = Callable[[Writer], object]
-Kept = TypeVar("Kept")
+Value = TypeVar("Value")
 
 
 @dataclass
@@ -89,7 +89,7 @@ class Site:
         # Only before this launch's first decision, so that each of those can be undone.
         if not (self.lists or self.notices):
             with suppress(Failure, OSError):
-                news.forget_decisions(self.paths, steps)
+                news.compact_decisions(self.paths, steps)
         return news.undecided(news.kept_so_far(self.paths), steps, live)
 
     def live(self) -> dict[str, Located]:
@@ -121,7 +121,8 @@ class Site:
             pass
 
 
-def _put(kept: dict[str, Kept], value: Kept, most: int) -> str:
+def _put(kept: dict[str, Value], value: Value, most: int) -> str:
+    """Under a new key, which it returns. Past `most`, the oldest goes."""
     key = secrets.token_hex(4)
     kept[key] = value
     if len(kept) > most:

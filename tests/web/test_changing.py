@@ -16,7 +16,6 @@ from tests.support.stories import (
 )
 
 UPDATE = operation(f"UPDATE HANDLE({BUG_TITLE})", BUG_PROMPT, fix="Drop the weekend filter.")
-RETIRE = operation(f"RETIRE HANDLE({BUG_TITLE})", BUG_PROMPT, reason="The export is gone.")
 
 
 @pytest.fixture
@@ -134,10 +133,8 @@ def test_a_second_tab_names_the_entry_that_has_gone(world, visitor, entry):
 def test_a_hold_for_a_bad_quote_shows_the_quote_and_the_dialogue(world, visitor, quote):
     learn(world, fact(1, quote))
     page = visitor.open("/review")
-    assert (f"not in the dialogue Quote{quote}" in page.words, CHOICE_PROMPT in page.words) == (
-        True,
-        True,
-    )
+    assert f"not in the dialogue Quote{quote}" in page.words
+    assert CHOICE_PROMPT in page.words
     assert f'Not in the dialogue: "{quote}"' in world.cli("review").stdout
     visitor.press(page, "Approve")
     assert quote not in only_entry(world).raw

@@ -88,11 +88,9 @@ def test_a_new_topic_gets_its_file_and_is_offered_to_the_model(world, visitor):
     added = visitor.press(page, "Add the topic", name="Home Lab")
     visitor.press(added, "Save", text="# Lab\n")
     again = visitor.press(page, "Add the topic", name="home-lab").words
-    assert ("Added" in added.words, "Added" in again, "there already" in again) == (
-        True,
-        False,
-        True,
-    )
+    assert "Added" in added.words
+    assert "Added" not in again
+    assert "there already" in again
     assert world.git("show", "HEAD:topics/home-lab.md") == "# Lab"
     assert config.load(world.state / "config.toml").topics[-2:] == ("writing", "home-lab")
     assert "You added topics/home-lab.md" in visitor.open("/history").words

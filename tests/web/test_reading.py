@@ -4,9 +4,7 @@ import time
 
 from metadocs.base.text import utc_day
 from tests.support.page import days_ago, learn, only_entry, trailers, visiting
-from tests.support.stories import BUG, BUG_PROMPT, BUG_TITLE, CHOICE, CHOICE_TITLE, operation
-
-RETIRE = operation(f"RETIRE HANDLE({BUG_TITLE})", BUG_PROMPT, reason="The export is gone.")
+from tests.support.stories import BUG, BUG_PROMPT, BUG_TITLE, CHOICE, CHOICE_TITLE, RETIRE
 
 
 def test_an_empty_memory_says_what_to_do_next(visitor):

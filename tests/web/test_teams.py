@@ -49,10 +49,8 @@ def test_a_teammates_entries_are_shown_reviewed_and_changed_in_their_own_repo(ba
         assert "withheld from agents" in visitor.open("/entries", author="Founder").words
 
         review = visitor.open("/review")
-        assert ("Review 1" in review.words, "in the name of Founder" in review.words) == (
-            True,
-            True,
-        )
+        assert "Review 1" in review.words
+        assert "in the name of Founder" in review.words
         before = whole_state(joiner, visitor)
         visitor.press(visitor.press(review, "Reject"), "Undo")
         approved = visitor.press(review, "Approve")
@@ -146,10 +144,8 @@ def test_a_teammate_with_the_same_git_name_is_someone_else(founder, address):
     with founder.in_use(), visiting(founder) as visitor:
         assert listed_as_new(visitor) == [founder.entry("Deploys need the VPN")["id"]]
         history = visitor.open("/history").words
-    assert ("Founder added Deploys" in history, f"You shared {BUG_TITLE}" in history) == (
-        True,
-        True,
-    )
+    assert "Founder added Deploys" in history
+    assert f"You shared {BUG_TITLE}" in history
     assert "(Founder, a teammate)" in founder.cli("log").stdout
 
 
@@ -181,10 +177,8 @@ def test_two_teammates_of_one_name_are_told_apart_and_ones_own_laptop_is_not(fou
 
 
 def test_refusing_a_teammates_edit_keeps_the_entry_for_the_team(founder):
-    mate, body = (
-        joining(founder, "mate", "Mate", "mate@example.com"),
-        founder.entry(BUG_TITLE)["body"],
-    )
+    mate = joining(founder, "mate", "Mate", "mate@example.com")
+    body = founder.entry(BUG_TITLE)["body"]
     mate.retype(BUG_TITLE, "Convert both dates", "Convert no dates")
     mate.cli("sync")
     founder.cli("sync")

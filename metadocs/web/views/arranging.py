@@ -6,8 +6,8 @@ from heapq import nlargest
 from starlette.responses import Response
 
 from metadocs.base.errors import Failure
-from metadocs.entries.entry import Entry
 from metadocs.entries.project import Project
+from metadocs.entries.similarity import likeness
 from metadocs.store.memory import Located
 from metadocs.store.team import TeamRepo
 from metadocs.store.trust import is_withheld
@@ -33,7 +33,9 @@ def show_merge(visit: Visit) -> Response:
     matching = [
         one for one in others.values() if all(word in one.raw.casefold() for word in wanted)
     ]
-    closest = nlargest(_CANDIDATES_SHOWN, matching, key=lambda one: _likeness(entry, one))
+    closest = nlargest(
+        _CANDIDATES_SHOWN, matching, key=lambda one: likeness(entry.fingerprint, one.fingerprint)
+    )
     return visit.page("merge.html", entry=entry, words=words, candidates=closest)
 
 
@@ -89,8 +91,3 @@ def move(visit: Visit) -> Response:
     said = f"Moved {visit.quoted(entry)} to {plan.project.label}."
     said += to_the_team(plan.into) or to_the_team(repo)
     return visit.done(said, f"/entries/{entry.id}", writer, undo)
-
-
-def _likeness(one: Entry, other: Entry) -> float:
-    ours, theirs = one.fingerprint.words, other.fingerprint.words
-    return len(ours & theirs) / (len(ours | theirs) or 1)

@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from metadocs.recall import PERSONAL, Filters, Recall, ask
-from metadocs.web.cards import marks_of
+from metadocs.web.cards import entries_with_marks
 from metadocs.web.visit import Visit
 
 _SHOWN = 30
@@ -19,8 +19,7 @@ def _page(visit: Visit, recall: Recall) -> Response:
     # While the person types, the script asks for the results alone.
     whole = visit.query.get("part") != "results"
     hits, pager = visit.paged(lambda offset: recall.browse(words, chosen, offset, _SHOWN), _SHOWN)
-    live = visit.site.live()
-    found = [(one.entry, marks_of(hit, one.repo)) for hit in hits if (one := live.get(hit.id))]
+    found = entries_with_marks(visit.site, hits)
     problems, project = recall.notices, chosen["project"]
     if project not in ("", PERSONAL) and not recall.knows_project(project):
         problems.append(recall.unknown_project(project).problem)

@@ -8,7 +8,6 @@ from metadocs.base.errors import Failure
 from metadocs.base.text import one_line, visible
 from metadocs.recall import Freshness, ask
 from metadocs.recall.hit import STALE
-from metadocs.store.timeline import Step
 from metadocs.web import diffs
 from metadocs.web.cards import is_kept_from_team, marks_by_id, team_of, tell, to_the_team
 from metadocs.web.receipts import of_entry, with_dialogue
@@ -25,7 +24,7 @@ def show(visit: Visit) -> Response:
     site, live = visit.site, visit.site.live()
     steps = [step for step in site.timeline.steps(site.memory) if step.entry_id == visit.id]
     found = live.get(visit.id)
-    entry = found.entry if found else next(filter(None, map(Step.entry, steps)), None)
+    entry = found.entry if found else site.last_known(visit.id)
     if entry is None:
         raise Failure("unknown_id", "No entry has that id.", "Search for it under Entries.")
     pager = visit.pager(len(steps), _STEPS_SHOWN)

@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from metadocs.recall import Recall, ask
-from metadocs.web.cards import marks_of
+from metadocs.web.cards import entries_with_marks
 from metadocs.web.visit import Visit
 
 _FILES_SHOWN = 30
@@ -19,7 +19,6 @@ def _page(visit: Visit, recall: Recall) -> Response:
     hits, pager = visit.paged(
         lambda offset: recall.browse_file(path, offset, _ENTRIES_SHOWN), _ENTRIES_SHOWN
     )
-    live = visit.site.live()
-    found = [(one.entry, marks_of(hit, one.repo)) for hit in hits if (one := live.get(hit.id))]
+    found = entries_with_marks(visit.site, hits)
     files = [one for one in recall.files_like(path, _FILES_SHOWN) if one[0] != path]
     return visit.page("files.html", words=path, found=found, pager=pager, files=files)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 # Not in the middle of a longer path or of a URL's, but after `scheme://` or a flag such as `-I`.
@@ -18,6 +19,7 @@ _ANY_HOME = (
     rf"(?<!GET )(?<!PUT )(?<!POST ){_STARTS}(?:(?:/var)?/home/(?!(?:{_SERVICE_ACCOUNTS})/)"
     r"|(?:/mnt/[a-z])?/Users/(?!Shared/)|[A-Za-z]:[\\/]Users[\\/])[\w.-]+(?=[/\\])"
 )
+_LONGEST_CUT_PATH = 255
 
 
 class LocalPaths:
@@ -25,6 +27,7 @@ class LocalPaths:
         """`folders` are this machine's checkouts."""
         homes = _with_real_paths([str(Path.home())])
         checkouts = _with_real_paths(folders) - homes
+        self._paths = homes | checkouts
         self._checkout = re.compile(
             rf"(?:file://)?(?:{_any_of(checkouts)})(?:(/)(?=[\w.])|{_ENDS})"
         )
@@ -32,7 +35,20 @@ class LocalPaths:
 
     def scrub(self, text: str) -> str:
         """A path in a checkout becomes relative, and a person's home folder becomes `~`."""
-        return self._home.sub("~", self._checkout.sub(lambda found: "" if found[1] else ".", text))
+        text = self._home.sub("~", self._checkout.sub(lambda found: "" if found[1] else ".", text))
+        *shortened, rest = text.split("…")
+        return "…".join([*map(self._without_cut_path, shortened), rest])
+
+    def _without_cut_path(self, text: str) -> str:
+        """A title that was shortened can end in the middle of one."""
+        endings = (text[at:] for at in range(-min(len(text), _LONGEST_CUT_PATH), 0))
+        return text.removesuffix(next(filter(self._starts.__contains__, endings), ""))
+
+    @cached_property
+    def _starts(self) -> set[str]:
+        """The top folder alone, such as /home/, tells nothing."""
+        starts = {path[:end] for path in self._paths for end in range(len(path))}
+        return {one for one in starts if "/" in one[1:-1]}
 
     def first_line_in(self, text: str) -> int | None:
         starts = [

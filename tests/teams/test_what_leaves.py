@@ -34,6 +34,19 @@ def test_share_previews_and_waits_for_a_yes(remote, founder):
     assert "is called shoe" in founder.cli("share", remote, "--projects", "shoe", code=2).stderr
 
 
+@pytest.mark.parametrize("is_shared_first", [True, False])
+def test_a_path_that_a_title_cuts_short_does_not_leave(remote, founder, is_shared_first):
+    if is_shared_first:
+        share(founder, remote)
+    lead = "The logs of the nightly export are kept under"
+    founder.cli("remember", f"{lead} {founder.home}/logs", "--project", "shop")
+    if not is_shared_first:
+        share(founder, remote)
+    founder.cli("sync")
+    assert f"{lead} …" in founder.titles()
+    assert bytes(founder.home)[:25] not in objects_in(remote)
+
+
 def test_nothing_personal_enters_any_object(remote, founder):
     place = founder.shop() / "canary-free/rows.py"
     with_path = f"Look in {place} and {founder.home}/notes"

@@ -19,7 +19,7 @@ from metadocs.opening import open_writer
 from metadocs.recall import ask
 from metadocs.recall.deliveries import erase_session
 from metadocs.store.git_repo import GitRepo
-from metadocs.store.history import History
+from metadocs.store.history import QUOTES_PURGED, History
 from metadocs.store.memory import Located, Memory
 from metadocs.sync.catch_up import catch_up
 from metadocs.writing import operations
@@ -69,7 +69,7 @@ def forget(writer: Writer, purged: Purged, entries: list[Entry]) -> None:
     gone = {entry.id for entry in entries}
     operations.forget(writer, sorted(gone), "its session was purged")
     writer.queue.erase(lambda held: held.proposal.entry_id in gone)
-    operations.remove_receipts(writer, purged.gave, "a session that it quoted was purged")
+    operations.remove_receipts(writer, purged.gave, QUOTES_PURGED)
     # The search cache has the quotes until its next question.
     ask(writer.paths, writer.config, lambda _: None)
 

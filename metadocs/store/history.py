@@ -11,7 +11,7 @@ from metadocs.base.git import BlobChange, Commit
 from metadocs.entries import document, layout
 from metadocs.entries.document import Document, Fault
 from metadocs.entries.document_limits import excess_in
-from metadocs.entries.entry import Entry
+from metadocs.entries.entry import Entry, Receipt
 from metadocs.entries.front_page import seal
 from metadocs.entries.similarity import Fingerprint
 from metadocs.store.git_repo import OPERATION_TRAILER, OURS, GitRepo
@@ -20,6 +20,8 @@ from metadocs.store.git_repo import OPERATION_TRAILER, OURS, GitRepo
 _INVERSES_SOUGHT = 20
 _BLOBS_AT_ONCE = 20
 _VERSIONS_SOUGHT = 50
+# The reason of an edit that took receipts out.
+QUOTES_PURGED = "a session that it quoted was purged"
 
 
 class HandCommit(NamedTuple):
@@ -137,6 +139,20 @@ class History:
             if found := document.parse(entry.path, content).entries.get(entry.id):
                 return found
         return None
+
+    def purged_receipts(self) -> set[Receipt]:
+        """Those that a purge, on any machine, took out of entries that stayed."""
+        pattern = f"^{OPERATION_TRAILER}: edit [^ ]+ {QUOTES_PURGED}$"
+        changes = self._log.changes_saying(pattern) if self._git_repo.head() else []
+        purged: set[Receipt] = set()
+        for path, old, new, _ in to_documents(changes):
+            versions = (self.version(path, self._git_repo.content(blob)) for blob in (old, new))
+            before, after = (
+                {receipt for entry in one.sections for receipt in entry.receipts}
+                for one in versions
+            )
+            purged |= before - after
+        return purged
 
     def last_version(
         self, entry_id: str, path: str, fingerprint: Fingerprint | None = None

@@ -65,6 +65,8 @@ class Transaction:
         self, entry: Entry, verb: str | None, old: Entry | None = None, reason: str = ""
     ) -> Entry:
         """Returns the entry as it is written. With no verb, it comes from this repo's history."""
+        if self._actor == "person":
+            entry = self._without_purged(entry, old)
         entry = self.fitted(entry, public=() if verb else entry.receipts)
         if old and old.path != entry.path:
             self.remove(old.id, old.path)
@@ -72,6 +74,16 @@ class Transaction:
         if verb:
             self.note(verb, entry, reason)
         return entry
+
+    def _without_purged(self, entry: Entry, old: Entry | None) -> Entry:
+        """The person may be putting back a version from before a purge."""
+        there = old or self.document(entry.path).entries.get(entry.id)
+        has = there.receipts if there else ()
+        return entry.without_receipts(lambda one: one not in has and one in self._purged)
+
+    @cached_property
+    def _purged(self) -> set[Receipt]:
+        return self.history.purged_receipts()
 
     def fitted(self, entry: Entry, public: Sequence[Receipt] = ()) -> Entry:
         """The entry as this repo would have it."""

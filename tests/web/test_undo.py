@@ -131,3 +131,16 @@ def test_a_reason_that_only_reads_like_an_undo_is_none(world, visitor):
     page = visitor.open(f"/entries/{only_entry(world).id}")
     visitor.press(page, "Forget", reason="undid 4f2a91c")
     assert f"You forgot {BUG_TITLE} undid 4f2a91c" in visitor.open("/history").words
+
+
+def test_an_earlier_version_comes_back_without_a_quote_that_was_purged(world, visitor):
+    learn(world, BUG)
+    path, [first] = f"/entries/{only_entry(world).id}", only_entry(world).receipts
+    learn(world, BUG.replace("compared local dates with UTC ones", BUG_PROMPT), day="2026-11-09")
+    [second] = set(only_entry(world).receipts) - {first}
+    with_both = world.git("rev-parse", "HEAD")
+    visitor.press(visitor.open(f"{path}/edit"), "Save", title="Mine")
+    world.cli("sessions", second.session, "--purge", "--yes")
+    visitor.post(f"{path}/revert", commit=with_both, version=only_entry(world).text_sum)
+    entry = only_entry(world)
+    assert (entry.title, entry.receipts) == (BUG_TITLE, (first,))

@@ -61,6 +61,10 @@ class Log(Runner):
         """Without their changes."""
         return self._commits([tip], f"--grep={pattern}", f"--max-count={limit}")
 
+    def changes_saying(self, pattern: str) -> list[BlobChange]:
+        commits = self._commits(["HEAD"], "--raw", f"--grep={pattern}")
+        return [change for one in commits for change in one.changes]
+
     def not_saying(self, pattern: str, after: str) -> list[Commit]:
         """A merge is listed once for each parent, with its changes from that one."""
         options = ("--raw", "-m", "--topo-order", "--invert-grep", f"--grep={pattern}")

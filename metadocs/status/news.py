@@ -7,7 +7,7 @@ a repo, so it is stored here, with the commits that the person saw.
 import time
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -49,9 +49,14 @@ class Kept:
     until: float
     # The ids of the entries that were kept, by the start of the id of the commit that changed them.
     entries: dict[str, set[str]] = field(default_factory=dict)
+    # Those that arrived by `until`. Once git has expired its reflog, they seem to have come later.
+    commits: set[str] = field(default_factory=set)
 
     def covers(self, step: Step) -> bool:
-        return step.arrived <= self.until or step.entry_id in self.entries.get(_commit(step), ())
+        if step.arrived <= self.until:
+            return True
+        commit = _commit(step)
+        return commit in self.commits or step.entry_id in self.entries.get(commit, ())
 
 
 def undecided(kept: Kept, steps: Iterable[Step], live: Container[str]) -> list[NewsItem]:
@@ -106,16 +111,16 @@ def keep(paths: Paths, steps: Iterable[Step], is_kept: bool = True) -> None:
 
 
 def compact_decisions(paths: Paths, steps: Sequence[Step]) -> None:
-    """Of all before the oldest undecided step, keep only the time. No undo relists those."""
+    """Of all before the oldest undecided step, keep no entry's id. No undo relists those."""
     kept = kept_so_far(paths)
     waiting = (step.arrived for each in _undecided_steps(kept, steps).values() for step in each)
     # Git counts whole seconds, and another commit may yet be made in this one.
-    until = min([*waiting, int(time.time())]) - 1
-    if passed := {
-        _commit(one) for one in steps if kept.until < one.arrived <= until and _counts(one)
-    }:
+    until = max(min([*waiting, int(time.time())]) - 1, kept.until)
+    passed = {_commit(one) for one in steps if one.arrived <= until and _counts(one)}
+    if passed - kept.commits:
         with _changing(paths) as kept:
             kept.until = until
+            kept.commits |= passed
             kept.entries = {key: ids for key, ids in kept.entries.items() if key not in passed}
 
 
@@ -124,7 +129,7 @@ def kept_so_far(paths: Paths) -> Kept:
         return Kept(last_looked(paths))
     with suppress(ValueError):
         kept = jsonfile.decode(stored, Kept)
-        return Kept(clock.believed(kept.until), kept.entries)
+        return replace(kept, until=clock.believed(kept.until))
     return Kept(0)
 
 
@@ -151,7 +156,8 @@ def _changing(paths: Paths) -> Iterator[Kept]:
         kept = kept_so_far(paths)
         yield kept
         entries = {key: frozenset(ids) for key, ids in kept.entries.items() if ids}
-        write_atomically(paths.kept_file, jsonfile.encode({**vars(kept), "entries": entries}))
+        stored = {"until": kept.until, "entries": entries, "commits": frozenset(kept.commits)}
+        write_atomically(paths.kept_file, jsonfile.encode(stored))
 
 
 def _commit(step: Step) -> str:

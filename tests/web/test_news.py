@@ -123,3 +123,20 @@ def test_refusing_a_merge_brings_back_both_entries(world, visitor):
     assert f"Removed because: merged into “{BUG_TITLE}”" in page.words
     assert "all caught up" in visitor.press(page, "Refuse").words
     assert {one["title"]: one["body"] for one in world.json("list")} == bodies
+
+
+def test_what_was_kept_stays_kept_when_git_expires_its_reflog(world):
+    days_ago(world, 200)
+    learn(world, BUG)
+    with visiting(world) as visitor:
+        visitor.press(visitor.open(), "Keep all")
+    days_ago(world, 100)
+    learn(world, CHOICE)
+    days_ago(world, 1)
+    learn(world, fact(1, BUG_PROMPT))
+    with visiting(world) as visitor:
+        undecided = listed_as_new(visitor)
+    assert len(undecided) == 2
+    world.git("reflog", "expire", "--expire=90.days.ago", "--all")
+    with visiting(world) as visitor:
+        assert listed_as_new(visitor) == undecided

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from metadocs.base import git, stamps
@@ -41,13 +41,15 @@ class Authors:
         """The teammate who made it. Empty for the person's own, from any of their machines."""
         if said := _MEMBER.search(commit.message):
             is_own = said[1] == self._team.record.owner
-            return "" if is_own else self._members().get(said[1]) or commit.author or SOMEONE
+            return "" if is_own else self._members().get(said[1]) or _plain(commit.author)
         # One made by hand, or by the first release, has only an address to go by.
-        name, address = self._identity
-        is_own = commit.email.lower() in (address.lower(), self._team.anonymous["user.email"])
-        if is_own or (commit.author == name and commit.email.lower() in self._other_addresses):
-            return ""
-        return commit.author or SOMEONE
+        return "" if self._is_own(commit.author, commit.email) else _plain(commit.author)
+
+    def _is_own(self, name: str, address: str) -> bool:
+        own_name, own_address = self._identity
+        if address.lower() in (own_address.lower(), self._team.anonymous["user.email"]):
+            return True
+        return name == own_name and address.lower() in self._other_addresses
 
     @cached_property
     def _identity(self) -> tuple[str, str]:
@@ -81,7 +83,6 @@ class Authors:
     def _blame(self, found: Document) -> dict[str, str | None]:
         """The last other person to write a line of each entry. None if there was no other."""
         lines = git.Repository(self._team.root).log.blame(found.path)
-        mine = {_UNCOMMITTED, self._identity[1], self._team.anonymous["user.email"]}
         editors: dict[str, str | None] = {}
         start = found.preamble.count("\n")
         for entry in found.sections:
@@ -92,7 +93,11 @@ class Authors:
                 if text.strip() and not text.startswith((">", "<!--"))
             ]
             start += (entry.raw + entry.after).count("\n")
-            others = [(time, name) for name, mail, time in written if mail not in mine]
+            others = [
+                (time, name)
+                for name, mail, time in written
+                if mail != _UNCOMMITTED and not self._is_own(name, mail)
+            ]
             if not others:
                 editors[entry.id] = None
             elif (name := max(others)[1]) != NO_IDENTITY["user.name"]:
@@ -100,6 +105,7 @@ class Authors:
         return editors
 
 
+@lru_cache(maxsize=256)
 def _plain(name: str) -> str:
     """A name is given to agents, and is a teammate's to choose."""
     name = one_line(visible(name))

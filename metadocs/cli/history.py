@@ -7,7 +7,7 @@ import click
 from metadocs.base import git
 from metadocs.base.text import local_minute, start_of_day
 from metadocs.cli.context import json_option, load, setting_option
-from metadocs.cli.output import iso_time, remark, say, say_json, say_table
+from metadocs.cli.output import iso_time, remark, say, say_json, say_lines, say_table
 from metadocs.cli.pausing import stops_for_pause
 from metadocs.entries.entry import Entry
 from metadocs.entries.ids import one_ending_in, short_id
@@ -102,10 +102,12 @@ def digest(since: str | None, as_json: bool) -> None:
     for key, (title, undo) in _SECTIONS.items():
         if items[key]:
             click.echo(f"\n{click.style(title, bold=True)}  (metadocs {undo})")
-        for item in items[key]:
-            place = item["project"] or "personal"
-            why = f" ({item['reason']})" if item["reason"] else ""
-            say(f"  {short_id(str(item['id']))}  {place}: {item['title']}{why}", hang=10)
+            say_lines(map(_line_of, items[key]), hang=10)
+
+
+def _line_of(item: Mapping[str, object]) -> str:
+    why = f" ({item['reason']})" if item["reason"] else ""
+    return f"  {short_id(str(item['id']))}  {item['project'] or 'personal'}: {item['title']}{why}"
 
 
 def history_of(memory: Memory, entry_id: str) -> list[Step]:

@@ -32,6 +32,11 @@ def say(text: str = "", hang: int = 0) -> None:
     say_unscanned(redact(text), hang)
 
 
+def say_lines(lines: Iterable[str], hang: int = 0) -> None:
+    """As `say` for each, but in one write."""
+    say_unscanned("\n".join(map(redact, lines)), hang)
+
+
 def say_unscanned(text: str, hang: int = 0) -> None:
     """For what is redacted already, and for the page's address, whose token is the point."""
     click.echo(_fitted(text, hang=hang))

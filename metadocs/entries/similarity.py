@@ -122,7 +122,8 @@ def are_twins(one: Fingerprint, other: Fingerprint) -> bool:
 
 def likeness(one: Fingerprint, other: Fingerprint) -> float:
     """The share of their words that they have in common."""
-    return len(one.words & other.words) / max(len(one.words | other.words), 1)
+    shared = len(one.words & other.words)
+    return shared / max(len(one.words) + len(other.words) - shared, 1)
 
 
 def are_rivals(one: Fingerprint, other: Fingerprint) -> bool:

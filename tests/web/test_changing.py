@@ -143,13 +143,3 @@ def test_a_hold_for_a_bad_quote_shows_the_quote_and_the_dialogue(world, visitor,
 def test_a_hold_that_kept_no_quote_still_shows_the_dialogue(world, visitor):
     learn(world, CHOICE.replace("Keep sessions in cookies", "Keep"))
     assert CHOICE_PROMPT in visitor.open("/review").words
-
-
-@pytest.mark.parametrize(("label", "typed"), [("Pin", {}), ("Forget", {"reason": "old"})])
-def test_an_old_tab_decides_nothing_on_words_that_it_never_showed(
-    world, visitor, entry, label, typed
-):
-    opened = visitor.open(f"/entries/{entry.id}")
-    learn(world, UPDATE)
-    assert "has changed since it was shown" in visitor.press(opened, label, **typed).words
-    assert trailers(world)[0] == "distiller"

@@ -1,5 +1,6 @@
 """Marks as people and agents meet them: unmerged work, `confirm`, hooks and old problems."""
 
+import itertools
 import json
 import shutil
 
@@ -116,9 +117,15 @@ def test_a_hooks_question_checks_nothing_and_has_the_last_verdict(shop, world, t
 def test_a_hook_leaves_the_checking_to_the_background(shop, world):
     put(world.repo, "shop", "Paying", "`pay_out()` pays.")
     shop.commit(AFTER, {"pay.py": ""})
-    call = json.dumps({"session_id": "s", "cwd": str(shop.top)}).encode()
-    assert "(note) Paying" in world.cli("hook", "session-start", stdin=call).stdout
-    wait_until(lambda: "stale: gone) Paying" in stored_brief(shop))
+    sessions = itertools.count()
+
+    def start_a_session():
+        call = json.dumps({"session_id": f"s{next(sessions)}", "cwd": str(shop.top)})
+        return world.cli("hook", "session-start", stdin=call.encode()).stdout
+
+    assert "(note) Paying" in start_a_session()
+    # A job stores nothing while the cache is busy, and the next hook then starts another.
+    wait_until(lambda: "stale: gone) Paying" in start_a_session(), every=0.5)
 
 
 def test_a_failure_of_git_is_not_an_answer(shop, world):

@@ -126,6 +126,8 @@ class Cache:
         self.repo_problems: list[Problem] = []
         # The last refill was cut short. It holds nothing that it should not, but lacks entries.
         self.is_behind = False
+        # Whether `keep` waits for a busy file as long as other writes do.
+        self.is_patient = False
         self._refill = refill
         self._in_a_hurry = in_a_hurry
         self._config = config
@@ -159,10 +161,10 @@ class Cache:
 
     def keep(self, sql: str, rows: Sequence[Parameters]) -> None:
         """Store what would only be worked out again, unless the file is busy or read-only."""
-        self.execute("PRAGMA busy_timeout = 200")
+        self._wait_when_busy(_BUSY_SECONDS if self.is_patient else _HURRIED_SECONDS)
         with suppress(sqlite3.OperationalError), self.transaction():
             self._connected().executemany(sql, rows)
-        self.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+        self._wait_when_busy(_BUSY_SECONDS)
 
     def keep_fact(self, name: str, value: object) -> None:
         self.keep("REPLACE INTO facts VALUES (?, ?)", [(name, value)])
@@ -253,6 +255,9 @@ class Cache:
     def _stamps(self) -> stamps.Stamps:
         rules = (*self._config.secret_patterns, "", *self._config.allowed_secrets)
         return stamps.take(self._roots, digest(__version__, own_code.CHECKS, *rules))
+
+    def _wait_when_busy(self, seconds: float) -> None:
+        self.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
 
     def _connected(self) -> sqlite3.Connection:
         if self._connection is None:

@@ -13,7 +13,7 @@ from metadocs.base.paths import Paths
 from metadocs.hooks import background, hosts
 from metadocs.hooks.cues import asks_to_remember
 from tests.support.mcp_client import in_process
-from tests.support.recalling import put
+from tests.support.recalling import put, wait_for_catch_up
 from tests.support.stories import BUG, BUG_ANSWER, BUG_PROMPT, BUG_TITLE
 from tests.support.world import wait_until
 
@@ -222,12 +222,13 @@ def test_a_hook_that_is_kept_waiting_gives_up_and_the_cache_is_built_after_it(wo
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     assert not (world.state / "given.db").exists()
     wait_until(lambda: peek(world.state / "search.db", "SELECT 1 FROM words('New')"))
-    wait_until(lambda: not is_locked(world, "hooks/catch-up.lock"))
+    wait_for_catch_up(world)
 
 
 def test_the_session_start_hook_loads_nothing_heavy(world, shop):
-    for _ in range(2):
-        hook(world, "session-start")
+    # The first hook leaves work for a background job, and starting that job loads more.
+    hook(world, "session-start")
+    wait_for_catch_up(world)
     world.env["PYTHONPROFILEIMPORTTIME"] = "1"
     done = world.cli("hook", "session-start", cwd=shop)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}

@@ -1,12 +1,17 @@
 """Marks as people and agents meet them: unmerged work, `confirm`, hooks and old problems."""
 
-import itertools
 import json
 import shutil
+import sqlite3
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
+from metadocs.base.git import WorkTree
 from metadocs.recall.freshness import checker
+from metadocs.recall.freshness.requests import Requests
 from tests.support.recalling import put, recall_in
 from tests.support.shop import AFTER, BEFORE, SAME_DAY, Shop, logging_git
 from tests.support.world import wait_until
@@ -117,15 +122,40 @@ def test_a_hooks_question_checks_nothing_and_has_the_last_verdict(shop, world, t
 def test_a_hook_leaves_the_checking_to_the_background(shop, world):
     put(world.repo, "shop", "Paying", "`pay_out()` pays.")
     shop.commit(AFTER, {"pay.py": ""})
-    sessions = itertools.count()
+    call = json.dumps({"session_id": "s", "cwd": str(shop.top)}).encode()
+    assert "(note) Paying" in world.cli("hook", "session-start", stdin=call).stdout
+    wait_until(lambda: "stale: gone) Paying" in stored_brief(shop))
 
-    def start_a_session():
-        call = json.dumps({"session_id": f"s{next(sessions)}", "cwd": str(shop.top)})
-        return world.cli("hook", "session-start", stdin=call.encode()).stdout
 
-    assert "(note) Paying" in start_a_session()
-    # A job stores nothing while the cache is busy, and the next hook then starts another.
-    wait_until(lambda: "stale: gone) Paying" in start_a_session(), every=0.5)
+def test_a_request_for_a_check_survives_being_made_again_as_it_is_taken(shop, world):
+    requests, tree, done = Requests(world.state), WorkTree.at(str(shop.top)), threading.Event()
+
+    def ask_again_and_again():
+        while not done.is_set():
+            requests.add("shop-id", tree)
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(ask_again_and_again)
+        try:
+            for _ in range(100):
+                wait_until(requests.are_waiting, every=0)
+                assert requests.take() == [("shop-id", tree)]
+        finally:
+            done.set()
+
+
+def test_catching_up_waits_for_a_busy_cache_to_store_its_verdicts(shop, world):
+    put(world.repo, "shop", "Paying", "`pay_out()` pays.")
+    shop.commit(AFTER, {"pay.py": ""})
+    assert "(note) Paying" in stored_brief(shop)
+    other = sqlite3.connect(world.state / "search.db", check_same_thread=False)
+    with closing(other), recall_in(world) as recall:
+        other.execute("BEGIN IMMEDIATE")
+        release = threading.Timer(2, other.rollback)
+        release.start()
+        recall.checker.catch_up()
+        release.join()
+    assert "stale: gone) Paying" in stored_brief(shop)
 
 
 def test_a_failure_of_git_is_not_an_answer(shop, world):

@@ -11,8 +11,7 @@ from metadocs.base.paths import Paths
 from metadocs.recall import ask, refresh
 from metadocs.recall.cache import Hurry
 from tests.support.counting import counting
-from tests.support.recalling import pin, put, register, team_repo
-from tests.support.world import wait_until
+from tests.support.recalling import pin, put, register, team_repo, wait_for_catch_up
 
 
 @pytest.fixture
@@ -108,7 +107,4 @@ def test_a_session_gets_its_brief_while_another_process_has_the_cache(world, sho
         sent = json.dumps({"cwd": str(shop)}).encode()
         brief = world.cli("hook", "session-start", stdin=sent).stdout
     assert all(title in brief for title in ("Old", "New"))
-    # The hook has asked for both to be checked against the code.
-    wait_until(lambda: not any(world.state.glob("unchecked/*")))
-    with try_lock(world.state / "hooks/catch-up.lock", 60) as is_finished:
-        assert is_finished
+    wait_for_catch_up(world)

@@ -4,6 +4,7 @@ import shutil
 
 from metadocs import config
 from metadocs.base import jsonfile
+from metadocs.base.files import try_lock
 from metadocs.base.paths import Paths
 from metadocs.entries import layout, records
 from metadocs.entries.entry import compose, in_own_words
@@ -11,11 +12,20 @@ from metadocs.entries.ids import new_id
 from metadocs.entries.kinds import KINDS
 from metadocs.entries.project import Project
 from metadocs.recall import open_recall
+from metadocs.recall.freshness.requests import Requests
+from tests.support.world import wait_until
 
 
 def recall_in(world):
     paths = Paths.at(world.state)
     return open_recall(paths, config.load(paths.config_file))
+
+
+def wait_for_catch_up(world):
+    """Until the background job has taken what a hook asked for, and has ended."""
+    wait_until(lambda: not Requests(world.state).are_waiting())
+    with try_lock(world.state / "hooks/catch-up.lock", 60) as is_finished:
+        assert is_finished
 
 
 def put(repo, project, title, text="", *, kind="note", path=None, fields=None, receipts=(), **meta):

@@ -86,6 +86,8 @@ class Checker:
 
     def catch_up(self) -> None:
         """Bring up to date what hooks will read: each project's checkout, and any that they met."""
+        # What is not stored here is of no use to anyone.
+        self._cache.is_patient = True
         places = self._requests.take()
         places += [(scope, self._checkouts.tree_of(scope)) for scope in self._claims.scopes()]
         for scope, tree in dict.fromkeys(places):

@@ -9,9 +9,11 @@ from functools import lru_cache
 
 from metadocs.base.patterns import lazy_pattern
 
-# Scripts whose words run together or take particles, as ranges for a character class.
+# Scripts whose words run together or take particles, as ranges for a character class: kana, Han
+# and Thai, and then also Lao, Burmese, Khmer and Hangul.
 _PAIRED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
-UNSPACED = f"{_PAIRED}\u0e80-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7af\U00020000-\U000323af"
+_RARE_HAN = "\uf900-\ufaff\U00020000-\U000323af"
+UNSPACED = f"{_PAIRED}{_RARE_HAN}\u0e80-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7af"
 
 _WORD = lazy_pattern(rf"(?=([{_PAIRED}]{{2}}))|([^\W{_PAIRED}]+)")
 FILLER = frozenset(

@@ -3,15 +3,11 @@
 import re
 
 from metadocs.base.database import Database
+from metadocs.base.language import UNSPACED
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 # Stored text has no control characters, so this one can be taken out again.
 SPACER = "\x03"
-# Scripts that are written without spaces: Thai, Lao, Burmese, Khmer, kana, Han. Also Hangul,
-# whose words carry their particles.
-UNSPACED = (
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff]"
-)
 _TURNS_PER_TRANSACTION = 2_000
 
 # A step of the index's schema. FTS5 keeps the words of a deleted row in its pages, so whatever
@@ -38,7 +34,7 @@ _MISSING = (
 
 def spaced(text: str) -> str:
     """Each character of an unspaced script is a token, so that any run of them is a phrase."""
-    return text if text.isascii() else re.sub(UNSPACED, rf"{SPACER}\g<0>{SPACER}", text)
+    return text if text.isascii() else re.sub(f"[{UNSPACED}]", rf"{SPACER}\g<0>{SPACER}", text)
 
 
 def fill(db: Database) -> None:

@@ -79,6 +79,11 @@ def test_any_text_is_a_query(world):
     assert len(found(world, "-", stdin=log.encode())) == 1
 
 
+def test_a_word_with_a_rare_han_character_is_found_in_a_run_of_others(world):
+    indexed(world, "Who is it for?", "𠮷𠮷野家の請求書")
+    assert snippets(world, "𠮷") == ["𠮷𠮷野家の請求書"]
+
+
 @given(st.text())
 @settings(max_examples=60)
 def test_no_text_is_syntax(text):

@@ -5,9 +5,9 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 
-from metadocs.base.language import FILLER
+from metadocs.base.language import FILLER, UNSPACED
 from metadocs.base.text import both_ends, one_line, shorten, visible
-from metadocs.index.words import SPACER, TOKENIZER, UNSPACED, spaced
+from metadocs.index.words import SPACER, TOKENIZER, spaced
 
 _QUERY_CHARS = 20_000
 _MOST_WORDS = 64
@@ -16,7 +16,7 @@ _LEAD_CHARS = 80
 _STRETCH_CHARS = 2_000
 _OPEN, _CLOSE = "\x01", "\x02"
 # No ASCII punctuation, so a word in quotes is never FTS5 syntax.
-_WORD = re.compile(rf"{UNSPACED}+|(?:(?!{UNSPACED})[^\s!-/:-@\[-`{{-~\u2010-\u2027])+")
+_WORD = re.compile(rf"[{UNSPACED}]+|[^{UNSPACED}\s!-/:-@\[-`{{-~\u2010-\u2027]+")
 
 
 def expressions(query: str) -> list[str]:
@@ -70,7 +70,7 @@ def _matches(text: str, strictest_first: Sequence[str]) -> list[tuple[int, str]]
 
 def _pieces(word: str) -> list[str]:
     """Where no space tells the words apart, each pair of characters stands in for one."""
-    if len(word) > 2 and re.match(UNSPACED, word):
+    if len(word) > 2 and re.match(f"[{UNSPACED}]", word):
         return [word[at : at + 2] for at in range(len(word) - 1)]
     return [word]
 

@@ -71,6 +71,8 @@ def _change(key: str, typed: str, as_json: bool) -> None:
 
         complain("Warning", unmatched_in_setting(paths, key, typed))
     if key in RULE_KINDS:
+        if not typed.strip():
+            remark(f"An empty value adds nothing. `metadocs config {key} '[]'` empties the list.")
         warnings: list[Problem] = []
         with collect_failures(warnings):
             warnings += _follow(paths, key, typed)

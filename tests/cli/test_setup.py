@@ -97,6 +97,15 @@ def test_config_changes_one_value_and_keeps_comments(world):
     assert world.cli("config", "max_calls").stdout == "3\n"
 
 
+@pytest.mark.parametrize("key", ["exclude.projects", "exclude.folders"])
+def test_an_empty_value_leaves_a_list_and_says_how_to_empty_it(world, key):
+    assert "adds nothing" not in world.cli("config", key, "/srv/client").stderr
+    assert f"`metadocs config {key} '[]'`" in world.cli("config", key, "").stderr
+    assert world.cli("config", key).stdout == '["/srv/client"]\n'
+    world.cli("config", key, "[]")
+    assert world.cli("config", key).stdout == "[]\n"
+
+
 @pytest.mark.parametrize(
     ("key", "value", "said"),
     [

@@ -30,30 +30,35 @@ _IBAN_LENGTHS = {
     for length, countries in {
         15: "NO",
         16: "BE",
-        18: "DK FI FO GL NL SD",
+        18: "DK FI FK FO GL NL SD",
         19: "MK SI",
-        20: "AT BA EE KZ LT LU XK",
+        20: "AT BA EE KZ LT LU MN XK",
         21: "CH HR LI LV",
         22: "BG BH CR DE GB GE IE ME RS VA",
-        23: "AE GI IL IQ TL",
+        23: "AE GI IL IQ OM SO TL",
         24: "AD CZ ES MD PK RO SA SE SK TN VG",
         25: "LY PT ST",
         26: "IS TR",
-        27: "FR GR IT MC MR SM",
-        28: "AL AZ BY CY DO GT HU LB PL SV",
+        27: "BI DJ FR GR IT MC MR SM",
+        28: "AL AZ BY CY DO GT HN HU LB NI PL SV",
         29: "BR EG PS QA UA",
-        30: "JO KW MU",
+        30: "JO KW MU YE",
         31: "MT SC",
         32: "LC",
+        33: "RU",
     }.items()
     for country in countries.split()
 }
+# Of those, the countries whose accounts have no letters.
+_ONLY_DIGITS = (
+    "AE AT BA BE BI CR CZ DE DJ DK EE EG ES FI FO GL HR HU IL IS LT LY ME MN MR NO PL PT RS SD SE "
+    "SI SK SO ST TL TN VA XK"
+)
+_ACCOUNT_NUMBER = re.compile("[0-9]{5}")
 # The check digits after a country. A pattern that starts with a digit is the quicker to seek.
 _IBAN = re.compile(r"[0-9](?<=\b([A-Za-z]{2}).)[0-9]")
-_AS_DIGITS = str.maketrans(
-    {one: str(int(one, 36)) for one in string.ascii_letters + string.digits}
-    | dict.fromkeys(" \u00a0-", "")
-)
+_UNGROUPED = str.maketrans("", "", " \u00a0-")
+_AS_DIGITS = str.maketrans({one: str(int(one, 36)) for one in string.ascii_letters})
 
 
 def find(text: str) -> Iterator[Finding]:
@@ -76,12 +81,16 @@ def _passes_luhn(digits: bytes) -> bool:
 
 
 def _iban_end(text: str, match: re.Match[str]) -> int | None:
-    length = _IBAN_LENGTHS.get(match[1].upper())
-    if not length:
+    country = match[1].upper()
+    if not (length := _IBAN_LENGTHS.get(country)):
         return None
     if not (whole := _symbols(length).match(text, match.start(1))):
         return None
-    number = int((whole[0][4:] + whole[0][:4]).translate(_AS_DIGITS))
+    # One text in 97 passes the check, such as "ES2015" or a hex id with the words after it.
+    account = whole[0][4:].translate(_UNGROUPED)
+    if not (account.isdigit() if country in _ONLY_DIGITS else _ACCOUNT_NUMBER.search(account)):
+        return None
+    number = int((account + whole[0][:4]).translate(_AS_DIGITS))
     return whole.end() if number % 97 == 1 else None
 
 

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
@@ -16,7 +18,7 @@ from metadocs.recall.wrapper import wrapped_ids
 from tests.hooks import moments
 from tests.hooks.moments import ERROR, FILE, FIX, PATCH, PIPED, RULE, TRAP, Session
 from tests.support.mcp_client import in_process
-from tests.support.recalling import put
+from tests.support.recalling import put, wait_for_catch_up
 from tests.support.world import wait_until
 
 MAKE = {"command": "make"}
@@ -240,16 +242,19 @@ def test_what_the_brief_gave_whole_is_not_given_again(shop, session, finds):
 
 @pytest.mark.slow
 def test_the_command_answers_after_a_tool_once_though_the_cache_is_busy(world, shop):
+    # How long it takes depends on the machine. That it does not wait for the lock does not.
+    patient = "from metadocs import hooks; hooks.TOOL_SECONDS = 60; hooks.main(['after-tool'])"
+    sent = {"session_id": "s1", "cwd": str(shop), "tool_name": "Bash", "tool_response": ERROR}
+
     def printed():
-        sent = {"session_id": "s1", "cwd": str(shop), "tool_name": "Bash", "tool_response": ERROR}
-        return world.cli("hook", "after-tool", stdin=json.dumps(sent).encode()).stdout
+        argv = [sys.executable, "-c", patient]
+        return subprocess.check_output(argv, input=json.dumps(sent), text=True)
 
     put(world.repo, "shop", "A change", "The cache has to follow it.")
     with try_lock(world.state / "search.lock", 0):
-        wait_until(lambda: FIX in printed(), 60)
+        assert FIX in printed()
     assert printed() == ""
-    with try_lock(world.state / "hooks/catch-up.lock", 60) as is_finished:
-        assert is_finished
+    wait_for_catch_up(world)
 
 
 def test_a_subagent_gets_the_rules_once(session):

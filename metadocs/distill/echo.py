@@ -41,6 +41,7 @@ _ABOUT_AN_ENTRY = re.compile(
     |(?i:according|memory|metadocs|notes?|bug|action|decision|project))\b""",
     re.VERBOSE,
 )
+_CAPITALS = re.compile(r"\b[A-Z]{8}\b")
 
 
 class Echoes:
@@ -76,6 +77,7 @@ class Echoes:
         }
         if not (recalled := about.union(*sources.values())):
             return proposal
+        recalled |= self._ids_in(proposal)
         unknown = proposed - recalled
         own = {
             one: turn
@@ -93,6 +95,12 @@ class Echoes:
         if self._may_bring_news(proposal, persons, recalled):
             return proposal.held_for(HoldCode.ECHO, _IN_DOUBT)
         return replace(proposal, drop=_ECHO)
+
+    def _ids_in(self, proposal: Proposal) -> Words:
+        """One short id in twenty has no digit, so that only the memory can tell it from a word."""
+        named = set(_CAPITALS.findall("\n".join(proposal.fields.values())))
+        ids = {short_id(one.id) for one in self._everything()} if named else set()
+        return words_of(" ".join(named & ids))
 
     def _may_bring_news(self, proposal: Proposal, persons: list[str], recalled: Words) -> bool:
         """News is what the proposal has from its sessions, quoted or not, and not from recall."""

@@ -80,6 +80,18 @@ def test_an_echo_is_dropped_in_any_wording(said, quote, also):
     assert judged(ASKED, said, [quote, *also], target=BUG) == (HELD if also else None)
 
 
+@pytest.mark.parametrize("ending", ["NXDERMDY", "NXD3RMDY", "12345678"])
+@pytest.mark.parametrize("form", ["{} (bug) {}", "`{}`: {}"])
+def test_an_entrys_id_is_no_news_however_it_is_spelled(ending, form):
+    said = form.format(ending, BUG_TITLE)
+    assert judged(ASKED, said, [said], text=said, live=[BUG.with_id(f"01{ending}")]) is None
+
+
+def test_a_name_that_only_looks_like_an_id_is_news():
+    said = f"`EXCHANGE`: {BUG_TITLE}"
+    assert judged(ASKED, said, [said], text=said) == [said]
+
+
 def test_an_echo_is_dropped_when_the_model_quotes_the_words_around_it():
     said = f"Let me look that up for you. {BUG_TITLE}."
     text = "Empty export on Mondays, which came from the weekend filter"

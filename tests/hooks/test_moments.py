@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
@@ -242,18 +240,11 @@ def test_what_the_brief_gave_whole_is_not_given_again(shop, session, finds):
 
 @pytest.mark.slow
 def test_the_command_answers_after_a_tool_once_though_the_cache_is_busy(world, shop):
-    # How long it takes depends on the machine. That it does not wait for the lock does not.
-    patient = "from metadocs import hooks; hooks.TOOL_SECONDS = 60; hooks.main(['after-tool'])"
     sent = {"session_id": "s1", "cwd": str(shop), "tool_name": "Bash", "tool_response": ERROR}
-
-    def printed():
-        argv = [sys.executable, "-c", patient]
-        return subprocess.check_output(argv, input=json.dumps(sent), text=True)
-
     put(world.repo, "shop", "A change", "The cache has to follow it.")
     with try_lock(world.state / "search.lock", 0):
-        assert FIX in printed()
-    assert printed() == ""
+        assert FIX in world.patient_hook("after-tool", sent).stdout
+    assert world.patient_hook("after-tool", sent).stdout == ""
     wait_for_catch_up(world)
 
 

@@ -15,7 +15,7 @@ REMOTE = "https://example.com/acme/shop.git"
 
 
 def hook(world, event, folder):
-    world.cli("hook", event, stdin=json.dumps({"session_id": "s", "cwd": str(folder)}).encode())
+    world.patient_hook(event, {"session_id": "s", "cwd": str(folder)})
 
 
 def worktree(world, checkout):

@@ -1,8 +1,5 @@
-import json
 import re
 import shutil
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given
@@ -242,17 +239,9 @@ def test_a_sessions_start_loads_nothing_slow_but_the_means_to_start_git(world, s
     def loaded_in(folder):
         world.cli("brief", cwd=folder)
         # Only the first hook in a checkout notes where it came from.
-        first = json.dumps({"cwd": str(folder), "session_id": "first"})
-        world.process("hook", "session-start", stdin=first.encode(), cwd=folder)
-        done = subprocess.run(
-            [sys.executable, "-X", "importtime", "-m", "metadocs", "hook", "session-start"],
-            input=json.dumps({"cwd": str(folder), "session_id": "s"}),
-            env=world.env,
-            cwd=folder,
-            capture_output=True,
-            text=True,
-            check=True,
-        )
+        world.patient_hook("session-start", {"cwd": str(folder), "session_id": "first"})
+        sent = {"cwd": str(folder), "session_id": "s"}
+        done = world.patient_hook("session-start", sent, "-X", "importtime")
         assert "<metadocs-brief" in done.stdout
         return set(re.findall(r"\| +(\S+)\n", done.stderr))
 

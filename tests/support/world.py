@@ -132,6 +132,13 @@ class World:
         out, err = process.communicate(stdin, timeout=300)
         return self._checked(arguments, code, process.returncode, out, err)
 
+    def patient_hook(self, event, sent, *python_options):
+        """A hook's process that no deadline cuts short."""
+        program = Path(__file__).with_name("patient_hook.py")
+        argv = [sys.executable, "-P", *python_options, program, "hook", event]
+        options = {"env": self.env, "cwd": self.home, "capture_output": True, "text": True}
+        return subprocess.run(argv, input=json.dumps(sent), check=True, **options)
+
     def _checked(self, arguments, expected, code, *printed):
         out, err = (stream.decode(errors="surrogateescape") for stream in printed)
         assert "Traceback" not in err

@@ -1,4 +1,5 @@
 import os
+import tempfile
 
 import pytest
 from hypothesis import settings
@@ -19,6 +20,8 @@ def bare_world(tmp_path):
     yield world
     os.environ.clear()
     os.environ.update(real)
+    # Or the next test would use this one's folder.
+    tempfile.tempdir = None
 
 
 @pytest.fixture

@@ -8,11 +8,10 @@ from pathlib import Path
 
 from benchmarks import large_team
 from benchmarks.measure import METADOCS, scratch_world, side_by_side, time_process, verdict
-from metadocs.base.files import try_lock
 from metadocs.entries.entry import compose
 from metadocs.entries.ids import derived_id
 from tests.support.packs import pack, receipt
-from tests.support.world import wait_until
+from tests.support.recalling import wait_for_catch_up
 
 TEAM, FORGOTTEN, IMPORTED = 2_100, 100, 500
 TIMES = 10
@@ -51,9 +50,8 @@ def in_a_team(size, forgotten, remotes):
             sync()
             cost = hook()
             # It has left the new entries for another process to check against the code.
-            wait_until(lambda: not any(world.state.glob("unchecked/*")), seconds=600)
-            with try_lock(world.state / "hooks/catch-up.lock", 600):
-                return cost
+            wait_for_catch_up(world, seconds_to_start=600, seconds_to_end=600)
+            return cost
 
         syncs = []
         clone = ("git", "clone", "--quiet", "--no-local", "--bare", remote, world.root / "plain")

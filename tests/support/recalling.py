@@ -21,10 +21,10 @@ def recall_in(world):
     return open_recall(paths, config.load(paths.config_file))
 
 
-def wait_for_catch_up(world):
+def wait_for_catch_up(world, seconds_to_start=30, seconds_to_end=60):
     """Until the background job has taken what a hook asked for, and has ended."""
-    wait_until(lambda: not Requests(world.state).are_waiting())
-    with try_lock(world.state / "hooks/catch-up.lock", 60) as is_finished:
+    wait_until(lambda: not Requests(world.state).are_waiting(), seconds_to_start)
+    with try_lock(world.state / "hooks/catch-up.lock", seconds_to_end) as is_finished:
         assert is_finished
 
 

@@ -110,9 +110,9 @@ class World:
     def hook(self, name, script):
         return self.program(name, script, self.repo / ".git/hooks")
 
-    def start(self, *arguments, **options):
+    def start(self, *arguments, python=("-m", "metadocs"), **options):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        argv = [sys.executable, "-m", "metadocs", *map(str, arguments)]
+        argv = [sys.executable, *python, *map(str, arguments)]
         return subprocess.Popen(argv, env=self.env, **{"cwd": self.home, **pipes, **options})
 
     def cli(self, *arguments, code=0, stdin=b"", cwd=None):
@@ -134,10 +134,8 @@ class World:
 
     def patient_hook(self, event, sent, *python_options):
         """A hook's process that no deadline cuts short."""
-        program = Path(__file__).with_name("patient_hook.py")
-        argv = [sys.executable, "-P", *python_options, program, "hook", event]
-        options = {"env": self.env, "cwd": self.home, "capture_output": True, "text": True}
-        return subprocess.run(argv, input=json.dumps(sent), check=True, **options)
+        python = ("-P", *python_options, Path(__file__).with_name("patient_hook.py"))
+        return self.process("hook", event, stdin=json.dumps(sent).encode(), python=python)
 
     def _checked(self, arguments, expected, code, *printed):
         out, err = (stream.decode(errors="surrogateescape") for stream in printed)
